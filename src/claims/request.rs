@@ -1,0 +1,278 @@
+//! Asking for a ticket.
+
+use super::fit::{Block, Want};
+use crate::state::agent::Hot;
+use crate::state::claim::{BARRED, Claim, ENDED, PLAIN, State, WRITING};
+use crate::state::pool::{LINE, Traits};
+use crate::state::storage::Storage;
+use crate::state::sync::PARALLEL;
+use crate::state::tables::ArbiterIn;
+use crate::types::ask::Ask;
+use crate::types::error::Error;
+use crate::types::handle::{Agent, Pool};
+use crate::types::rules::Grant;
+use crate::types::status::{End, Refusal, Status};
+use crate::types::terms::{ANY_SLOT, PRIORITY, Terms};
+
+/// One attempt's answer. `Ok(None)` is for when another thread changed something first, and means to try again.
+type Attempt = Result<Option<Status>, Refusal>;
+
+/// A call whose agent is live.
+#[derive(Clone, Copy)]
+struct Call<'a> {
+    agent: Agent,
+    pool: Pool,
+    want: Want<'a>,
+    plain: bool,
+    switching: bool,
+}
+
+impl<S: Storage> ArbiterIn<S> {
+    /// Asks for a ticket, or picks one up. Call it every frame, or once to join the line and once on each event.
+    ///
+    /// | The agent | Result |
+    /// |---|---|
+    /// | waits, same terms | Nothing is written. |
+    /// | waits, other terms | The new terms replace the old, and it keeps its place. |
+    /// | holds a ticket that covers a choice | Held. Only a new priority is taken; the lease is not extended. |
+    /// | holds another ticket, or has a claim on another pool in the lane | Refused as [`Busy`](Refusal::Busy). |
+    /// | lost its last claim | Never held, and [`Status::lost`] gives the reason, once. |
+    ///
+    /// A ticket covers a choice that has the cost and cooldowns that it was granted for, and accepts its slot.
+    ///
+    /// ```
+    /// # use combat_tokens::{Agent, Arbiter, Ask, PoolRules};
+    /// # use core::time::Duration;
+    /// # let mut arbiter = Arbiter::<8, 2>::new();
+    /// # let player = arbiter.add_pool(PoolRules::budget(1))?;
+    /// # let grunt = Agent::new(0, 0);
+    /// # arbiter.add_agent(grunt)?;
+    /// assert!(arbiter.request(grunt, Ask::new(player)).is_waiting());
+    /// arbiter.tick(Duration::from_millis(16));
+    /// assert!(arbiter.request(grunt, Ask::new(player)).is_held());
+    /// # Ok::<(), combat_tokens::Error>(())
+    /// ```
+    #[inline(always)]
+    pub fn request(&self, agent: Agent, ask: Ask) -> Status {
+        if ask.error.is_some() || !ask.terms.is_plain() {
+            return self.claim_any(agent, &ask, false);
+        }
+        let (pool, cost) = (ask.pool, ask.terms.choice(0).cost);
+        if let Ok(row) = self.row_at(agent.index(), pool.lane())
+            && self.hot[row].claim().is_plainly(State::Waiting, pool, cost)
+            && self.hot[row].generations.get() == Hot::pair(agent.generation(), pool)
+        {
+            return Status::Waiting { lost: None };
+        }
+        self.claim_plain(agent, pool, cost)
+    }
+
+    /// A [`request`](Self::request) that may change the pool or the terms of the agent's claim in the lane.
+    ///
+    /// A waiter keeps the time that it has waited. A holder whose ticket covers the ask keeps it, and a locked one is
+    /// refused. Otherwise, if the new pool grants at the tick, the old ticket goes at once and the agent joins the line.
+    /// If it grants on the spot, the old ticket goes only once the new one is won, and pools that both draw on are not
+    /// charged twice. A switch starts no gap, refill or reissue delay for the old ticket.
+    #[inline]
+    pub fn switch(&self, agent: Agent, ask: Ask) -> Status {
+        self.claim_any(agent, &ask, true)
+    }
+
+    /// [`Self::claim`], compiled for the commonest ask.
+    #[inline(never)]
+    fn claim_plain(&self, agent: Agent, pool: Pool, cost: u16) -> Status {
+        self.claim(agent, pool, &Terms::plain(cost), false).unwrap_or_else(Status::Refused)
+    }
+
+    #[inline(never)]
+    fn claim_any(&self, agent: Agent, ask: &Ask, switching: bool) -> Status {
+        if let Some(error) = ask.error {
+            return Status::Refused(error.into());
+        }
+        self.claim(agent, ask.pool, &ask.terms, switching).unwrap_or_else(Status::Refused)
+    }
+
+    #[inline(always)]
+    fn claim(&self, agent: Agent, pool: Pool, terms: &Terms, switching: bool) -> Result<Status, Refusal> {
+        let row = self.row_of(agent, pool.lane())?;
+        let call = Call { agent, pool, want: Want { row, pool: pool.id(), terms }, plain: terms.is_plain(), switching };
+        loop {
+            if let Some(status) = self.attempt(call, self.hot[row].claim())? {
+                return Ok(status);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn attempt(&self, call: Call<'_>, old: Claim) -> Attempt {
+        let Want { row, terms, .. } = call.want;
+        if old.has(WRITING) {
+            return Err(Refusal::Contended);
+        }
+        let same_pool = self.is_claim_on(row, old, call.pool);
+        if same_pool {
+            let stored = self.terms_of(row, old);
+            // Terms that were read while another thread replaced them may be a mix of two asks.
+            if !old.has(PLAIN) && self.hot[row].claim() != old {
+                return Ok(None);
+            }
+            if old.is_holding() {
+                if let Some(choice) = covered_choice(old, &stored, terms) {
+                    return Ok(self.pick_up(call, old, &stored, choice));
+                }
+            } else if stored == *terms {
+                return Ok(Some(Status::Waiting { lost: None }));
+            }
+        }
+        self.check_terms(self.id_of(call.pool)?, terms)?;
+        if old.is_active() && !call.switching && (old.is_holding() || !same_pool) {
+            return Err(Refusal::Busy);
+        }
+        if old.is(State::Locked) {
+            return Err(Refusal::Locked);
+        }
+        self.replace_claim(call, old)
+    }
+
+    #[inline(always)]
+    pub(crate) fn check_terms(&self, pool: usize, terms: &Terms) -> Result<(), Error> {
+        for at in 0..terms.fallbacks() + 1 {
+            let choice = terms.choice(at);
+            if choice.cost == 0 {
+                return Err(Error::ZeroCost);
+            }
+            if choice.cooldowns != 0 && !choice.cooldowns().all(|cooldown| self.is_cooldown(cooldown)) {
+                return Err(Error::UnknownCooldown);
+            }
+            let offers =
+                |id: usize| self.pools[id].is(Traits::SLOTS) && self.details[id].rules.slots.bits() & choice.slots != 0;
+            if choice.slots != ANY_SLOT && !self.path(pool).any(offers) {
+                return Err(Error::NoSuchSlot);
+            }
+        }
+        Ok(())
+    }
+
+    /// Answers a holder, and takes its new priority.
+    #[inline(always)]
+    fn pick_up(&self, call: Call<'_>, old: Claim, stored: &Terms, choice: usize) -> Option<Status> {
+        let Want { row, terms, .. } = call.want;
+        let new = if old.is(State::Granted) { old.in_state(State::Held) } else { old };
+        if terms.priority() != stored.priority() {
+            let mut rescored = *stored;
+            rescored.set(PRIORITY, terms.get(PRIORITY));
+            self.publish(call, old, new, Some(&rescored)).then_some(())?;
+        } else if new != old {
+            // The tick need not hear of this: it looks again at each of its grants.
+            self.hot[row].word.replace::<PARALLEL>(old.0, new.0).then_some(())?;
+        }
+        let mut ticket = new.ticket(call.agent, call.pool);
+        ticket.choice = choice as u8;
+        Some(Status::Held(ticket))
+    }
+
+    /// Makes the ask the row's claim, on the spot or in line.
+    #[inline(always)]
+    fn replace_claim(&self, call: Call<'_>, old: Claim) -> Attempt {
+        let Want { row, pool, terms } = call.want;
+        let (grant, lost) = (self.pools[pool].grant, old.lost());
+        // An ask that gave up must not rejoin by itself, or a polled bark would play late after all.
+        if old.has(BARRED) || lost.is_some_and(|end| grant == Grant::SpotOrRefuse || end == End::GaveUp) {
+            let Some(end) = lost else { return Err(Refusal::Barred) };
+            let told = self.hot[row].word.replace::<PARALLEL>(old.0, old.idle(None).0);
+            return if told { Err(Refusal::Lost(end)) } else { Ok(None) };
+        }
+        let mut forms_line = grant == Grant::SpotOrQueue;
+        if grant != Grant::AtTick && lost.is_none() {
+            match self.claim_on_the_spot(call, old) {
+                Ok(status) => return Ok(status),
+                Err(block) if grant == Grant::SpotOrRefuse || old.is_holding() => return Err(block.why),
+                Err(block) => forms_line = !block.is_resting(),
+            }
+        }
+        let new = old.waiting(pool, terms.choice(0).cost).with(ENDED, old.has(ENDED) || old.is_holding());
+        if !self.publish(call, old, new, (!call.plain).then_some(terms)) {
+            return Ok(None);
+        }
+        if old.is_holding() {
+            self.wind_up::<PARALLEL>(row, old, None, End::Switched.into());
+        }
+        if forms_line {
+            let root = self.root_of(pool);
+            self.pools[root].word.insert::<PARALLEL>(LINE);
+            self.stirred().insert::<PARALLEL>(root);
+        }
+        Ok(Some(Status::Waiting { lost }))
+    }
+
+    #[inline(always)]
+    fn claim_on_the_spot(&self, call: Call<'_>, old: Claim) -> Result<Option<Status>, Block> {
+        let Want { row, pool, terms } = call.want;
+        let held = Some(old).filter(|old| call.switching && old.is_holding());
+        let reissue_at = self.notes[row].reissue_at.get();
+        if reissue_at > self.header.now && held.is_none() {
+            return Err(Block::resting(Refusal::Reissue, pool, reissue_at));
+        }
+        let share = match self.choose(call.want, |id| self.overlap(held, id), true) {
+            Ok(share) => share,
+            // What is in the way may be this agent's own ticket, just won by another thread.
+            Err(_) if self.hot[row].claim() != old => return Ok(None),
+            Err(block) => return Err(block),
+        };
+        let (index, choice) = (call.agent.index() as usize, terms.choice(share.choice()));
+        let cooled = choice.cooldowns != 0;
+        // Anything but a reservation means that another call got through, so trying again is still lock-free.
+        let lost_race = |why| if why == Refusal::Contended { Err(Block::by_pool(why, pool, 0)) } else { Ok(None) };
+        if let Err(why) = self.draw::<PARALLEL>(share, held) {
+            return lost_race(why);
+        }
+        if cooled && let Err(why) = self.reserve_cooldowns(index, choice) {
+            self.roll_back(share, held, usize::MAX);
+            return lost_race(why);
+        }
+        let new = old.granted(share, State::Held).with(ENDED, old.has(ENDED) || old.is_active());
+        if !self.publish(call, old, new, (!call.plain || share.cost() != choice.cost).then_some(terms)) {
+            if cooled {
+                self.unreserve_cooldowns(index, choice, usize::MAX);
+            }
+            self.roll_back(share, held, usize::MAX);
+            return Ok(None);
+        }
+        if old.is_active() {
+            self.wind_up::<PARALLEL>(row, old, Some(new), End::Switched.into());
+        }
+        self.commit::<PARALLEL>(row, new, choice);
+        Ok(Some(Status::Held(new.ticket(call.agent, call.pool))))
+    }
+
+    /// Swaps `new` in, and stores `terms` unless the word says it all. False if the row changed first.
+    #[inline(always)]
+    fn publish(&self, call: Call<'_>, old: Claim, new: Claim, terms: Option<&Terms>) -> bool {
+        let (row, generations) = (call.want.row, Hot::pair(call.agent.generation(), call.pool));
+        let hot = &self.hot[row];
+        if hot.generations.get() != generations {
+            hot.generations.set(generations);
+        }
+        if !hot.word.replace::<PARALLEL>(old.0, new.with(PLAIN, terms.is_none()).with(WRITING, terms.is_some()).0) {
+            return false;
+        }
+        if let Some(terms) = terms {
+            self.terms[row].set(terms);
+            hot.word.subtract::<PARALLEL>(WRITING);
+        }
+        self.changed().insert::<PARALLEL>(row);
+        true
+    }
+}
+
+/// The choice of `asked` that a ticket granted on `stored` terms is good for.
+#[inline(always)]
+pub(crate) fn covered_choice(held: Claim, stored: &Terms, asked: &Terms) -> Option<usize> {
+    let granted = stored.choice(held.choice());
+    let covers = |&at: &usize| {
+        let choice = asked.choice(at);
+        let slot_fits = choice.slots == granted.slots || choice.slots & held.slot_bit() != 0;
+        at <= asked.fallbacks() && choice.cost == granted.cost && choice.cooldowns == granted.cooldowns && slot_fits
+    };
+    Some(held.choice()).filter(covers).or_else(|| (0..asked.fallbacks() + 1).find(covers))
+}

@@ -1,0 +1,9 @@
+//! Queries for planners and debug overlays. None of them changes anything.
+//!
+//! A pool that grants at the tick answers as of the last tick, so that its answers do not depend on call order.
+
+pub(crate) mod audit;
+pub(crate) mod explain;
+pub(crate) mod members;
+pub(crate) mod stats;
+mod table;

@@ -1,0 +1,1 @@
+//! Ready-made systems, built on the public core.

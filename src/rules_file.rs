@@ -1,0 +1,1 @@
+//! Rules as designers write them.

@@ -1,0 +1,151 @@
+//! What an agent asks for.
+
+use core::time::Duration;
+
+use bitflags::Flags;
+
+use super::error::Error;
+use super::handle::{Cooldown, Pool, Slots};
+use super::terms::{self, Choice, Field, Terms};
+use super::time::Span;
+
+/// A pool and the terms wanted from it. Build one each frame or keep it: it is a plain value.
+///
+/// [`cost`](Self::cost), [`slots`](Self::slots) and [`cooldown`](Self::cooldown) describe one choice, and
+/// [`fallback`](Self::fallback) starts the next. The grant takes the first choice that fits.
+///
+/// ```
+/// # use combat_tokens::{Arbiter, Ask, PoolRules};
+/// # let mut arbiter = Arbiter::<8, 2>::new();
+/// # let player = arbiter.add_pool(PoolRules::budget(10))?;
+/// let lunge_or_swing = Ask::new(player).cost(5).fallback().cost(3).priority(2_000);
+/// # Ok::<(), combat_tokens::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[must_use]
+pub struct Ask {
+    pub(crate) pool: Pool,
+    pub(crate) terms: Terms,
+    /// A limit that the builder ran past, for `request` to answer with.
+    pub(crate) error: Option<Error>,
+}
+
+impl Ask {
+    /// Asks `pool` for one unit, and for any slot if it has slots.
+    #[inline(always)]
+    pub const fn new(pool: Pool) -> Self {
+        Self { pool, terms: Terms::plain(1), error: None }
+    }
+
+    /// The pool that is asked.
+    #[inline(always)]
+    pub const fn pool(&self) -> Pool {
+        self.pool
+    }
+
+    /// The same terms, asked of another pool.
+    #[inline(always)]
+    pub const fn of(self, pool: Pool) -> Self {
+        Self { pool, ..self }
+    }
+
+    /// The units that this choice draws: at least 1, the default.
+    ///
+    /// The last choice is clamped to the smallest capacity on the pool's path. One with a fallback is not.
+    #[inline(always)]
+    pub fn cost(self, cost: u16) -> Self {
+        self.with_choice(Choice { cost, ..self.last_choice() })
+    }
+
+    /// The slots that this choice accepts. By default it accepts any.
+    #[inline(always)]
+    pub fn slots(self, slots: impl Flags<Bits: Into<u32>>) -> Self {
+        self.with_choice(Choice { slots: Slots::of(slots).bits(), ..self.last_choice() })
+    }
+
+    /// A cooldown that must have run out for this choice, and that its grant starts. A choice names up to three.
+    #[inline(always)]
+    pub fn cooldown(self, cooldown: Cooldown) -> Self {
+        let choice = self.last_choice();
+        if choice.cooldowns().any(|named| named == cooldown) {
+            return self;
+        }
+        if choice.cooldowns().count() == terms::COOLDOWNS {
+            return Self { error: Some(Error::TooManyCooldowns), ..self };
+        }
+        self.with_choice(Choice { cooldowns: choice.cooldowns << 16 | u64::from(cooldown.to_bits()), ..choice })
+    }
+
+    /// Starts another choice, of cost 1 and any slot, for when those before it do not fit. An ask has up to three.
+    #[inline(always)]
+    pub fn fallback(self) -> Self {
+        let next = self.terms.fallbacks() + 1;
+        if next == terms::CHOICES {
+            return Self { error: Some(Error::TooManyFallbacks), ..self };
+        }
+        self.with(terms::FALLBACKS, next as u64).with_choice(Choice::DEFAULT)
+    }
+
+    /// Takes one of these slots if one is free and acceptable.
+    #[inline(always)]
+    pub fn prefer(self, slots: impl Flags<Bits: Into<u32>>) -> Self {
+        self.with(terms::PREFERRED, Slots::of(slots).bits().into())
+    }
+
+    /// Takes the free slot nearest to `bearing`, in 65,536ths of a turn, and not the lowest.
+    ///
+    /// The pool's slots, from 0 to its highest, count as evenly spaced on a circle, with slot 0 at bearing 0.
+    #[inline(always)]
+    pub fn near(self, bearing: u16) -> Self {
+        self.with(terms::NEAR, u64::from(bearing) + 1)
+    }
+
+    /// A head start in line, in milliseconds of waiting: up to 24 days either way, and 0 by default.
+    ///
+    /// It may change every frame. A holder's priority is what a thief must beat.
+    #[inline(always)]
+    pub fn priority(self, millis: i32) -> Self {
+        self.with(terms::PRIORITY, millis.cast_unsigned().into())
+    }
+
+    /// The length of the lease, from the grant, in place of the pool's.
+    #[inline(always)]
+    pub fn hold_for(self, time: Duration) -> Self {
+        self.with(terms::HOLD_FOR, Span::new(time).0.max(1))
+    }
+
+    /// Ends the claim if no ticket has been picked up this long after it joined the line.
+    #[inline(always)]
+    pub fn give_up_after(self, time: Duration) -> Self {
+        self.with(terms::GIVE_UP_AFTER, Span::new(time).0.max(1))
+    }
+
+    /// Passes over the choices that cost more, as for an enemy off screen. With none left, the agent is not ready.
+    #[inline(always)]
+    pub fn max_cost(self, cost: u16) -> Self {
+        self.with(terms::CEILING, self.terms.get(terms::CEILING).max((!cost).into()))
+    }
+
+    /// With `false`, the agent steps aside and keeps its place: it is not granted, and holds nobody up.
+    #[inline(always)]
+    pub fn ready(self, ready: bool) -> Self {
+        self.max_cost(if ready { u16::MAX } else { 0 })
+    }
+
+    #[inline(always)]
+    fn with(mut self, field: Field, value: u64) -> Self {
+        self.terms.set(field, value);
+        self
+    }
+
+    #[inline(always)]
+    fn last_choice(&self) -> Choice {
+        self.terms.choice(self.terms.fallbacks())
+    }
+
+    #[inline(always)]
+    fn with_choice(mut self, choice: Choice) -> Self {
+        self.terms.set_choice(self.terms.fallbacks(), choice);
+        self
+    }
+}
