@@ -8,6 +8,8 @@ extern crate alloc;
 mod claims;
 mod inspect;
 pub mod kit;
+#[cfg(doctest)]
+mod manual;
 #[cfg(feature = "serde")]
 mod rules_file;
 mod setup;

@@ -1,0 +1,10 @@
+//! Compiles and runs the Rust code in the manual.
+
+macro_rules! page {
+    ($name:ident, $path:literal) => {
+        #[doc = include_str!($path)]
+        mod $name {}
+    };
+}
+
+page!(semantics, "../docs/semantics.md");
