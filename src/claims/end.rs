@@ -71,24 +71,39 @@ impl<S: Storage> ArbiterIn<S> {
     fn give_up(&self, agent: Agent, which: Which, gap: Option<Span>) -> Result<(), Refusal> {
         loop {
             let (row, old) = self.find(agent, which)?;
-            if self.hot[row].word.replace::<PARALLEL>(old.0, old.idle(None).with(ENDED, true).0) {
-                self.gave_up(row, old, gap);
+            let (pool, picked_up) = (&self.pools[old.pool()], old.is(State::Held) || old.is(State::Locked));
+            // The usual release writes the claim word and the mark, and leaves the rest to the tick.
+            let usual = picked_up && !old.has(ENDED) && gap.is_none() && !pool.is(Traits::REISSUE);
+            let new = if usual { old.released() } else { old.idle(None).with(ENDED, true) };
+            if self.hot[row].word.replace::<PARALLEL>(old.0, new.0) {
+                self.changed().insert::<PARALLEL>(row);
+                if !usual || pool.grant != Grant::AtTick {
+                    self.gave_up(row, old, gap);
+                }
                 return Ok(());
             }
         }
     }
 
-    #[inline]
+    #[inline(never)]
     fn gave_up(&self, row: usize, old: Claim, gap: Option<Span>) {
-        self.changed().insert::<PARALLEL>(row);
         if !matches!(old.state(), State::Held | State::Locked) {
             return self.wind_up::<PARALLEL>(row, old, None, End::Withdrawn.into());
         }
-        self.wind_up::<PARALLEL>(row, old, None, Ending::new(End::Released, gap));
-        let (notes, now) = (&self.notes[row], self.header.now);
-        notes.finished_at.set(now + 1);
+        let now = self.header.now;
+        self.records[row].finished_at.set(now + 1);
         if self.pools[old.pool()].is(Traits::REISSUE) {
-            notes.reissue_at.set(self.details[old.pool()].rules.reissue_delay().after(now));
+            self.notes[row].reissue_at.set(self.details[old.pool()].rules.reissue_delay().after(now));
+        }
+        self.wind_up::<PARALLEL>(row, old, None, Ending::new(End::Released, gap));
+    }
+
+    /// The duty of whoever swaps `old` out of its row, if it stands for a release.
+    #[inline(always)]
+    pub(crate) fn write_owed_notes(&self, row: usize, old: Claim) {
+        if old.owes_notes() {
+            self.notes[row].ending.set(Ending::from(End::Released).to_bits());
+            self.records[row].finished_at.set(self.header.now + 1);
         }
     }
 
@@ -106,7 +121,7 @@ impl<S: Storage> ArbiterIn<S> {
             return None;
         }
         self.notes[row].report.set(Notice::what(self.handle(old.pool()), Some(end)));
-        self.notes[row].report_generation.set(self.hot[row].generation());
+        self.notes[row].report_generation.set(self.hot[row].generation);
         self.wind_up::<SHARED>(row, old, None, end.into());
         self.supported_row(row, old.pool()).filter(|_| old.is_holding())
     }

@@ -111,6 +111,6 @@ impl<S: Storage> ArbiterIn<S> {
     pub(crate) fn is_claim_on(&self, row: usize, claim: Claim, pool: Pool) -> bool {
         claim.is_active()
             && claim.pool() == pool.id()
-            && (self.hot[row].generations.get() as u32 == pool.generation() || self.handle(claim.pool()) == pool)
+            && (self.hot[row].pool_generation.get() == pool.generation() || self.handle(claim.pool()) == pool)
     }
 }

@@ -1,7 +1,6 @@
 //! Asking for a ticket.
 
 use super::fit::{Block, Want};
-use crate::state::agent::Hot;
 use crate::state::claim::{BARRED, Claim, ENDED, PLAIN, State, WRITING};
 use crate::state::pool::{LINE, Traits};
 use crate::state::storage::Storage;
@@ -58,9 +57,13 @@ impl<S: Storage> ArbiterIn<S> {
             return self.claim_any(agent, &ask, false);
         }
         let (pool, cost) = (ask.pool, ask.terms.choice(0).cost);
-        if let Ok(row) = self.row_at(agent.index(), pool.lane())
-            && self.hot[row].claim().is_plainly(State::Waiting, pool, cost)
-            && self.hot[row].generations.get() == Hot::pair(agent.generation(), pool)
+        // Most calls are a waiter's poll in the attack lane, whose row is its index.
+        if let Some(hot) =
+            self.hot.all().get(agent.index() as usize).filter(|_| (agent.index() as usize) < self.sizes().agents)
+            && let claim = hot.claim()
+            && claim.is_plainly(State::Waiting, cost)
+            && pool.is_attack_pool(claim.pool())
+            && hot.is_known(claim, agent, pool)
         {
             return Status::Waiting { lost: None };
         }
@@ -78,9 +81,37 @@ impl<S: Storage> ArbiterIn<S> {
         self.claim_any(agent, &ask, true)
     }
 
-    /// [`Self::claim`], compiled for the commonest ask.
+    /// Short cuts for a plain ask's usual steps: joining a line, polling, and picking up.
+    #[cold]
     #[inline(never)]
     fn claim_plain(&self, agent: Agent, pool: Pool, cost: u16) -> Status {
+        if let Ok(row) = self.row_at(agent.index(), pool.lane()) {
+            let hot = &self.hot[row];
+            let old = hot.claim();
+            if old.0 as u32 == State::Idle as u32 {
+                let joins = hot.generation == agent.generation() && cost != 0;
+                if joins && self.id_of(pool).is_ok_and(|id| self.pools[id].grant == Grant::AtTick) {
+                    hot.pool_generation.set(pool.generation());
+                    if hot.word.replace::<PARALLEL>(old.0, old.waiting(pool.id(), cost).with(PLAIN, true).0) {
+                        self.changed().insert::<PARALLEL>(row);
+                        return Status::Waiting { lost: None };
+                    }
+                }
+            } else if old.is_active() && old.has(PLAIN) && old.cost() == cost && hot.is_known(old, agent, pool) {
+                if old.is(State::Waiting) {
+                    return Status::Waiting { lost: None };
+                }
+                if !old.is(State::Granted) || hot.word.replace::<PARALLEL>(old.0, old.in_state(State::Held).0) {
+                    return Status::Held(old.ticket(agent, pool));
+                }
+            }
+        }
+        self.claim_plain_in_full(agent, pool, cost)
+    }
+
+    /// [`Self::claim`], compiled for a plain ask.
+    #[inline(never)]
+    fn claim_plain_in_full(&self, agent: Agent, pool: Pool, cost: u16) -> Status {
         self.claim(agent, pool, &Terms::plain(cost), false).unwrap_or_else(Status::Refused)
     }
 
@@ -199,8 +230,10 @@ impl<S: Storage> ArbiterIn<S> {
         }
         if forms_line {
             let root = self.root_of(pool);
-            self.pools[root].word.insert::<PARALLEL>(LINE);
-            self.stirred().insert::<PARALLEL>(root);
+            if !self.pools[root].supply().has(LINE) {
+                self.pools[root].word.insert::<PARALLEL>(LINE);
+                self.stirred().insert::<PARALLEL>(root);
+            }
         }
         Ok(Some(Status::Waiting { lost }))
     }
@@ -248,11 +281,8 @@ impl<S: Storage> ArbiterIn<S> {
     /// Swaps `new` in, and stores `terms` unless the word says it all. False if the row changed first.
     #[inline(always)]
     fn publish(&self, call: Call<'_>, old: Claim, new: Claim, terms: Option<&Terms>) -> bool {
-        let (row, generations) = (call.want.row, Hot::pair(call.agent.generation(), call.pool));
-        let hot = &self.hot[row];
-        if hot.generations.get() != generations {
-            hot.generations.set(generations);
-        }
+        let (row, hot) = (call.want.row, &self.hot[call.want.row]);
+        hot.pool_generation.set(call.pool.generation());
         if !hot.word.replace::<PARALLEL>(old.0, new.with(PLAIN, terms.is_none()).with(WRITING, terms.is_some()).0) {
             return false;
         }
@@ -260,6 +290,7 @@ impl<S: Storage> ArbiterIn<S> {
             self.terms[row].set(terms);
             hot.word.subtract::<PARALLEL>(WRITING);
         }
+        self.write_owed_notes(row, old);
         self.changed().insert::<PARALLEL>(row);
         true
     }

@@ -102,7 +102,7 @@ impl<S: Storage> ArbiterIn<S> {
             let (book, in_line) = (&self.books[row], state == State::Waiting && !parked);
             let belongs =
                 book.claim.is_active() && book.claim.pool() == id && book.claim.is_holding() == (state == State::Held);
-            ensure(belongs && self.notes[row].parked == parked && (!in_line || first <= Some(book.node.key)), broken)?;
+            ensure(belongs && self.books[row].parked == parked && (!in_line || first <= Some(book.node.key)), broken)?;
             listed += 1;
         }
         ensure(pool.parent().is_some() || pool.lined as usize == self.lined_below(id).count(), broken)?;

@@ -170,7 +170,7 @@ impl<S: Storage> ArbiterIn<S> {
                 continue;
             };
             if let Some((count, id)) = skipped.iter_mut().zip(self.path(want.pool)).find(|&(_, id)| id == block.at) {
-                let overdue = self.notes[row].passed >= self.details[id].rules.look_ahead.passes;
+                let overdue = self.books[row].passed >= self.details[id].rules.look_ahead.passes;
                 *count = count.saturating_add(if overdue { u32::MAX } else { 1 });
             }
         }

@@ -75,10 +75,12 @@ impl<S: Storage> ArbiterIn<S> {
         let (claim, book, notes, now) = (self.hot[row].claim(), &self.books[row], &self.notes[row], self.header.now);
         let waiting = book.claim.is(State::Waiting) && !claim.has(ENDED);
         let waited = if waiting { Span::between(book.since, now) } else { Span::ZERO };
+        let finished_at =
+            if claim.owes_notes() { Some(now) } else { self.records[row].finished_at.get().checked_sub(1) };
         Ok(AgentStats {
             turns: u32::from(notes.laps.get()) << 16 | u32::from(claim.serial()),
-            longest_wait: notes.longest_wait.max(waited).into(),
-            since_last_attack: notes.finished_at.get().checked_sub(1).map(|at| Span::between(at, now).into()),
+            longest_wait: self.records[row].longest_wait.max(waited).into(),
+            since_last_attack: finished_at.map(|at| Span::between(at, now).into()),
         })
     }
 
@@ -102,7 +104,7 @@ impl<S: Storage> ArbiterIn<S> {
     }
 
     /// The last 128 transitions, oldest first, as ticks took them in. It is in no snapshot and no hash.
-    pub fn history(&self) -> impl DoubleEndedIterator<Item = Transition> {
-        self.history.0.iter().copied()
+    pub fn history(&self) -> impl DoubleEndedIterator<Item = Transition> + Clone {
+        self.history.iter()
     }
 }

@@ -1,6 +1,6 @@
 //! Adding and removing agents. The next tick does the refunds, so the order among agents does not matter.
 
-use crate::state::agent::{Notes, Personal};
+use crate::state::agent::{Notes, Personal, Record};
 use crate::state::claim::{BARRED, Claim, ENDED, State};
 use crate::state::storage::{Storage, StorageMut};
 use crate::state::sync::ALONE;
@@ -15,9 +15,9 @@ impl<S: StorageMut> ArbiterIn<S> {
         let index = self.row_at(agent.index(), Lane::ATTACK)?;
         self.vacate(index, End::Removed);
         for row in self.rows_at(index) {
-            let hot = &self.hot[row];
+            let hot = &mut self.hot[row];
             hot.word.set(hot.claim().in_state(State::Idle).0);
-            hot.generations.set(u64::from(agent.generation()) << 32);
+            hot.generation = agent.generation();
         }
         self.header.agent_end = self.header.agent_end.max(agent.index() + 1);
         Ok(())
@@ -47,6 +47,7 @@ impl<S: StorageMut> ArbiterIn<S> {
         }
         for row in self.rows_at(index) {
             let old = self.hot[row].claim();
+            self.write_owed_notes(row, old);
             if old.is_active() {
                 self.changed().insert::<ALONE>(row);
                 if end == End::Swept {
@@ -56,13 +57,15 @@ impl<S: StorageMut> ArbiterIn<S> {
                 }
             }
             // Only what the next tick needs, to close the books and to report, outlives the agent.
-            let Notes { ending, report, report_generation, parked, .. } = core::mem::take(&mut self.notes[row]);
+            let replaced_generation = self.booked_agent(row).generation();
+            let Notes { ending, report, report_generation, .. } = core::mem::take(&mut self.notes[row]);
             let vacant =
                 Claim::default().with(ENDED, old.has(ENDED) || old.is_active()).with(BARRED, report.get() != 0);
             self.hot[row].word.set(vacant.0);
-            self.notes[row] = Notes { ending, report, report_generation, parked, ..Notes::default() };
+            self.notes[row] = Notes { ending, report, report_generation, replaced_generation, ..Notes::default() };
+            self.records[row] = Record::default();
             let book = &mut self.books[row];
-            (book.claim, book.last_grant) = (book.claim.with_serial(0), 0);
+            (book.claim, book.last_grant, book.replaced) = (book.claim.with_serial(0), 0, book.claim.is_active());
         }
         self.personal[index] = Personal::default();
     }

@@ -7,7 +7,7 @@ use crate::state::sync::ALONE;
 use crate::state::tables::ArbiterIn;
 use crate::types::error::Error;
 use crate::types::handle::{Cooldown, Pool};
-use crate::types::rules::{Grant, PoolRules, Scope};
+use crate::types::rules::{Grant, Order, PoolRules, Scope};
 use crate::types::status::End;
 use crate::types::time::{Delay, Span};
 
@@ -87,6 +87,9 @@ impl<S: StorageMut> ArbiterIn<S> {
         pool.traits.set(Traits::SPACED, after_grant || rules.pressure.is_some());
         pool.traits.set(Traits::PACED, refills || after_ends.contains(&true));
         pool.traits.set(Traits::REISSUE, rules.reissue_delay() != Span::ZERO);
+        let usual = pool.parent == 0 && rules.grant == Grant::AtTick && rules.order == Order::Fair;
+        pool.traits.set(Traits::UNUSUAL, !usual);
+        pool.set_lease(rules.lease);
         if could_steal != rules.steal.is_some() {
             self.count_thieves(self.root_of(id), !could_steal);
         }

@@ -137,11 +137,10 @@ impl Sketches<'_> {
             ensure(claim.cost() != 0 && !claim.has(BARRED) && (claim.is_holding() || grant != Grant::SpotOrRefuse))?;
         }
         ensure(claim.serial() == booked.serial() || grant_of(claim).is_some())?;
-        ensure(
-            booked == if booked.is_active() { booked.booked() } else { Claim::default().with_serial(booked.serial()) },
-        )?;
+        ensure(booked == if booked.is_active() { booked.booked() } else { booked.off_the_books() })?;
         ensure(booked.is(State::Waiting) || row.flags & row_flag::PARKED == 0)?;
         ensure(row.report == 0 || claim.has(BARRED) && Notice::end_in(row.report).is_some())?;
+        ensure(!claim.owes_notes() && (row.flags & row_flag::REPLACED == 0 || booked.is_active() && claim.has(ENDED)))?;
         ensure(row.barred_until == 0 || claim.has(BARRED))?;
         if claim.is_active() && !claim.has(PLAIN) {
             self.check_terms(&Terms(row.terms), claim)?;

@@ -96,6 +96,8 @@ pub(super) mod row_flag {
     pub const PARKED: u64 = 1;
     /// The next tick must file this waiter again.
     pub const CHANGED: u64 = 1 << 1;
+    /// The claim on the books is that of an agent who has been removed.
+    pub const REPLACED: u64 = 1 << 2;
 }
 
 const RULE_WORDS: usize = 22;

@@ -3,7 +3,6 @@
 use super::frame::{Reader, SnapshotError};
 use super::record::{AgentRecord, PoolRecord, Record, RowRecord, pool_flag, row_flag, rules_from_words};
 use super::save::SAVED_TRAITS;
-use crate::state::agent::Hot;
 use crate::state::claim::{Claim, ENDED, State};
 use crate::state::heap::Key;
 use crate::state::log::Notice;
@@ -90,7 +89,7 @@ impl<S: StorageMut> ArbiterIn<S> {
         self.header.agent_end = index as u32 + 1;
         for row in self.rows_at(index) {
             self.hot[row].word.set(State::Idle as u64);
-            self.hot[row].generations.set(record.generation << 32);
+            self.hot[row].generation = record.generation as u32;
         }
         let own = &self.personal[index];
         own.close_to.set(record.close_to as u32);
@@ -111,19 +110,21 @@ impl<S: StorageMut> ArbiterIn<S> {
         self.header.agent_end = record.index as u32 + 1;
         self.hot[row].word.set(claim.0);
         if claim.is_active() {
-            self.hot[row].generations.set(Hot::pair(self.hot[row].generation(), self.handle(claim.pool())));
+            self.hot[row].pool_generation.set(self.pools[claim.pool()].generation);
             self.terms[row].set(&Terms(record.terms));
         }
         let (book, notes) = (&mut self.books[row], &mut self.notes[row]);
-        (book.claim, book.generation) = (booked, record.booked_generation as u32);
+        (book.claim, book.replaced) = (booked, record.flags & row_flag::REPLACED != 0);
         (book.since, book.last_grant) = (record.since, record.last_grant);
-        (notes.passed, notes.longest_wait) = (record.passed as u8, Span(record.longest_wait));
+        (book.passed, book.delayed) = (record.passed as u8, record.reissue_at != 0);
+        self.records[row].longest_wait = Span(record.longest_wait);
+        notes.replaced_generation = record.booked_generation as u32;
         notes.ending.set(record.ending);
         notes.report.set(record.report);
         notes.report_generation.set(record.report_generation as u32);
         notes.laps.set(record.laps as u16);
         notes.renewed_at.set(record.renewed_at);
-        notes.finished_at.set(record.finished_at);
+        self.records[row].finished_at.set(record.finished_at);
         notes.reissue_at.set(record.reissue_at);
         notes.barred_until.set(record.barred_until);
         if booked.is_holding() {

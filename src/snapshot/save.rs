@@ -4,10 +4,12 @@ use super::frame::Writer;
 use super::record::{
     AgentRecord, ClockRecord, EventRecord, PoolRecord, RowRecord, pool_flag, row_flag, rules_to_words,
 };
+use crate::state::agent::Ending;
 use crate::state::claim::{ENDED, PLAIN, State};
 use crate::state::pool::{LINE, Traits};
 use crate::state::storage::Storage;
 use crate::state::tables::ArbiterIn;
+use crate::types::status::End;
 use crate::types::time::Instant;
 
 /// The traits that cannot be derived from a pool's rules.
@@ -83,7 +85,7 @@ impl<S: Storage> ArbiterIn<S> {
         let running = own.cooldowns.iter().zip(ready_at).map(|(cooldown, at)| only_if(at != 0, cooldown.get()));
         AgentRecord {
             index: index as u64,
-            generation: self.hot[index].generation().into(),
+            generation: self.hot[index].generation.into(),
             close_to: own.close_to.get().into(),
             close_since: only_if(own.close_to.get() != 0, own.close_since.get()),
             next_shove: self.if_ahead(own.next_shove.get()),
@@ -96,11 +98,17 @@ impl<S: Storage> ArbiterIn<S> {
     #[inline(always)]
     fn row_record(&self, row: usize) -> Option<RowRecord> {
         let (claim, book, notes) = (self.hot[row].claim(), &self.books[row], &self.notes[row]);
+        let (finished_at, ending) = if claim.owes_notes() {
+            (self.header.now + 1, Ending::from(End::Released).to_bits())
+        } else {
+            (self.records[row].finished_at.get(), notes.ending.get())
+        };
+        let claim = claim.noted();
         let (booked, key) = (book.claim, book.node.key);
-        let (waiting, lined) = (booked.is(State::Waiting), booked.is(State::Waiting) && !notes.parked);
+        let (waiting, lined) = (booked.is(State::Waiting), booked.is(State::Waiting) && !book.parked);
         let names_pool = claim.is_active() || claim.lost().is_some() || claim.serial() != booked.serial();
         let claim = if names_pool { claim } else { claim.without_pool() };
-        let kept = [booked.0, book.last_grant, notes.report.get(), notes.finished_at.get(), notes.longest_wait.0];
+        let kept = [booked.0, book.last_grant, notes.report.get(), finished_at, self.records[row].longest_wait.0];
         if claim.0 <= State::Idle as u64 && kept.into_iter().all(|field| field == 0) && notes.laps.get() == 0 {
             return None;
         }
@@ -109,16 +117,17 @@ impl<S: Storage> ArbiterIn<S> {
             lane: 0,
             claim: claim.0,
             booked: booked.0,
-            booked_generation: only_if(booked.is_active(), book.generation),
+            booked_generation: only_if(booked.is_active(), self.booked_agent(row).generation()),
             since: only_if(booked.is_active(), book.since),
             last_grant: book.last_grant,
             key_tier: only_if(lined, key.tier),
             key_time: only_if(waiting, key.time),
             key_serial: only_if(lined, key.serial),
-            flags: only_if(notes.parked, row_flag::PARKED)
+            flags: only_if(book.replaced, row_flag::REPLACED)
+                | only_if(book.parked, row_flag::PARKED)
                 | only_if(waiting && self.changed().contains(row), row_flag::CHANGED),
-            passed: only_if(waiting, notes.passed),
-            ending: only_if(claim.has(ENDED) && booked.is_active(), notes.ending.get()),
+            passed: only_if(waiting, book.passed),
+            ending: only_if(claim.has(ENDED) && booked.is_active(), ending),
             report: notes.report.get(),
             report_generation: only_if(notes.report.get() != 0, notes.report_generation.get()),
             laps: notes.laps.get().into(),
@@ -126,10 +135,10 @@ impl<S: Storage> ArbiterIn<S> {
                 claim.is_holding() && notes.renewed_at.get() > only_if(booked.is_active(), book.since),
                 notes.renewed_at.get(),
             ),
-            finished_at: notes.finished_at.get(),
+            finished_at: finished_at,
             reissue_at: self.if_ahead(notes.reissue_at.get()),
             barred_until: self.if_ahead(notes.barred_until.get()),
-            longest_wait: notes.longest_wait.0,
+            longest_wait: self.records[row].longest_wait.0,
             terms: if claim.is_active() && !claim.has(PLAIN) { self.terms[row].get().0 } else { Default::default() },
         })
     }

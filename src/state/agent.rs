@@ -1,10 +1,10 @@
 //! The rows kept for agents. A row is one agent in one lane.
 
 use super::claim::Claim;
-use super::heap::{Heaped, Node};
+use super::heap::{Heaped, Key, Node};
 use super::list::{Links, Listed};
 use super::sync::{Atomic16, Atomic32, Atomic64};
-use crate::types::handle::Pool;
+use crate::types::handle::{Agent, Pool};
 use crate::types::status::End;
 use crate::types::terms::Terms;
 use crate::types::time::{Instant, Span};
@@ -14,9 +14,10 @@ use crate::types::time::{Instant, Span};
 #[repr(align(16))]
 pub(crate) struct Hot {
     pub word: Atomic64,
-    /// The agent's generation, above that of the pool asked last. The pool's half only saves a look at the pool table:
-    /// two racing requests may leave the loser's there, but always a live pool's.
-    pub generations: Atomic64,
+    pub generation: u32,
+    /// The generation of the pool asked last. It only saves a look at the pool table: two racing requests may leave the
+    /// loser's here, but that is still a live pool's.
+    pub pool_generation: Atomic32,
 }
 
 impl Hot {
@@ -25,14 +26,12 @@ impl Hot {
         Claim(self.word.get())
     }
 
+    /// Whether `claim`, which must be active, is known to be this agent's claim on this pool.
     #[inline(always)]
-    pub fn generation(&self) -> u32 {
-        (self.generations.get() >> 32) as u32
-    }
-
-    #[inline(always)]
-    pub fn pair(agent_generation: u32, pool: Pool) -> u64 {
-        u64::from(agent_generation) << 32 | u64::from(pool.generation())
+    pub fn is_known(&self, claim: Claim, agent: Agent, pool: Pool) -> bool {
+        claim.pool() == pool.id()
+            && self.generation == agent.generation()
+            && self.pool_generation.get() == pool.generation()
     }
 }
 
@@ -42,14 +41,31 @@ impl Hot {
 pub(crate) struct Book {
     /// Its place in a line or a list. A parked waiter's `key.time` is when it wakes.
     pub node: Node,
-    /// The generation of the agent whose claim this is.
-    pub generation: u32,
+    /// How many grants have passed this waiter for being too large.
+    pub passed: u8,
+    /// It waits outside the line.
+    pub parked: bool,
+    /// The claim is that of an agent who has been removed, whose generation is in the notes.
+    pub replaced: bool,
+    /// A reissue delay may be running.
+    pub delayed: bool,
     /// The claim as of the last tick, which has charged or queued it.
     pub claim: Claim,
     /// When it joined the line, or was granted.
     pub since: Instant,
     /// When it was last granted, as a serial that breaks ties in line.
     pub last_grant: u64,
+}
+
+/// Added to every arrival, so that the largest head start cannot take it below zero.
+const HEAD_START_ROOM: u64 = 1 << 52;
+
+impl Book {
+    /// The row's place in a fair line, had it joined at `since` with no priority.
+    #[inline(always)]
+    pub fn fair_key(&self, row: usize, since: Instant) -> Key {
+        Key { tier: 0, time: since + HEAD_START_ROOM, serial: self.last_grant, id: row as u32 }
+    }
 }
 
 impl Heaped for Book {
@@ -76,9 +92,8 @@ impl Listed for Book {
     }
 }
 
-/// The rest of a row: what calls leave for the tick, and the row's own timers and counts.
+/// What a plain turn never touches: what calls leave for the tick, and the row's rarer timers.
 #[derive(Default)]
-#[repr(align(64))]
 pub(crate) struct Notes {
     /// How the claim on the books ended, as an [`Ending`].
     pub ending: Atomic64,
@@ -88,15 +103,19 @@ pub(crate) struct Notes {
     pub report_generation: Atomic32,
     /// How often the ticket serial has wrapped.
     pub laps: Atomic16,
-    /// How many grants have passed this waiter for being too large.
-    pub passed: u8,
-    /// It waits outside the line.
-    pub parked: bool,
+    /// See [`Book::replaced`].
+    pub replaced_generation: u32,
     pub renewed_at: Atomic64,
-    /// One more than the time of its last completed attack. Zero is never.
-    pub finished_at: Atomic64,
     pub reissue_at: Atomic64,
     pub barred_until: Atomic64,
+}
+
+/// The figures that every turn updates.
+#[derive(Default)]
+#[repr(align(16))]
+pub(crate) struct Record {
+    /// One more than the time of its last completed attack. Zero is never.
+    pub finished_at: Atomic64,
     pub longest_wait: Span,
 }
 

@@ -6,7 +6,7 @@
 //! | 3..8 | the flags below |
 //! | 8..10 | the granted choice |
 //! | 10..16 | the slot plus one |
-//! | 16..32 | waiting: the first choice's cost. Holding: the units drawn. Idle: a loss that the agent has yet to hear of |
+//! | 16..32 | waiting: the first choice's cost. Holding: the units drawn. Idle: a loss that the agent has yet to hear of, or [`RELEASED`] |
 //! | 32..48 | the pool that was asked last |
 //! | 48..64 | the serial of the last ticket |
 
@@ -34,6 +34,10 @@ pub(crate) const BARRED: u64 = 1 << 5;
 /// A claim has ended since the last tick, so any claim here now is not the one on the books.
 pub(crate) const ENDED: u64 = 1 << 6;
 pub(crate) const BYPASSED: u64 = 1 << 7;
+
+/// In an idle word, in place of notes: the claim that ended was a completed attack, with no gap of its own. Whoever
+/// swaps this out writes the notes. Most often that is the tick, which needs none.
+const RELEASED: u64 = 1 << 24;
 
 const STATE: u64 = 0b111;
 const POOL: u64 = 0xFFFF << 32;
@@ -68,6 +72,28 @@ impl Claim {
         Self(self.0 & (SERIAL | POOL | ENDED | WRITING | BARRED) | lost << 16).in_state(State::Idle)
     }
 
+    /// This row's next state, once its ticket is released with no notes.
+    #[inline(always)]
+    pub fn released(self) -> Self {
+        self.idle(None).with(ENDED | RELEASED, true)
+    }
+
+    #[inline(always)]
+    pub fn owes_notes(self) -> bool {
+        self.0 & (STATE | RELEASED) == State::Idle as u64 | RELEASED
+    }
+
+    #[inline(always)]
+    pub fn noted(self) -> Self {
+        self.with(RELEASED, self.has(RELEASED) && !self.owes_notes())
+    }
+
+    /// What the books keep of a row with no claim.
+    #[inline(always)]
+    pub fn off_the_books(self) -> Self {
+        Self(self.0 & SERIAL)
+    }
+
     /// An active claim as the books keep it: without what may change in the word unseen by the tick.
     #[inline(always)]
     pub fn booked(self) -> Self {
@@ -75,11 +101,16 @@ impl Claim {
         if claim.is(State::Granted) { claim.in_state(State::Held) } else { claim }
     }
 
-    /// Whether this is a plain ask for `cost` from `pool`, in `state`: the one test that a poll makes.
+    /// Whether this is in `state` with just these flags, no slot, and its first choice.
     #[inline(always)]
-    pub fn is_plainly(self, state: State, pool: Pool, cost: u16) -> bool {
-        let compared = STATE | PLAIN | POOL | 0xFFFF << 16;
-        self.0 & compared == pool.to_bits() & POOL | u64::from(cost) << 16 | PLAIN | state as u64
+    pub fn is_just(self, state: State, flags: u64) -> bool {
+        self.0 as u16 == state as u16 | flags as u16
+    }
+
+    /// Whether this is a plain ask for `cost`, in `state`, with nothing else to it.
+    #[inline(always)]
+    pub fn is_plainly(self, state: State, cost: u16) -> bool {
+        self.0 as u32 == u32::from(cost) << 16 | PLAIN as u32 | state as u32
     }
 
     #[inline(always)]

@@ -79,7 +79,12 @@ impl Used {
         Runs { count: self.sizes.lanes, stride: self.sizes.agents, len: self.agents }
     }
 
-    /// The leaves of the rows' marks and timers.
+    /// The words of the pools' marks and timers.
+    pub fn pool_index(&self) -> Runs {
+        Runs::first(self.sizes.pools.div_ceil(BLOCK))
+    }
+
+    /// The words of the rows' marks and timers.
     pub fn row_index(&self) -> Runs {
         Runs::first((self.sizes.agents * self.sizes.lanes).div_ceil(BLOCK))
     }

@@ -19,6 +19,16 @@ pub(crate) struct Key {
     pub id: u32,
 }
 
+impl Key {
+    /// `<` as one wide subtraction, with no branch to mispredict.
+    #[inline(always)]
+    fn is_before(self, other: Self) -> bool {
+        let wide = |high: u64, low: u64| u128::from(high) << 64 | u128::from(low);
+        let behind = wide(self.serial, self.id.into()) < wide(other.serial, other.id.into());
+        wide(self.tier.into(), self.time) < wide(other.tier.into(), other.time) + u128::from(behind)
+    }
+}
+
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Node {
     pub key: Key,
@@ -45,12 +55,18 @@ impl Heap {
         self.top.get()
     }
 
+    /// The row that the next to join is compared with.
+    #[inline(always)]
+    pub fn last(self) -> Link {
+        self.last
+    }
+
     #[inline(always)]
     pub fn push(&mut self, rows: &mut impl IndexMut<usize, Output: Heaped>, id: usize, key: Key) {
         *rows[id].node_mut() = Node { key, ..Node::default() };
         match (self.top.get(), self.last.get()) {
             (None, _) => self.top = Link::to(id),
-            (_, Some(last)) if rows[last].node().key < key => adopt(rows, last, id),
+            (_, Some(last)) if rows[last].node().key.is_before(key) => adopt(rows, last, id),
             (Some(top), last) => {
                 self.top = Link::to(meld(rows, top, id));
                 if last.is_some() {
@@ -131,12 +147,13 @@ fn adopt(rows: &mut impl IndexMut<usize, Output: Heaped>, parent: usize, child: 
 /// Returns the top of the two, whose own sibling links are left as they were.
 #[inline(always)]
 fn meld(rows: &mut impl IndexMut<usize, Output: Heaped>, a: usize, b: usize) -> usize {
-    let (top, other) = if rows[a].node().key < rows[b].node().key { (a, b) } else { (b, a) };
+    let (top, other) = if rows[a].node().key.is_before(rows[b].node().key) { (a, b) } else { (b, a) };
     adopt(rows, top, other);
     top
 }
 
 /// Pairs siblings off from the left, then melds the pairs from the right.
+#[inline(never)]
 fn meld_siblings(rows: &mut impl IndexMut<usize, Output: Heaped>, first: usize) -> usize {
     let (mut top, mut pairs) = (first, Link::NONE);
     loop {

@@ -15,6 +15,12 @@ impl Link {
         Self(id as u32 + 1)
     }
 
+    /// For a prefetch, which a wrong row does no harm.
+    #[inline(always)]
+    pub fn or_any(self) -> usize {
+        self.0.saturating_sub(1) as usize
+    }
+
     #[inline(always)]
     pub fn get(self) -> Option<usize> {
         self.0.checked_sub(1).map(|id| id as usize)

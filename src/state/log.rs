@@ -7,7 +7,7 @@ use crate::types::status::{End, Event};
 use crate::types::time::Instant;
 
 /// How many transitions the history keeps.
-pub(crate) const HISTORY: usize = 128;
+const HISTORY: usize = 128;
 
 /// An [`Event`] in 16 bytes.
 #[derive(Clone, Copy, Default)]
@@ -50,10 +50,43 @@ impl Notice {
     }
 }
 
+/// The latest transitions, in a ring.
+#[derive(Default)]
+pub(crate) struct History {
+    entries: [[Entry; HISTORY / 4]; 4],
+    /// How many there have ever been.
+    count: u64,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Entry {
+    at: Instant,
+    agent: Agent,
+    pool: u64,
+    change: Change,
+}
+
+impl History {
+    #[inline(always)]
+    pub fn push(&mut self, at: Instant, agent: Agent, pool: Pool, change: Change) {
+        self.entries.as_flattened_mut()[self.count as usize % HISTORY] =
+            Entry { at, agent, pool: pool.to_bits(), change };
+        self.count = self.count.wrapping_add(1);
+    }
+
+    pub fn iter(&self) -> impl DoubleEndedIterator<Item = Transition> + Clone {
+        (self.count.saturating_sub(HISTORY as u64)..self.count).map(|nth| {
+            let Entry { at, agent, pool, change } = self.entries.as_flattened()[nth as usize % HISTORY];
+            Transition { at, agent, pool: Pool::from_bits(pool), change }
+        })
+    }
+}
+
 /// What happened to a claim.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Change {
     /// It joined the line, or moved to another pool's.
+    #[default]
     Joined,
     /// It was granted, from the line or on the spot.
     Granted,

@@ -29,7 +29,7 @@ impl<S: Storage> ArbiterIn<S> {
     pub(crate) fn row_of(&self, agent: Agent, lane: Lane) -> Result<usize, Error> {
         let row = self.row_at(agent.index(), lane)?;
         let hot = &self.hot[row];
-        let live = hot.generation() == agent.generation() && !hot.claim().is(State::Vacant);
+        let live = hot.generation == agent.generation() && !hot.claim().is(State::Vacant);
         if live { Ok(row) } else { Err(Error::UnknownAgent) }
     }
 
@@ -47,13 +47,15 @@ impl<S: Storage> ArbiterIn<S> {
     /// The agent that has this row now.
     #[inline(always)]
     pub(crate) fn agent_in(&self, row: usize) -> Agent {
-        Agent::new(self.index_of(row) as u32, self.hot[row].generation())
+        Agent::new(self.index_of(row) as u32, self.hot[row].generation)
     }
 
     /// The agent whose claim is on this row's books.
     #[inline(always)]
     pub(crate) fn booked_agent(&self, row: usize) -> Agent {
-        Agent::new(self.index_of(row) as u32, self.books[row].generation)
+        let generation =
+            if self.books[row].replaced { self.notes[row].replaced_generation } else { self.hot[row].generation };
+        Agent::new(self.index_of(row) as u32, generation)
     }
 
     /// The terms of `claim`, which is this row's active claim.
@@ -112,6 +114,14 @@ impl<S: Storage> ArbiterIn<S> {
         self.subtree(top).flat_map(|pool| self.pools[pool].holders.iter(&self.books))
     }
 
+    /// Starts to load what the tick needs of a row.
+    #[inline(always)]
+    pub(crate) fn prefetch_row(&self, row: usize) {
+        self.hot.prefetch(row);
+        self.books.prefetch(row);
+        self.records.prefetch(row);
+    }
+
     #[inline(always)]
     pub(crate) fn changed(&self) -> Marks<'_> {
         Marks::new(&self.summaries.changed, self.changed_leaves.all(), self.hot.all().len())
@@ -119,12 +129,12 @@ impl<S: Storage> ArbiterIn<S> {
 
     #[inline(always)]
     pub(crate) fn stirred(&self) -> Marks<'_> {
-        Marks::new(&self.summaries.stirred, self.stirred_leaves.all(), 0)
+        Marks::new(&self.summaries.stirred, self.stirred_leaves.all(), self.pools.all().len())
     }
 
     #[inline(always)]
     pub(crate) fn woken(&self) -> Marks<'_> {
-        Marks::new(&self.summaries.woken, self.woken_leaves.all(), 0)
+        Marks::new(&self.summaries.woken, self.woken_leaves.all(), self.pools.all().len())
     }
 }
 
@@ -148,7 +158,7 @@ impl<S: StorageMut> ArbiterIn<S> {
         let changed = Marks::new(&self.summaries.changed, self.changed_leaves.all(), self.hot.all().len());
         let (blocks, deadlines) = (self.row_blocks.all_mut(), self.row_deadlines.all_mut());
         Timers { bounds: &mut self.row_bounds, blocks, deadlines }.fire(now, |row| changed.insert::<ALONE>(row));
-        let stirred = Marks::new(&self.summaries.stirred, self.stirred_leaves.all(), 0);
+        let stirred = Marks::new(&self.summaries.stirred, self.stirred_leaves.all(), self.pools.all().len());
         let (blocks, deadlines) = (self.pool_blocks.all_mut(), self.pool_deadlines.all_mut());
         Timers { bounds: &mut self.pool_bounds, blocks, deadlines }.fire(now, |pool| stirred.insert::<ALONE>(pool));
     }

@@ -1,24 +1,43 @@
 //! A set of row numbers that any thread may add to, and that the tick empties in ascending order.
 //!
-//! One top word says which of 64 middle words are in use, and each middle bit stands for a group of leaf words, so an
-//! empty set costs one load whatever its size.
+//! It has three levels of bits. Each middle bit stands for a leaf word, and each top bit for a group of middle words,
+//! so an empty set costs one load whatever its size.
 
 use core::iter;
 
 use super::sync::Atomic64;
 
+/// The words of a set that a table of any size is sure to have room for.
 #[derive(Default)]
 pub(crate) struct Summary {
     top: Atomic64,
-    middle: [[Atomic64; 8]; 8],
+    first_middle: Atomic64,
 }
 
 #[derive(Clone, Copy)]
 pub(crate) struct Marks<'a> {
     summary: &'a Summary,
-    leaves: &'a [Atomic64],
-    /// A group is `1 << shift` leaves.
-    shift: u32,
+    /// The leaves, then the other middle words.
+    words: &'a [Atomic64],
+    leaves: usize,
+}
+
+/// Numbers taken from a set. Working on several at once lets their cache misses overlap.
+pub(crate) struct Batch {
+    ids: [u32; 64],
+    len: usize,
+}
+
+impl Batch {
+    #[inline(always)]
+    pub fn new() -> Self {
+        Self { ids: [0; 64], len: 0 }
+    }
+
+    #[inline(always)]
+    pub fn iter(&self) -> impl Iterator<Item = usize> {
+        self.ids.iter().take(self.len).map(|&id| id as usize)
+    }
 }
 
 /// The set bits of a word, lowest first.
@@ -38,75 +57,94 @@ pub(crate) fn group_shift(len: usize, count: usize) -> u32 {
 }
 
 impl<'a> Marks<'a> {
-    /// A set of the numbers below `len`.
+    /// A set of the numbers below `len`. It uses at most one of `words` for every 32 of them.
     #[inline(always)]
-    pub fn new(summary: &'a Summary, leaves: &'a [Atomic64], len: usize) -> Self {
-        Self { summary, leaves, shift: group_shift(len, 64 * 64 * 64) }
+    pub fn new(summary: &'a Summary, words: &'a [Atomic64], len: usize) -> Self {
+        Self { summary, words, leaves: len.div_ceil(64) }
+    }
+
+    #[inline(always)]
+    fn shift(self) -> u32 {
+        group_shift(self.leaves, 64 * 64)
     }
 
     #[inline(always)]
     fn middle(self, at: usize) -> &'a Atomic64 {
-        &self.summary.middle[at / 8 % 8][at % 8]
+        let later = self.words.get(self.leaves + at - 1).filter(|_| at != 0 && self.leaves > 64);
+        later.unwrap_or(&self.summary.first_middle)
+    }
+
+    /// The middle words below one top bit.
+    #[inline(always)]
+    fn group(self, group: usize) -> impl Iterator<Item = usize> + Clone {
+        group << self.shift()..((group + 1) << self.shift()).min(self.leaves.div_ceil(64))
     }
 
     #[inline(always)]
     pub fn insert<const SHARED: bool>(self, id: usize) {
-        let Some(leaf) = self.leaves.get(id / 64) else { return };
+        let Some(leaf) = self.words.get(id / 64) else { return };
         // Whoever set the bit will have set those above it by the time of the tick.
         if SHARED && leaf.get() & 1 << (id % 64) != 0 {
             return;
         }
-        let group = (id / 64) >> self.shift;
         leaf.insert::<SHARED>(1 << (id % 64));
-        self.middle(group / 64).insert::<SHARED>(1 << (group % 64));
-        self.summary.top.insert::<SHARED>(1 << (group / 64 % 64));
+        self.middle(id / 4096).insert::<SHARED>(1 << (id / 64 % 64));
+        let group = 1 << (((id / 4096) >> self.shift()) % 64);
+        if !SHARED || self.summary.top.get() & group == 0 {
+            self.summary.top.insert::<SHARED>(group);
+        }
     }
 
     pub fn contains(self, id: usize) -> bool {
-        self.leaves.get(id / 64).is_some_and(|leaf| leaf.get() & 1 << (id % 64) != 0)
+        self.words.get(id / 64).is_some_and(|leaf| leaf.get() & 1 << (id % 64) != 0)
     }
 
     /// Needs the arbiter to itself.
     pub fn remove(self, id: usize) {
-        if let Some(leaf) = self.leaves.get(id / 64) {
+        if let Some(leaf) = self.words.get(id / 64) {
             leaf.set(leaf.get() & !(1 << (id % 64)));
         }
     }
 
-    /// Removes and returns the lowest numbers, at most 64 of them. Needs the arbiter to itself.
     #[inline(always)]
-    pub fn take(self) -> Option<impl Iterator<Item = usize> + Clone + use<>> {
-        let top = self.summary.top.get();
-        let at = ones(top).next()?;
-        let middle = self.middle(at).get();
-        let group = at * 64 + middle.trailing_zeros() as usize;
-        let (mut base, mut bits, mut more) = (0, 0, 0);
-        for (id, leaf) in self.group(group) {
-            if bits == 0 {
-                (base, bits) = (id * 64, leaf.get());
-                leaf.set(0);
-            } else {
-                more |= leaf.get();
-            }
-        }
-        let middle = middle & middle.wrapping_sub(u64::from(more == 0));
-        self.middle(at).set(middle);
-        self.summary.top.set(top & (top - u64::from(middle == 0)));
-        Some(ones(bits).map(move |bit| base + bit))
+    pub fn is_empty(self) -> bool {
+        self.summary.top.get() == 0
     }
 
+    /// Moves the lowest numbers into `batch`, as many as fit. Needs the arbiter to itself.
     #[inline(always)]
-    fn group(self, group: usize) -> impl Iterator<Item = (usize, &'a Atomic64)> + Clone {
-        (0..1 << self.shift).map_while(move |at| {
-            let id = (group << self.shift) + at;
-            Some((id, self.leaves.get(id)?))
-        })
+    pub fn take(self, batch: &mut Batch) {
+        let mut len = 0;
+        'groups: for group in ones(self.summary.top.get()) {
+            for at in self.group(group) {
+                let mut middle = self.middle(at).get();
+                // One loop for both levels: a loop for each leaf would end unpredictably, about once for each number.
+                while middle != 0
+                    && let Some(slot) = batch.ids.get_mut(len)
+                {
+                    let word = at * 64 + middle.trailing_zeros() as usize;
+                    let Some(leaf) = self.words.get(word) else { break };
+                    let bits = leaf.get();
+                    let rest = bits & bits.wrapping_sub(1);
+                    leaf.set(rest);
+                    *slot = word as u32 * 64 + bits.trailing_zeros();
+                    len += usize::from(bits != 0);
+                    middle &= middle - u64::from(rest == 0);
+                }
+                self.middle(at).set(middle);
+                if middle != 0 {
+                    break 'groups;
+                }
+            }
+            self.summary.top.set(self.summary.top.get() & !(1 << group));
+        }
+        batch.len = len;
     }
 
     pub fn iter(self) -> impl Iterator<Item = usize> + Clone {
         ones(self.summary.top.get())
-            .flat_map(move |at| ones(self.middle(at).get()).map(move |bit| at * 64 + bit))
             .flat_map(move |group| self.group(group))
-            .flat_map(|(id, leaf)| ones(leaf.get()).map(move |bit| id * 64 + bit))
+            .flat_map(move |at| ones(self.middle(at).get()).map(move |bit| at * 64 + bit))
+            .flat_map(move |word| ones(self.words.get(word).map_or(0, Atomic64::get)).map(move |bit| word * 64 + bit))
     }
 }

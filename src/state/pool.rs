@@ -5,9 +5,12 @@ use super::list::{Link, Links, List, Listed};
 use super::sync::{Atomic16, Atomic64};
 use crate::types::handle::Lane;
 use crate::types::rules::{Grant, Order, PoolRules};
-use crate::types::time::Instant;
+use crate::types::time::{Instant, Span};
 
 pub(crate) const MAX_DEPTH: usize = 8;
+
+/// To units of about a millisecond.
+const LEASE_FLOOR_SHIFT: u32 = 20;
 
 /// A pool's live state in one word, so that one swap takes budget and slot together, and one gives them back and
 /// starts the gap. Bits 0..16 are the units out, 16..32 the flags below, and 32..64 the taken slots.
@@ -81,6 +84,10 @@ bitflags::bitflags! {
         const RESERVED = 1 << 13;
         /// While a tick serves the tree, on its root: some pool in it is `SKIPPING`.
         const TIDY_UP = 1 << 14;
+        /// It has a parent, or its way to grant or its order is not the default.
+        const UNUSUAL = 1 << 15;
+        /// With none of these, a pool has no rule but its budget.
+        const NOT_BARE = !Self::IDLE.bits();
     }
 }
 
@@ -107,6 +114,8 @@ pub(crate) struct PoolRow {
     pub lined: u32,
     pub line: Heap,
     pub holders: List,
+    /// Its lease, rounded down to fit: close enough for a timer.
+    lease_floor: u32,
     /// On a root: the serial of the tree's last grant.
     pub last_grant: u64,
     /// The time spent idle; while `IDLE`, the clock less that time.
@@ -127,6 +136,24 @@ impl PoolRow {
     #[inline(always)]
     pub fn is(&self, traits: Traits) -> bool {
         self.traits.intersects(traits)
+    }
+
+    pub fn set_lease(&mut self, lease: Span) {
+        self.lease_floor = (lease.0 >> LEASE_FLOOR_SHIFT).try_into().unwrap_or(u32::MAX);
+    }
+
+    #[inline(always)]
+    pub fn least_lease(&self) -> Span {
+        Span(u64::from(self.lease_floor) << LEASE_FLOOR_SHIFT)
+    }
+
+    /// Starts or stops the idle clock, if that is a change.
+    #[inline(always)]
+    pub fn time_idleness(&mut self, idle: bool, now: Instant) {
+        if idle != self.is(Traits::IDLE) {
+            self.idle_clock = now.wrapping_sub(self.idle_clock);
+            self.traits.toggle(Traits::IDLE);
+        }
     }
 
     pub fn is_cooldown(&self) -> bool {

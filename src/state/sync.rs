@@ -63,11 +63,10 @@ macro_rules! atomic {
 
             #[inline(always)]
             pub fn insert<const SHARED: bool>(&self, bits: $int) {
-                let old = self.get();
-                if !SHARED {
-                    self.0.store(old | bits, Relaxed);
-                } else if old & bits != bits {
+                if SHARED {
                     self.0.fetch_or(bits, AcqRel);
+                } else {
+                    self.0.store(self.0.load(Relaxed) | bits, Relaxed);
                 }
             }
 

@@ -4,11 +4,9 @@ use core::alloc::Layout;
 use core::mem::{self, MaybeUninit};
 use core::{fmt, ptr, slice};
 
-use heapless::Deque;
-
-use super::agent::{Book, Hot, Notes, Personal, StoredTerms};
+use super::agent::{Book, Hot, Notes, Personal, Record, StoredTerms};
 use super::header::{Header, Runs, Used};
-use super::log::{HISTORY, Notice, Transition};
+use super::log::{History, Notice};
 use super::marks::Summary;
 use super::pool::{Detail, PoolRow, Sketch};
 use super::storage::{
@@ -34,10 +32,6 @@ pub(crate) struct Summaries {
     pub stirred: Summary,
     pub woken: Summary,
 }
-
-/// The latest transitions.
-#[derive(Default)]
-pub(crate) struct History(pub Deque<Transition, HISTORY>);
 
 macro_rules! tables {
     ($($(#[$doc:meta])* $name:ident: $row:ty, $extent:ident, $used:ident;)*) => {
@@ -125,6 +119,7 @@ tables! {
     header: Header, One, single;
     hot: Hot, PerRow, lanes;
     books: Book, PerRow, lanes;
+    records: Record, PerRow, lanes;
     notes: Notes, PerRow, lanes;
     terms: StoredTerms, PerRow, lanes;
     /// The last tick's events. A row has at most one, so they always fit.
@@ -139,14 +134,14 @@ tables! {
     /// Rows that calls have changed.
     changed_leaves: Atomic64, PerAgent, row_index;
     /// Pools whose timers or line the next tick must look at.
-    stirred_leaves: Atomic64, PerPool, pools;
+    stirred_leaves: Atomic64, PerPool, pool_index;
     /// Roots that this tick must serve.
-    woken_leaves: Atomic64, PerPool, pools;
+    woken_leaves: Atomic64, PerPool, pool_index;
     row_bounds: Bounds, One, single;
     row_blocks: u64, PerAgent, row_index;
     row_deadlines: u64, PerRow, lanes;
     pool_bounds: Bounds, One, single;
-    pool_blocks: u64, PerPool, pools;
+    pool_blocks: u64, PerPool, pool_index;
     pool_deadlines: u64, PerPool, pools;
 }
 

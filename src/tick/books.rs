@@ -2,8 +2,9 @@
 
 use crate::state::agent::Ending;
 use crate::state::claim::{Claim, ENDED, State};
+use crate::state::list::Link;
 use crate::state::log::Change;
-use crate::state::pool::Traits;
+use crate::state::marks::Batch;
 use crate::state::storage::StorageMut;
 use crate::state::sync::ALONE;
 use crate::state::tables::ArbiterIn;
@@ -14,24 +15,49 @@ use crate::types::time::Span;
 /// A grant's serial is its tick, above its place among that tick's grants in its tree.
 const GRANTS_IN_A_TICK_BITS: u32 = 24;
 
+/// Up to this many agents, prefetching costs more than it saves.
+const FITS_IN_CACHE: u32 = 2_048;
+
 impl<S: StorageMut> ArbiterIn<S> {
     /// Takes in the calls made so far, in row order.
     pub(crate) fn take_in(&mut self) {
-        while let Some(rows) = self.changed().take() {
-            rows.for_each(|row| self.settle(row));
+        self.drain(Self::changed, |arbiter, rows| {
+            if arbiter.header.agent_end > FITS_IN_CACHE {
+                arbiter.prefetch_batch(rows);
+            }
+            for row in rows.iter() {
+                if !arbiter.settle_bare(row) {
+                    arbiter.settle(row);
+                }
+            }
+        });
+    }
+
+    /// Each pass follows the links that the one before has loaded.
+    #[inline(always)]
+    fn prefetch_batch(&self, rows: &Batch) {
+        rows.iter().for_each(|row| self.prefetch_row(row));
+        rows.iter().for_each(|row| self.pools.prefetch(self.hot[row].claim().pool()));
+        for row in rows.iter() {
+            let links = self.books[row].node.links;
+            let last = self.pools.all().get(self.hot[row].claim().pool()).map_or(Link::NONE, |pool| pool.line.last());
+            [links.next, links.prev, last].into_iter().for_each(|link| self.books.prefetch(link.or_any()));
         }
     }
 
-    #[inline]
+    #[inline(never)]
     pub(super) fn settle(&mut self, row: usize) {
         let mut claim = self.hot[row].claim();
         if claim.has(ENDED) {
-            claim = claim.with(ENDED, false);
+            self.write_owed_notes(row, claim);
+            claim = claim.noted().with(ENDED, false);
             self.hot[row].word.set(claim.0);
             if self.books[row].claim.is_active() {
                 self.close(row);
             }
+            self.books[row].delayed = true;
         }
+        self.books[row].delayed = self.books[row].delayed && self.notes[row].reissue_at.get() > self.header.now;
         let booked = self.books[row].claim;
         let new_ticket = claim.is_holding() && !booked.is_holding();
         let brief_turns = claim.serial().wrapping_sub(booked.serial()).wrapping_sub(new_ticket.into());
@@ -47,7 +73,7 @@ impl<S: StorageMut> ArbiterIn<S> {
             }
             self.update_holder(row, claim);
         } else {
-            self.books[row].claim = Claim::default().with_serial(claim.serial());
+            self.books[row].claim = claim.off_the_books();
         }
         self.arm(row);
     }
@@ -60,10 +86,9 @@ impl<S: StorageMut> ArbiterIn<S> {
         } else {
             self.books[row].since = self.header.now;
         }
-        self.books[row].generation = self.hot[row].generation();
         self.books[row].claim = claim.booked();
         if !booked.is_active() || booked.pool() != claim.pool() {
-            self.notes[row].passed = 0;
+            self.books[row].passed = 0;
             self.record(self.agent_in(row), claim.pool(), Change::Joined);
         }
         self.file(row, claim);
@@ -81,9 +106,7 @@ impl<S: StorageMut> ArbiterIn<S> {
     /// Puts a new ticket on the books.
     #[inline(always)]
     pub(super) fn enroll(&mut self, row: usize, root: usize, claim: Claim) {
-        let (generation, now) = (self.hot[row].generation(), self.header.now);
-        let book = &mut self.books[row];
-        (book.generation, book.claim, book.since) = (generation, claim.booked(), now);
+        (self.books[row].claim, self.books[row].since) = (claim.booked(), self.header.now);
         self.pools[claim.pool()].holders.push(&mut self.books, row);
         self.stamp_grant(row, root);
         self.time_idleness(claim);
@@ -92,7 +115,7 @@ impl<S: StorageMut> ArbiterIn<S> {
 
     /// The order in which trees are served must not show in a serial, so each tree counts for itself.
     #[inline(always)]
-    fn stamp_grant(&mut self, row: usize, root: usize) {
+    pub(super) fn stamp_grant(&mut self, row: usize, root: usize) {
         let serial = self.pools[root].last_grant.wrapping_add(1).max(self.header.ticks << GRANTS_IN_A_TICK_BITS);
         (self.pools[root].last_grant, self.books[row].last_grant) = (serial, serial);
     }
@@ -111,21 +134,21 @@ impl<S: StorageMut> ArbiterIn<S> {
             self.wake(pool);
         } else {
             self.unfile(row);
-            if !matches!(ending.end, End::Removed | End::Swept) && agent == self.agent_in(row) {
+            if !self.books[row].replaced {
                 self.end_wait(row);
             }
         }
         if matches!(ending.end, End::Expired | End::Stolen) {
             self.count_loss(pool, ending.end);
         }
-        self.books[row].claim = Claim::default().with_serial(booked.serial());
+        (self.books[row].claim, self.books[row].replaced) = (booked.off_the_books(), false);
         self.record(agent, pool, Change::Ended(ending.end));
     }
 
     #[inline(always)]
     pub(super) fn end_wait(&mut self, row: usize) {
         let waited = Span::between(self.books[row].since, self.header.now);
-        self.notes[row].longest_wait = self.notes[row].longest_wait.max(waited);
+        self.records[row].longest_wait = self.records[row].longest_wait.max(waited);
     }
 
     fn count_loss(&mut self, pool: usize, end: End) {
@@ -144,11 +167,8 @@ impl<S: StorageMut> ArbiterIn<S> {
         let mut next = self.drawn_on(claim).start();
         while let Some(id) = next {
             let (idle, now) = (self.in_use(id) == 0, self.header.now);
-            let pool = &mut self.pools[id];
-            let flipped = now.wrapping_sub(pool.idle_clock);
-            pool.idle_clock = if idle == pool.is(Traits::IDLE) { pool.idle_clock } else { flipped };
-            pool.traits.set(Traits::IDLE, idle);
-            next = pool.parent();
+            self.pools[id].time_idleness(idle, now);
+            next = self.pools[id].parent();
         }
     }
 

@@ -45,7 +45,7 @@ impl<S: Storage> ArbiterIn<S> {
         if claim.is_holding() {
             self.ticket_deadline(row, claim, self.books[row].since).0
         } else if claim.is(State::Waiting) {
-            let wakes_at = if self.notes[row].parked { self.books[row].node.key.time } else { NEVER };
+            let wakes_at = if self.books[row].parked { self.books[row].node.key.time } else { NEVER };
             wakes_at.min(self.gives_up_at(row, claim))
         } else if claim.has(BARRED) {
             0
@@ -60,7 +60,7 @@ impl<S: Storage> ArbiterIn<S> {
 }
 
 impl<S: StorageMut> ArbiterIn<S> {
-    #[inline(always)]
+    #[inline]
     pub(crate) fn arm(&mut self, row: usize) {
         let deadline = self.next_look(row, self.hot[row].claim());
         self.row_timers().set(row, deadline);
@@ -71,7 +71,9 @@ impl<S: StorageMut> ArbiterIn<S> {
     pub(super) fn time_last_grants(&mut self) {
         for at in 0..self.header.events as usize {
             let notice = self.notices[at];
-            if let (None, Ok(row)) = (notice.end(), self.row_at(notice.agent.index(), notice.pool().lane())) {
+            if let (None, Ok(row)) = (notice.end(), self.row_at(notice.agent.index(), notice.pool().lane()))
+                && !self.arm_bare(row)
+            {
                 self.arm(row);
             }
         }
@@ -80,12 +82,8 @@ impl<S: StorageMut> ArbiterIn<S> {
     #[inline(always)]
     pub(super) fn expire(&mut self) {
         self.fire_timers();
-        while let Some(rows) = self.changed().take() {
-            rows.for_each(|row| self.review(row));
-        }
-        while let Some(pools) = self.stirred().take() {
-            pools.for_each(|pool| self.attend(pool));
-        }
+        self.drain(Self::changed, |arbiter, rows| rows.iter().for_each(|row| arbiter.review(row)));
+        self.drain(Self::stirred, |arbiter, pools| pools.iter().for_each(|pool| arbiter.attend(pool)));
     }
 
     #[inline(never)]
@@ -101,7 +99,7 @@ impl<S: StorageMut> ArbiterIn<S> {
         } else if self.gives_up_at(row, claim) <= now {
             self.seize_then(row, End::GaveUp, Self::report);
         } else {
-            if self.notes[row].parked && self.books[row].node.key.time <= now {
+            if self.books[row].parked && self.books[row].node.key.time <= now {
                 self.unfile(row);
                 self.file(row, claim);
             }

@@ -13,20 +13,17 @@ use crate::state::tables::ArbiterIn;
 use crate::types::rules::Order;
 use crate::types::time::{Instant, NEVER};
 
-/// Added to every arrival, so that the largest head start cannot take it below zero.
-const HEAD_START_ROOM: u64 = 1 << 52;
-
 impl<S: Storage> ArbiterIn<S> {
     /// The place in `pool`'s line of a row that joined at `since`.
     #[inline(always)]
     pub(crate) fn key_for(&self, row: usize, pool: usize, since: Instant, priority: i32) -> Key {
-        let order = self.pools[pool].order;
-        let (tier, head_start) = match order {
-            Order::StrictPriority => (i32::MAX.abs_diff(priority), 0),
-            Order::Fair | Order::FirstCome => (0, i64::from(priority) * 1_000_000),
-        };
-        let serial = if order == Order::FirstCome { 0 } else { self.books[row].last_grant };
-        Key { tier, time: (since + HEAD_START_ROOM).wrapping_add_signed(-head_start), serial, id: row as u32 }
+        let fair = self.books[row].fair_key(row, since);
+        let time = fair.time.wrapping_add_signed(-i64::from(priority) * 1_000_000);
+        match self.pools[pool].order {
+            Order::Fair => Key { time, ..fair },
+            Order::FirstCome => Key { time, serial: 0, ..fair },
+            Order::StrictPriority => Key { tier: i32::MAX.abs_diff(priority), ..fair },
+        }
     }
 
     /// The key of the first waiter in a pool and its linked children.
@@ -44,7 +41,10 @@ impl<S: StorageMut> ArbiterIn<S> {
     /// Puts a booked waiter in line, or parks it if it cannot act yet.
     #[inline(always)]
     pub(super) fn file(&mut self, row: usize, claim: Claim) {
-        let (mut priority, mut wakes_at) = (0, self.notes[row].reissue_at.get());
+        let (mut priority, mut wakes_at) = (0, 0);
+        if self.books[row].delayed {
+            wakes_at = self.notes[row].reissue_at.get();
+        }
         if !claim.has(PLAIN) {
             let terms = self.terms[row].get();
             priority = terms.priority();
@@ -66,7 +66,7 @@ impl<S: StorageMut> ArbiterIn<S> {
     }
 
     pub(crate) fn park(&mut self, row: usize, until: Instant) {
-        self.notes[row].parked = true;
+        self.books[row].parked = true;
         self.books[row].node.key.time = until;
         let pool = self.books[row].claim.pool();
         self.details[pool].parked.push(&mut self.books, row);
@@ -76,7 +76,7 @@ impl<S: StorageMut> ArbiterIn<S> {
     #[inline(always)]
     pub(super) fn unfile(&mut self, row: usize) {
         let pool = self.books[row].claim.pool();
-        if core::mem::take(&mut self.notes[row].parked) {
+        if core::mem::take(&mut self.books[row].parked) {
             self.details[pool].parked.remove(&mut self.books, row);
         } else {
             self.pools[pool].line.remove(&mut self.books, row);

@@ -1,5 +1,6 @@
 //! The tick: it takes in the calls, advances the clock, expires what is due, then grants, once.
 
+mod bare;
 mod books;
 mod expiry;
 mod line;
@@ -8,7 +9,8 @@ pub(crate) mod steal;
 
 use core::time::Duration;
 
-use crate::state::log::{Change, Notice, Transition};
+use crate::state::log::{Change, Notice};
+use crate::state::marks::{Batch, Marks};
 use crate::state::storage::{Storage, StorageMut};
 use crate::state::tables::ArbiterIn;
 use crate::types::handle::Agent;
@@ -32,6 +34,19 @@ impl<S: StorageMut> ArbiterIn<S> {
         self.serve();
     }
 
+    /// Empties a set of marks in ascending order, a batch at a time.
+    #[inline(always)]
+    fn drain(&mut self, marks: impl Fn(&Self) -> Marks<'_>, mut visit: impl FnMut(&mut Self, &Batch)) {
+        if marks(self).is_empty() {
+            return;
+        }
+        let mut batch = Batch::new();
+        while !marks(self).is_empty() {
+            marks(self).take(&mut batch);
+            visit(self, &batch);
+        }
+    }
+
     #[inline(always)]
     pub(crate) fn announce(&mut self, notice: Notice) {
         let at = self.header.events as usize;
@@ -41,12 +56,8 @@ impl<S: StorageMut> ArbiterIn<S> {
 
     #[inline(always)]
     fn record(&mut self, agent: Agent, pool: usize, change: Change) {
-        let transition = Transition { at: self.header.now, agent, pool: self.handle(pool), change };
-        let history = &mut self.history.0;
-        if history.is_full() {
-            history.pop_front();
-        }
-        let _ = history.push_back(transition);
+        let (now, pool) = (self.header.now, self.handle(pool));
+        self.history.push(now, agent, pool, change);
     }
 }
 

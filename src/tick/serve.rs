@@ -34,13 +34,15 @@ impl<S: StorageMut> ArbiterIn<S> {
         // Trees meet only at cooldowns. Waiters that name one are taken in line order across all trees, or the first
         // tree would win every shared cooldown.
         let (mut contenders, mut thieves) = (Heap::default(), false);
-        while let Some(roots) = self.woken().take() {
-            for root in roots {
-                thieves |= self.pools[root].is(Traits::THIEVES);
-                self.pools[root].steals_left = STEALS_IN_A_TICK;
-                self.serve_tree(root, false, &mut contenders);
+        self.drain(Self::woken, |arbiter, roots| {
+            for root in roots.iter() {
+                if !arbiter.serve_bare(root) {
+                    thieves |= arbiter.pools[root].is(Traits::THIEVES);
+                    arbiter.pools[root].steals_left = STEALS_IN_A_TICK;
+                    arbiter.serve_tree(root, false, &mut contenders);
+                }
             }
-        }
+        });
         while let Some(root) = contenders.pop(&mut self.details) {
             self.serve_tree(root, true, &mut contenders);
         }
@@ -50,7 +52,7 @@ impl<S: StorageMut> ArbiterIn<S> {
     }
 
     /// Serves a tree until it is done, or until it must join `contenders` and wait for its turn.
-    #[inline]
+    #[inline(never)]
     fn serve_tree(&mut self, root: usize, mut has_turn: bool, contenders: &mut Heap) {
         while let Some(key) = self.front(root) {
             let row = key.id as usize;
@@ -187,7 +189,7 @@ impl<S: StorageMut> ArbiterIn<S> {
         detail.aside[if why == Refusal::Full { TOO_LARGE } else { NO_SLOT }].push(&mut self.books, row);
         detail.skipped += 1;
         let limits = detail.rules.look_ahead;
-        let reserved = detail.skipped > limits.waiters.into() || self.notes[row].passed >= limits.passes;
+        let reserved = detail.skipped > limits.waiters.into() || self.books[row].passed >= limits.passes;
         self.pools[at].traits.insert(if reserved { Traits::SKIPPING | Traits::RESERVED } else { Traits::SKIPPING });
     }
 
@@ -199,9 +201,11 @@ impl<S: StorageMut> ArbiterIn<S> {
             if self.pools[id].is(Traits::SKIPPING) {
                 // With less room below, those set aside may now be blocked elsewhere, and let others in.
                 self.stirred().insert::<ALONE>(id);
-                for row in self.details[id].aside[TOO_LARGE].iter(&self.books) {
-                    self.notes[row].passed = self.notes[row].passed.saturating_add(1);
-                    if self.notes[row].passed >= self.details[id].rules.look_ahead.passes {
+                let mut waiter = self.details[id].aside[TOO_LARGE].first();
+                while let Some(row) = waiter {
+                    let book = &mut self.books[row];
+                    (book.passed, waiter) = (book.passed.saturating_add(1), book.node.links.next.get());
+                    if book.passed >= self.details[id].rules.look_ahead.passes {
                         self.pools[id].traits.insert(Traits::RESERVED);
                     }
                 }

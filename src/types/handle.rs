@@ -93,6 +93,12 @@ impl Pool {
     pub(crate) const fn generation(self) -> u32 {
         self.0 as u32
     }
+
+    /// Whether it has this row and the attack lane, in one comparison.
+    #[inline(always)]
+    pub(crate) const fn is_attack_pool(self, id: usize) -> bool {
+        self.0 >> 32 == id as u64
+    }
 }
 
 impl fmt::Debug for Pool {
