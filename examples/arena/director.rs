@@ -1,0 +1,99 @@
+//! What a setup supplies: the designer's side of the fight.
+
+use combat_tokens::{Arbiter, Ask, Error, Pool, View};
+use glam::Vec2;
+
+use crate::creature::{Attack, Creature};
+use crate::enemy::{Deed, Enemy};
+use crate::player::Player;
+
+pub const MAX_AGENTS: usize = 100_000;
+
+/// Rows that no agent or pool uses are never touched, so one size serves five enemies and the most.
+pub type Tokens = Arbiter<MAX_AGENTS, 65_535>;
+
+/// One room's pools and cast, as a setup builds them.
+pub struct Stage {
+    /// The pool of each player.
+    pub targets: Vec<Pool>,
+    /// Enemies take these parts in turn, and the last part takes all the enemies that are left.
+    pub cast: Vec<Role>,
+    /// What the rules promise. The timeline shows the first.
+    pub limits: Vec<Limit>,
+    pub director: Box<dyn Director>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Role {
+    pub creature: &'static Creature,
+    /// Its usual ask. Each enemy aims it at its own target's pool.
+    pub ask: Ask,
+    /// The attack for each choice of the ask.
+    pub attacks: &'static [Attack],
+}
+
+/// A cap that the game checks for itself, from what its enemies are doing.
+pub struct Limit {
+    pub name: String,
+    pub cap: Option<u16>,
+    /// How much of the cap one enemy takes up.
+    pub load: Box<dyn Fn(&Enemy) -> u16 + Send + Sync>,
+}
+
+impl Limit {
+    pub fn new(name: impl Into<String>, cap: u16, load: impl Fn(&Enemy) -> u16 + Send + Sync + 'static) -> Self {
+        Self { name: name.into(), cap: Some(cap), load: Box::new(load) }
+    }
+
+    pub fn attackers(cap: u16) -> Self {
+        Self::new("attackers", cap, |enemy| enemy.attack().is_some().into())
+    }
+
+    pub fn budget(cap: u16) -> Self {
+        Self::new("attack cost", cap, |enemy| enemy.attack().map_or(0, |attack| attack.cost))
+    }
+}
+
+/// What an enemy wants in this frame.
+pub struct Orders {
+    pub ask: Ask,
+    /// The attack for each choice of the ask.
+    pub attacks: &'static [Attack],
+    /// Where to stand between attacks. With none, it circles the player.
+    pub post: Option<Vec2>,
+}
+
+impl Orders {
+    /// The enemy's usual ask, of its target's pool.
+    pub fn usual(enemy: &Enemy, player: &Player) -> Self {
+        Self { ask: enemy.role.ask.of(player.pool), attacks: enemy.role.attacks, post: None }
+    }
+}
+
+/// The little of a setup that is not data. A setup overrides only what it needs.
+pub trait Director: Send + Sync {
+    /// Called for each enemy in each frame, from parallel jobs.
+    fn orders(&self, _arbiter: View, enemy: &Enemy, player: &Player) -> Orders {
+        Orders::usual(enemy, player)
+    }
+
+    /// Called for each thing that an enemy does or suffers.
+    fn react(&mut self, _arbiter: &mut Tokens, _enemy: &Enemy, _player: &Player, _deed: Deed) -> Result<(), Error> {
+        Ok(())
+    }
+
+    /// Called once a frame, before the tick.
+    fn update(&mut self, _arbiter: &mut Tokens, _scene: Scene) -> Result<(), Error> {
+        Ok(())
+    }
+}
+
+/// The director of a setup that is all data.
+impl Director for () {}
+
+/// What a director sees of its room.
+pub struct Scene<'a> {
+    /// How much of the fight has passed, from 0 to 1.
+    pub progress: f32,
+    pub limits: &'a mut [Limit],
+}

@@ -1,0 +1,168 @@
+//! The agent: it asks, acts while it holds a ticket, and gives the ticket back. It knows no pool's rules.
+
+use std::time::Duration;
+
+use combat_tokens::{Agent, Ask, Refusal, Status, Ticket, View};
+use glam::Vec2;
+
+use crate::clock::{FRAME, frames, millis};
+use crate::creature::Attack;
+use crate::director::{Orders, Role};
+use crate::player::Player;
+
+const STAGGER: Duration = millis(700);
+const CORPSE: Duration = millis(1_600);
+/// An enemy starts to ask once it is this near to where it waits, in metres.
+const ENGAGE: f32 = 1.5;
+/// A player can dodge by this much during a swing and still be hit, in metres.
+const FOLLOW_THROUGH: f32 = 1.0;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum State {
+    Approaching,
+    Waiting,
+    /// Running in with a ticket, which it may yet lose.
+    Closing(&'static Attack),
+    /// Mid-swing, with the ticket locked.
+    Swinging(&'static Attack, Ticket),
+    Recovering,
+    Dead,
+}
+
+/// Something that an enemy did or suffered.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Deed {
+    Spawned,
+    Began(&'static Attack),
+    Hit,
+    Missed,
+    Shoved,
+    Staggered,
+    Killed,
+    Stolen,
+    Expired,
+}
+
+pub struct Enemy {
+    pub agent: Agent,
+    pub role: Role,
+    /// Its room, and its place in that room's cast.
+    pub room: usize,
+    pub seat: usize,
+    /// Which of the room's players it is after.
+    pub target: usize,
+    pub at: Vec2,
+    pub health: u8,
+    pub state: State,
+    /// What it did since the room last looked.
+    pub deeds: Vec<Deed>,
+    post: Option<Vec2>,
+    /// Frames left in a state that ends by itself.
+    timer: u32,
+}
+
+impl Enemy {
+    pub fn new(agent: Agent, role: Role, room: usize, seat: usize, at: Vec2) -> Self {
+        let (health, state, deeds) = (role.creature.health, State::Approaching, vec![Deed::Spawned]);
+        Self { agent, role, room, seat, target: 0, at, health, state, deeds, post: None, timer: 0 }
+    }
+
+    /// Every call that an agent makes is here. It runs on any thread, beside the other enemies.
+    pub fn decide(&mut self, arbiter: View, orders: Orders, player: &Player) {
+        let distance = self.at.distance(player.at);
+        self.post = orders.post;
+        match self.state {
+            State::Approaching if distance < self.role.creature.standoff + ENGAGE => self.state = State::Waiting,
+            State::Waiting | State::Closing(_) => {
+                // A holder asks too: that tells it if the ticket is gone, and keeps its priority up to date.
+                self.state = match self.ask(arbiter, orders.ask) {
+                    Status::Held(ticket) => self.press(arbiter, ticket, &orders, distance),
+                    Status::Waiting { .. } | Status::Refused(_) => State::Waiting,
+                };
+                if arbiter.shove(self.agent, player.pool, (distance * 1_000.0) as u32).is_ok() {
+                    self.deeds.push(Deed::Shoved);
+                }
+            }
+            State::Swinging(_, ticket) if !arbiter.holds(self.agent, ticket) => self.state = State::Waiting,
+            State::Swinging(attack, ticket) if self.timer == 0 => {
+                arbiter.release(self.agent, ticket);
+                self.deeds.push(if distance < attack.reach + FOLLOW_THROUGH { Deed::Hit } else { Deed::Missed });
+                self.pause(State::Recovering, self.role.creature.recovery);
+            }
+            State::Recovering if self.timer == 0 => self.state = State::Waiting,
+            _ => {}
+        }
+    }
+
+    fn ask(&self, arbiter: View, ask: Ask) -> Status {
+        match arbiter.request(self.agent, ask) {
+            // It has a new target or a new plan.
+            Status::Refused(Refusal::Busy) => arbiter.switch(self.agent, ask),
+            status => status,
+        }
+    }
+
+    /// Runs in, and swings once in reach. The swing starts only if the ticket can be locked.
+    fn press(&mut self, arbiter: View, ticket: Ticket, orders: &Orders, distance: f32) -> State {
+        let attack = &orders.attacks[usize::from(ticket.choice)];
+        if self.state != State::Closing(attack) {
+            self.deeds.push(Deed::Began(attack));
+        }
+        if distance > attack.reach || arbiter.lock(self.agent, ticket).is_err() {
+            return State::Closing(attack);
+        }
+        self.timer = frames(attack.swing);
+        State::Swinging(attack, ticket)
+    }
+
+    /// Takes the player's blow. The room then tells the arbiter.
+    pub fn wound(&mut self) -> Deed {
+        self.health -= 1;
+        let (state, time, deed) = if self.health == 0 {
+            (State::Dead, CORPSE, Deed::Killed)
+        } else {
+            (State::Recovering, STAGGER, Deed::Staggered)
+        };
+        self.pause(state, time);
+        self.deeds.push(deed);
+        deed
+    }
+
+    fn pause(&mut self, state: State, time: Duration) {
+        (self.state, self.timer) = (state, frames(time));
+    }
+
+    /// Moves for one frame.
+    pub fn advance(&mut self, player: &Player) {
+        self.timer = self.timer.saturating_sub(1);
+        let (goal, pace) = match (self.state, self.post) {
+            (State::Swinging(..) | State::Dead, _) => return,
+            (State::Closing(_), _) => (player.at, 1.0),
+            (_, Some(post)) => (post, 1.0),
+            (State::Approaching, None) => (player.at, 1.0),
+            (State::Waiting | State::Recovering, None) => (self.next_on_circle(player.at), 0.55),
+        };
+        self.at = self.at.move_towards(goal, self.role.creature.speed * pace * FRAME.as_secs_f32());
+    }
+
+    fn next_on_circle(&self, centre: Vec2) -> Vec2 {
+        let turn = if self.seat.is_multiple_of(2) { 0.25 } else { -0.25 };
+        centre + Vec2::from_angle((self.at - centre).to_angle() + turn) * self.role.creature.standoff
+    }
+
+    /// The attack that it is making. The game counts attackers by this, and never asks the arbiter.
+    pub fn attack(&self) -> Option<&'static Attack> {
+        match self.state {
+            State::Closing(attack) | State::Swinging(attack, _) => Some(attack),
+            _ => None,
+        }
+    }
+
+    pub fn is_alive(&self) -> bool {
+        self.state != State::Dead
+    }
+
+    pub fn is_due_to_respawn(&self) -> bool {
+        !self.is_alive() && self.timer == 0
+    }
+}

@@ -1,0 +1,143 @@
+//! The fight as text: a timeline for one room, a summary for many, and the figures.
+
+use std::collections::BTreeMap;
+use std::io::{self, Write};
+use std::time::Duration;
+
+use crate::args::Options;
+use crate::clock::{FRAMES_A_SECOND, seconds};
+use crate::fight::{Cost, Fight};
+use crate::record::{Activity, Mark, Record, Timeline};
+
+/// With the names and the counts, a line is under 100 characters.
+const COLUMNS: usize = 75;
+const COLUMNS_A_LABEL: usize = 25;
+
+pub fn print(out: &mut impl Write, options: &Options, fight: &Fight) -> io::Result<()> {
+    let Options { setup, agents, seconds, seed, .. } = options;
+    let records: Vec<_> = fight.rooms.iter().map(|room| &room.record).collect();
+    writeln!(out, "{}: {}", setup.name, setup.about)?;
+    writeln!(
+        out,
+        "enemies {agents}, rooms {}, {seconds} s at {FRAMES_A_SECOND} frames a second, seed {seed}\n",
+        records.len()
+    )?;
+    if let [record @ Record { timeline: Some(timeline), .. }] = records[..] {
+        print_timeline(out, record, timeline)?;
+    }
+    print_limits(out, &records)?;
+    print_counts(out, &records)?;
+    print_costs(out, &fight.costs)
+}
+
+fn print_timeline(out: &mut impl Write, record: &Record, timeline: &Timeline) -> io::Result<()> {
+    let frames = timeline.usage.len();
+    // Each column is one frame, so that no column shows more attackers than there were at once.
+    let sampled = || (0..COLUMNS).map(|column| (2 * column + 1) * frames / (2 * COLUMNS));
+    let label =
+        |column| format!("{:<COLUMNS_A_LABEL$}", format!("|{:.1} s", seconds((column * frames / COLUMNS) as u32)));
+    let axis: String = (0..COLUMNS).step_by(COLUMNS_A_LABEL).map(label).collect();
+    writeln!(out, "{:<11}{axis} turns   wait", "")?;
+    for (seat, (row, activities)) in record.rows.iter().zip(&timeline.activities).enumerate() {
+        let mut cells: Vec<_> = sampled().map(|frame| activity_symbol(activities[frame])).collect();
+        let mut marks: Vec<_> = timeline.marks(seat).map(|(frame, mark)| (mark, frame as usize)).collect();
+        marks.sort();
+        marks.iter().rev().for_each(|&(mark, frame)| cells[frame * COLUMNS / frames] = mark_symbol(mark));
+        let cells = String::from_iter(cells);
+        writeln!(out, "{:<11}{cells} {:>5} {:>4.1} s", row.name, row.turns, seconds(row.longest_wait))?;
+    }
+    let digit = |units: u16| char::from_digit(units.into(), 10).unwrap_or('+');
+    let usage = || sampled().map(|frame| timeline.usage[frame]);
+    writeln!(out, "{:<11}{}", "in use", usage().map(|(used, _)| digit(used)).collect::<String>())?;
+    writeln!(out, "{:<11}{}\n", "cap", usage().map(|(_, cap)| cap.map_or('-', digit)).collect::<String>())?;
+
+    let activities = Activity::SHOWN.map(|activity| format!("{} {}", activity_symbol(activity), activity.name()));
+    let marks = record.marks.keys().map(|&mark| format!("{} {}", mark_symbol(mark), mark.name()));
+    writeln!(out, "{:<11}{}\n", "", activities.into_iter().chain(marks).collect::<Vec<_>>().join("  "))
+}
+
+fn activity_symbol(activity: Activity) -> char {
+    match activity {
+        Activity::Other => ' ',
+        Activity::Waiting => '·',
+        Activity::Attacking => '▒',
+        Activity::Locked => '█',
+    }
+}
+
+fn mark_symbol(mark: Mark) -> char {
+    match mark {
+        Mark::Killed => 'x',
+        Mark::Stolen => 'S',
+        Mark::Expired => 'E',
+        Mark::Shoved => '>',
+        Mark::Staggered => '!',
+    }
+}
+
+fn line(out: &mut impl Write, name: &str, text: impl std::fmt::Display) -> io::Result<()> {
+    writeln!(out, "{name:<26}{text}")
+}
+
+/// The worst of all rooms. The first room is the largest, so it has every limit that another has.
+fn print_limits(out: &mut impl Write, records: &[&Record]) -> io::Result<()> {
+    for (at, gauge) in records[0].gauges.iter().enumerate() {
+        let gauges = || records.iter().filter_map(|record| record.gauges.get(at));
+        let peak = gauges().map(|gauge| gauge.peak).max().unwrap_or(0);
+        let verdict = match (gauge.cap, gauges().map(|gauge| gauge.frames_over_cap).sum::<u32>()) {
+            (None, _) => "no cap".to_string(),
+            (Some(cap), 0) => format!("cap {cap}, never passed"),
+            (Some(cap), frames) => format!("cap {cap}, PASSED in {frames} frames"),
+        };
+        line(out, &format!("Peak {}", gauge.name), format!("{peak} ({verdict})"))?;
+    }
+    Ok(())
+}
+
+fn print_counts(out: &mut impl Write, records: &[&Record]) -> io::Result<()> {
+    let rows = || records.iter().flat_map(|record| &record.rows);
+    let [fewest, median, most] = spread(rows().map(|row| row.turns));
+    line(out, "Turns for each enemy", format!("{fewest} to {most}, median {median}"))?;
+    let [.., longest] = spread(rows().map(|row| row.longest_wait));
+    line(out, "Longest wait", format!("{:.1} s", seconds(longest)))?;
+    line(
+        out,
+        "Attacks",
+        tally(records.iter().flat_map(|record| &record.attacks).map(|(&name, &count)| (name, count))),
+    )?;
+    line(out, "Blows that landed", records.iter().map(|record| record.hits).sum::<u32>())?;
+    let marks = records.iter().flat_map(|record| &record.marks);
+    line(out, "Along the way", tally(marks.map(|(mark, &count)| (mark.name(), count))))
+}
+
+fn print_costs(out: &mut impl Write, costs: &[Cost]) -> io::Result<()> {
+    let times = |part: fn(&Cost) -> Duration| {
+        let [_, median, worst] = spread(costs.iter().map(part));
+        format!("median {median:.1?}, worst {worst:.1?}")
+    };
+    writeln!(
+        out,
+        "\nReal time for each frame{}",
+        if cfg!(debug_assertions) { " (a debug build: use --release)" } else { "" }
+    )?;
+    line(out, "  the arbiter's tick", times(|cost| cost.tick))?;
+    line(
+        out,
+        "  the enemies' decisions",
+        times(|cost| cost.decisions) + " (their calls and their own logic, on all threads)",
+    )
+}
+
+/// The least, the median and the greatest of one or more values.
+fn spread<T: Copy + Ord>(values: impl Iterator<Item = T>) -> [T; 3] {
+    let mut values: Vec<_> = values.collect();
+    values.sort_unstable();
+    [values[0], values[values.len() / 2], values[values.len() - 1]]
+}
+
+fn tally(counts: impl Iterator<Item = (&'static str, u32)>) -> String {
+    let mut totals = BTreeMap::<_, u32>::new();
+    counts.for_each(|(name, count)| *totals.entry(name).or_default() += count);
+    let parts: Vec<_> = totals.iter().map(|(name, count)| format!("{name} {count}")).collect();
+    if parts.is_empty() { "none".into() } else { parts.join(", ") }
+}
