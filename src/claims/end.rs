@@ -71,13 +71,13 @@ impl<S: Storage> ArbiterIn<S> {
     fn give_up(&self, agent: Agent, which: Which, gap: Option<Span>) -> Result<(), Refusal> {
         loop {
             let (row, old) = self.find(agent, which)?;
-            let (pool, picked_up) = (&self.pools[old.pool()], old.is(State::Held) || old.is(State::Locked));
             // The usual release writes the claim word and the mark, and leaves the rest to the tick.
-            let usual = picked_up && !old.has(ENDED) && gap.is_none() && !pool.is(Traits::REISSUE);
+            let picked_up = old.is(State::Held) || old.is(State::Locked);
+            let usual = picked_up && !old.has(ENDED) && gap.is_none() && self.deferring[old.pool()] != 0;
             let new = if usual { old.released() } else { old.idle(None).with(ENDED, true) };
             if self.hot[row].word.replace::<PARALLEL>(old.0, new.0) {
                 self.changed().insert::<PARALLEL>(row);
-                if !usual || pool.grant != Grant::AtTick {
+                if !usual {
                     self.gave_up(row, old, gap);
                 }
                 return Ok(());

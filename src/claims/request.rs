@@ -89,8 +89,8 @@ impl<S: Storage> ArbiterIn<S> {
             let hot = &self.hot[row];
             let old = hot.claim();
             if old.0 as u32 == State::Idle as u32 {
-                let joins = hot.generation == agent.generation() && cost != 0;
-                if joins && self.id_of(pool).is_ok_and(|id| self.pools[id].grant == Grant::AtTick) {
+                let defers = pool.generation() != 0 && self.deferring.all().get(pool.id()) == Some(&pool.to_bits());
+                if defers && hot.generation == agent.generation() && cost != 0 {
                     hot.pool_generation.set(pool.generation());
                     if hot.word.replace::<PARALLEL>(old.0, old.waiting(pool.id(), cost).with(PLAIN, true).0) {
                         self.changed().insert::<PARALLEL>(row);

@@ -123,8 +123,8 @@ impl<S: Storage> ArbiterIn<S> {
             && claim.is_active() == booked.is_active()
             && (!claim.is_active() || claim.booked() == booked);
         ensure(on_live_pool && charged && (changed || agrees), Broken::Books(agent, lane))?;
-        // This tick's grants get their timers at the next.
-        let exempt = changed || claim.is_holding() && self.books[row].since == self.header.now;
+        // This tick's grants get their pickup timers at the next.
+        let exempt = changed || claim.is(State::Granted) && self.books[row].since == self.header.now;
         let due = if claim.is_holding() {
             self.ticket_deadline(row, claim, self.lease_start(row)).0
         } else if claim.has(BARRED) && self.notes[row].report.get() == 0 {

@@ -70,7 +70,7 @@ impl<S: StorageMut> ArbiterIn<S> {
     }
 
     pub(crate) fn free_row(&mut self, id: usize) {
-        (self.pools[id], self.details[id]) = (PoolRow::default(), Detail::default());
+        (self.pools[id], self.details[id], self.deferring[id]) = (PoolRow::default(), Detail::default(), 0);
         self.header.vacancies.push(&mut self.details, id, Key { id: id as u32, ..Key::default() });
     }
 
@@ -90,6 +90,8 @@ impl<S: StorageMut> ArbiterIn<S> {
         let usual = pool.parent == 0 && rules.grant == Grant::AtTick && rules.order == Order::Fair;
         pool.traits.set(Traits::UNUSUAL, !usual);
         pool.set_lease(rules.lease);
+        let defers = rules.grant == Grant::AtTick && pool.generation != 0 && !pool.is(Traits::REISSUE);
+        self.deferring[id] = if defers { self.handle(id).to_bits() } else { 0 };
         if could_steal != rules.steal.is_some() {
             self.count_thieves(self.root_of(id), !could_steal);
         }

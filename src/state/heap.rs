@@ -34,7 +34,7 @@ pub(crate) struct Node {
     pub key: Key,
     /// Siblings. A first child's `prev` is its parent.
     pub links: Links,
-    child: Link,
+    pub child: Link,
 }
 
 /// A row that can be in one heap.

@@ -114,14 +114,6 @@ impl<S: Storage> ArbiterIn<S> {
         self.subtree(top).flat_map(|pool| self.pools[pool].holders.iter(&self.books))
     }
 
-    /// Starts to load what the tick needs of a row.
-    #[inline(always)]
-    pub(crate) fn prefetch_row(&self, row: usize) {
-        self.hot.prefetch(row);
-        self.books.prefetch(row);
-        self.records.prefetch(row);
-    }
-
     #[inline(always)]
     pub(crate) fn changed(&self) -> Marks<'_> {
         Marks::new(&self.summaries.changed, self.changed_leaves.all(), self.hot.all().len())

@@ -126,6 +126,9 @@ tables! {
     notices: Notice, PerRow, events;
     personal: Personal, PerAgent, agents;
     pools: PoolRow, PerPool, pools;
+    /// The handle of each pool that leaves everything to the tick, and otherwise zero. A call on such a pool reads this
+    /// small table and no other.
+    deferring: u64, PerPool, pools;
     details: Detail, PerPool, pools;
     sketches: Sketch, PerPool, none;
     history: History, One, single;

@@ -2,7 +2,7 @@
 //! budget.
 //!
 //! Each does just what the general step would, in a straight line, or changes nothing and returns false. With the rules
-//! left out, a cycle touches four cache lines and runs a third of the instructions.
+//! left out, a cycle touches few cache lines and runs half of the instructions.
 
 use crate::state::claim::{Claim, ENDED, PLAIN, State};
 use crate::state::log::{Change, Notice};
@@ -17,7 +17,9 @@ impl<S: StorageMut> ArbiterIn<S> {
     #[inline(always)]
     pub(super) fn settle_bare(&mut self, row: usize) -> bool {
         let (claim, book) = (self.hot[row].claim(), &self.books[row]);
-        if self.pools.all().get(claim.pool()).is_none_or(|pool| pool.is(Traits::NOT_BARE)) || book.replaced | book.delayed {
+        if self.pools.all().get(claim.pool()).is_none_or(|pool| pool.is(Traits::NOT_BARE))
+            || book.replaced | book.delayed
+        {
             return false;
         }
         let (booked, agent) = (book.claim, self.agent_in(row));
@@ -56,9 +58,6 @@ impl<S: StorageMut> ArbiterIn<S> {
         pool.word.set(supply);
         pool.holders.remove(&mut self.books, row);
         pool.time_idleness(supply as u16 == 0, now);
-        if let Some(next) = pool.line.first() {
-            self.prefetch_row(next);
-        }
         self.woken().insert::<ALONE>(id);
         self.books[row].claim = booked.off_the_books();
         self.records[row].finished_at.set(now + 1);
@@ -89,6 +88,8 @@ impl<S: StorageMut> ArbiterIn<S> {
             pool.time_idleness(false, now);
             pool.word.set(supply.0);
             pool.peak.raise::<ALONE>(supply.out());
+            let lease_ends = pool.least_lease().after(now);
+            self.row_timers().set(row, lease_ends);
             self.hot[row].word.set(claim.with(PLAIN, true).0);
             self.end_wait(row);
             self.stamp_grant(row, id);
@@ -97,17 +98,5 @@ impl<S: StorageMut> ArbiterIn<S> {
             self.record(agent, id, Change::Granted);
             self.announce(Notice { agent, what: Notice::what(self.handle(id), None) });
         }
-    }
-
-    /// Sets the timer of a ticket that the last tick granted.
-    #[inline(always)]
-    pub(super) fn arm_bare(&mut self, row: usize) -> bool {
-        let claim = self.hot[row].claim();
-        let picked_up = claim.is_just(State::Held, PLAIN);
-        if picked_up {
-            let deadline = self.pools[claim.pool()].least_lease().after(self.header.now);
-            self.row_timers().set(row, deadline);
-        }
-        picked_up
     }
 }

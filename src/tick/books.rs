@@ -2,9 +2,7 @@
 
 use crate::state::agent::Ending;
 use crate::state::claim::{Claim, ENDED, State};
-use crate::state::list::Link;
 use crate::state::log::Change;
-use crate::state::marks::Batch;
 use crate::state::storage::StorageMut;
 use crate::state::sync::ALONE;
 use crate::state::tables::ArbiterIn;
@@ -15,34 +13,17 @@ use crate::types::time::Span;
 /// A grant's serial is its tick, above its place among that tick's grants in its tree.
 const GRANTS_IN_A_TICK_BITS: u32 = 24;
 
-/// Up to this many agents, prefetching costs more than it saves.
-const FITS_IN_CACHE: u32 = 2_048;
-
 impl<S: StorageMut> ArbiterIn<S> {
     /// Takes in the calls made so far, in row order.
     pub(crate) fn take_in(&mut self) {
         self.drain(Self::changed, |arbiter, rows| {
-            if arbiter.header.agent_end > FITS_IN_CACHE {
-                arbiter.prefetch_batch(rows);
-            }
+            arbiter.prefetch_changed(rows);
             for row in rows.iter() {
                 if !arbiter.settle_bare(row) {
                     arbiter.settle(row);
                 }
             }
         });
-    }
-
-    /// Each pass follows the links that the one before has loaded.
-    #[inline(always)]
-    fn prefetch_batch(&self, rows: &Batch) {
-        rows.iter().for_each(|row| self.prefetch_row(row));
-        rows.iter().for_each(|row| self.pools.prefetch(self.hot[row].claim().pool()));
-        for row in rows.iter() {
-            let links = self.books[row].node.links;
-            let last = self.pools.all().get(self.hot[row].claim().pool()).map_or(Link::NONE, |pool| pool.line.last());
-            [links.next, links.prev, last].into_iter().for_each(|link| self.books.prefetch(link.or_any()));
-        }
     }
 
     #[inline(never)]

@@ -60,19 +60,19 @@ impl<S: Storage> ArbiterIn<S> {
 }
 
 impl<S: StorageMut> ArbiterIn<S> {
-    #[inline]
+    #[inline(never)]
     pub(crate) fn arm(&mut self, row: usize) {
         let deadline = self.next_look(row, self.hot[row].claim());
         self.row_timers().set(row, deadline);
     }
 
-    /// A grant's timer is set a tick late. By then most are picked up, and never need the short pickup timer.
+    /// The pickup timer is set a tick late. By then most grants are picked up, and never need it.
     #[inline(always)]
-    pub(super) fn time_last_grants(&mut self) {
+    pub(super) fn time_pickups(&mut self) {
         for at in 0..self.header.events as usize {
             let notice = self.notices[at];
-            if let (None, Ok(row)) = (notice.end(), self.row_at(notice.agent.index(), notice.pool().lane()))
-                && !self.arm_bare(row)
+            if let Ok(row) = self.row_at(notice.agent.index(), notice.pool().lane())
+                && self.hot[row].claim().is(State::Granted)
             {
                 self.arm(row);
             }

@@ -4,6 +4,7 @@ mod bare;
 mod books;
 mod expiry;
 mod line;
+mod prefetch;
 mod serve;
 pub(crate) mod steal;
 
@@ -26,7 +27,7 @@ impl<S: StorageMut> ArbiterIn<S> {
     /// Calls made since the last tick are stamped with that tick's time. The cost follows what changed or fell due.
     pub fn tick(&mut self, dt: Duration) {
         self.take_in();
-        self.time_last_grants();
+        self.time_pickups();
         self.header.events = 0;
         self.header.ticks = self.header.ticks.wrapping_add(1);
         self.header.now = Span::new(dt).min(LONGEST_STEP).after(self.header.now).min(LAST_INSTANT);

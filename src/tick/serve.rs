@@ -20,7 +20,7 @@ use crate::state::sync::ALONE;
 use crate::state::tables::ArbiterIn;
 use crate::types::rules::Grant;
 use crate::types::status::Refusal;
-use crate::types::terms::{GIVE_UP_AFTER, Terms};
+use crate::types::terms::{GIVE_UP_AFTER, HOLD_FOR, Terms};
 use crate::types::time::Span;
 
 /// The two lists in `Detail::aside`.
@@ -35,6 +35,7 @@ impl<S: StorageMut> ArbiterIn<S> {
         // tree would win every shared cooldown.
         let (mut contenders, mut thieves) = (Heap::default(), false);
         self.drain(Self::woken, |arbiter, roots| {
+            arbiter.prefetch_fronts(roots);
             for root in roots.iter() {
                 if !arbiter.serve_bare(root) {
                     thieves |= arbiter.pools[root].is(Traits::THIEVES);
@@ -145,6 +146,8 @@ impl<S: StorageMut> ArbiterIn<S> {
         self.hot[row].word.set(claim.0);
         self.commit::<ALONE>(row, claim, choice);
         self.enroll(row, root, claim);
+        let lease_ends = terms.limit(HOLD_FOR).unwrap_or(self.pools[pool].least_lease()).after(self.header.now);
+        self.row_timers().set(row, lease_ends);
         self.announce(Notice { agent: self.agent_in(row), what: Notice::what(self.handle(pool), None) });
         if self.pools[root].is(Traits::TIDY_UP) {
             self.count_passes(pool);
