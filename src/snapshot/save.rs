@@ -135,7 +135,7 @@ impl<S: Storage> ArbiterIn<S> {
                 claim.is_holding() && notes.renewed_at.get() > only_if(booked.is_active(), book.since),
                 notes.renewed_at.get(),
             ),
-            finished_at: finished_at,
+            finished_at,
             reissue_at: self.if_ahead(notes.reissue_at.get()),
             barred_until: self.if_ahead(notes.barred_until.get()),
             longest_wait: self.records[row].longest_wait.0,
