@@ -1,0 +1,183 @@
+//! Who is in a squad and whom they fight, and the pools that follow from that.
+//!
+//! Each call does what can fail first, and then goes through `rearrange`, which cannot.
+
+use super::memory::Memory;
+use super::{Enemy, Front, Member, Recruit, Squad};
+use crate::kit::cap::add_under;
+use crate::kit::error::KitError;
+use crate::{Agent, ArbiterIn, Error, Pool, Span, StorageMut};
+
+impl Squad {
+    /// Adds a member, who takes on [the squad's enemy](Self::enemy). The first leads. Joining again changes nothing.
+    pub fn join(&mut self, arbiter: &mut ArbiterIn<impl StorageMut>, agent: Agent) -> Result<(), KitError> {
+        if !arbiter.has_agent(agent) {
+            return Err(Error::UnknownAgent.into());
+        }
+        if self.member(agent).is_some() {
+            return Ok(());
+        }
+        if self.members().filter(|&member| arbiter.has_agent(member)).count() >= self.rules.size.into() {
+            return Err(KitError::SquadFull);
+        }
+        self.update(arbiter);
+        let front = self.fronts().next();
+        self.members.try_push(Member { agent, front }).map_err(|_| KitError::SquadFull)?;
+        self.update(arbiter);
+        Ok(())
+    }
+
+    /// `recruiter` joins, then candidates of its class within the [radius](super::SquadRules::radius), in the order
+    /// given, until the squad is full. Returns how many candidates joined.
+    ///
+    /// Supply only monsters that are in no other squad. Those that the arbiter does not have are passed over.
+    pub fn recruit(
+        &mut self,
+        arbiter: &mut ArbiterIn<impl StorageMut>,
+        recruiter: Recruit,
+        candidates: impl IntoIterator<Item = Recruit>,
+    ) -> Result<usize, KitError> {
+        if !super::memory::is_finite(recruiter.position) {
+            return Err(KitError::NotFinite);
+        }
+        self.join(arbiter, recruiter.agent)?;
+        let mut joined = 0;
+        for candidate in candidates {
+            if recruiter.suits(&candidate, self.rules.radius) && self.member(candidate.agent).is_none() {
+                match self.join(arbiter, candidate.agent) {
+                    Ok(()) => joined += 1,
+                    Err(KitError::SquadFull) => break,
+                    Err(_) => {}
+                }
+            }
+        }
+        Ok(joined)
+    }
+
+    /// Takes a member off the roster, and releases its slot. If it led, the next in order of joining leads.
+    ///
+    /// For a death, [remove the agent](ArbiterIn::remove_agent) and [`update`](Self::update) instead.
+    pub fn leave(&mut self, arbiter: &mut ArbiterIn<impl StorageMut>, agent: Agent) -> Result<(), KitError> {
+        self.member(agent).ok_or(KitError::NotAMember)?;
+        self.rearrange(arbiter, |member| Some(member).filter(|_| member.agent != agent));
+        Ok(())
+    }
+
+    /// Everyone leaves, and the squad's pools are removed.
+    pub fn disband(&mut self, arbiter: &mut ArbiterIn<impl StorageMut>) {
+        self.rearrange(arbiter, |_| None);
+    }
+
+    /// Gives every member one enemy, or none. Those whose enemy changes release their slots.
+    ///
+    /// A new enemy needs a spare row in the pool table, since its pool is added before the old ones are removed.
+    pub fn set_enemy(
+        &mut self,
+        arbiter: &mut ArbiterIn<impl StorageMut>,
+        enemy: Option<Enemy>,
+    ) -> Result<(), KitError> {
+        self.retarget(arbiter, enemy, |_| true)
+    }
+
+    /// [`set_enemy`](Self::set_enemy) for one member, which may split the squad or reunite it.
+    pub fn set_enemy_of(
+        &mut self,
+        arbiter: &mut ArbiterIn<impl StorageMut>,
+        member: Agent,
+        enemy: Option<Enemy>,
+    ) -> Result<(), KitError> {
+        self.member(member).ok_or(KitError::NotAMember)?;
+        self.retarget(arbiter, enemy, |agent| agent == member)
+    }
+
+    /// Catches up with the arbiter: members that it no longer has leave, and an enemy whose cap is gone is forgotten.
+    ///
+    /// Call it after removing agents or caps, or simply once a frame. The other calls that change a squad do it too.
+    pub fn update(&mut self, arbiter: &mut ArbiterIn<impl StorageMut>) {
+        self.rearrange(arbiter, Some);
+    }
+
+    fn retarget(
+        &mut self,
+        arbiter: &mut ArbiterIn<impl StorageMut>,
+        enemy: Option<Enemy>,
+        moves: impl Fn(Agent) -> bool,
+    ) -> Result<(), KitError> {
+        let anyone_moves = self.members().any(|agent| moves(agent) && arbiter.has_agent(agent));
+        let front = match enemy.filter(|_| anyone_moves) {
+            Some(enemy) => Some(Front { enemy: enemy.id, pool: self.pool_against(arbiter, enemy, &moves)? }),
+            None => None,
+        };
+        self.rearrange(arbiter, |member| Some(if moves(member.agent) { Member { front, ..member } } else { member }));
+        Ok(())
+    }
+
+    /// The pool that the squad already has against `enemy`, or a new one.
+    fn pool_against(
+        &self,
+        arbiter: &mut ArbiterIn<impl StorageMut>,
+        enemy: Enemy,
+        moves: impl Fn(Agent) -> bool,
+    ) -> Result<Pool, KitError> {
+        for member in &self.members {
+            let Some(Front { pool, .. }) = member.front.filter(|front| front.enemy == enemy.id) else { continue };
+            match arbiter.parent(pool) {
+                Ok(cap) if cap == enemy.cap => return Ok(pool),
+                Ok(_) if !moves(member.agent) && arbiter.has_agent(member.agent) => return Err(KitError::CapDiffers),
+                _ => {}
+            }
+        }
+        Ok(add_under(arbiter, enemy.cap, self.rules.pool)?)
+    }
+
+    /// Replaces or drops each member as `change` says, and brings claims, pools and memory into step.
+    fn rearrange(&mut self, arbiter: &mut ArbiterIn<impl StorageMut>, change: impl Fn(Member) -> Option<Member>) {
+        let (old_enemy, before) = (self.enemy(), self.members.take());
+        for new in before.iter().copied().filter_map(change).filter(|new| arbiter.has_agent(new.agent)) {
+            let front = new.front.filter(|front| arbiter.parent(front.pool).is_ok());
+            let _ = self.members.try_push(Member { front, ..new });
+        }
+        // Before the releases, so that a member who splits the squad has no reissue delay to sit out.
+        let mut tuned = None;
+        for Front { pool, .. } in self.fronts() {
+            if tuned.replace(pool) != Some(pool) {
+                // It fails only if the game has put pools below the squad's, and then the slots stay in force.
+                let _ = self.tune(arbiter, pool);
+            }
+        }
+        if self.members != before {
+            self.let_go(arbiter, &before);
+        }
+        if self.enemy() != old_enemy {
+            self.memory = Memory::starting(arbiter.now().into());
+        }
+    }
+
+    /// Releases the slots and removes the pools that were in use `before`, and are no longer.
+    fn let_go(&self, arbiter: &mut ArbiterIn<impl StorageMut>, before: &[Member]) {
+        let old = || before.iter().filter_map(|member| Some((member.agent, member.front?.pool)));
+        for (agent, pool) in old().filter(|&(agent, pool)| self.pool_of(agent) != Some(pool)) {
+            arbiter.release(agent, pool);
+        }
+        for (_, pool) in old().filter(|&(_, pool)| self.fronts().all(|front| front.pool != pool)) {
+            // It may have gone with its cap, or for an earlier member.
+            let _ = arbiter.remove_pool(pool);
+        }
+    }
+
+    fn tune(&self, arbiter: &mut ArbiterIn<impl StorageMut>, pool: Pool) -> Result<(), Error> {
+        let lifted = self.lifts_cap();
+        arbiter.set_bypass(pool, lifted)?;
+        // With no squadmate to take turns with, a member waits only as those who ask the enemy's cap do.
+        let reissue = match arbiter.parent(pool)? {
+            _ if !lifted && !self.is_lone() => self.rules.pool.reissue,
+            Some(cap) => arbiter.rules(cap)?.reissue,
+            None => Some(Span::ZERO),
+        };
+        let mut rules = arbiter.rules(pool)?;
+        if core::mem::replace(&mut rules.reissue, reissue) != reissue {
+            arbiter.set_rules(pool, rules)?;
+        }
+        Ok(())
+    }
+}
