@@ -1,0 +1,157 @@
+//! What an agent asks for, and what it is told.
+
+use combat_tokens::{Ask, Cooldown, Error, Pool, Status};
+
+use crate::code::{ct_code, ct_end};
+use crate::handles::{ct_agent, ct_cooldown, ct_pool, ct_slots, ct_ticket, slot_set};
+use crate::pointer::{check_stamp, input, stamp};
+use crate::time::{CT_UNSET, optional};
+
+/// In place of `ct_terms.bearing`: take the lowest free slot.
+pub const CT_NO_BEARING: i32 = -1;
+
+/// Something to take if the choices before it do not fit.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(C)]
+pub struct ct_fallback {
+    /// The units that it draws. Default 1.
+    pub cost: u16,
+    /// As in `ct_terms`.
+    pub cooldowns: [ct_cooldown; 3],
+    /// As in `ct_terms`.
+    pub slots: ct_slots,
+}
+
+/// What an ask wants besides units. Start from `ct_default_terms`. One can serve every enemy of a kind.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[repr(C)]
+pub struct ct_terms {
+    /// Leave it as it is.
+    pub stamp: u32,
+    /// The slots that the ask accepts. Default all.
+    pub slots: ct_slots,
+    /// Cooldowns that must have run out, and that the grant starts. Default all zero: none.
+    pub cooldowns: [ct_cooldown; 3],
+    /// Passes over choices that cost more. With 0, the agent steps aside and keeps its place. Default `UINT16_MAX`.
+    pub max_cost: u16,
+    /// Takes one of these slots if one is free and acceptable. Default none.
+    pub prefer: ct_slots,
+    /// Takes the free slot nearest to this, in 65,536ths of a turn from slot 0: 0 to 65,535. Default `CT_NO_BEARING`.
+    pub bearing: i32,
+    /// The length of the lease. Default `CT_UNSET`: the pool's.
+    pub hold_for: f64,
+    /// Ends the claim if no ticket has been picked up this long after it joined the line. Default `CT_UNSET`.
+    pub give_up_after: f64,
+    /// How many of `fallbacks` are in use. Default 0.
+    pub fallback_count: u32,
+    /// Tried in order.
+    pub fallbacks: [ct_fallback; 3],
+}
+
+/// An agent, a pool, and what it wants from it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(C)]
+pub struct ct_ask {
+    /// Who asks.
+    pub agent: ct_agent,
+    /// The pool that it asks.
+    pub pool: ct_pool,
+    /// The units that it wants: at least 1. With no fallback, they are clamped to the smallest capacity on the path.
+    pub cost: u16,
+    /// A head start in line, in milliseconds of waiting. It may change every frame.
+    pub priority: i32,
+    /// Further terms, or null. An ask with no terms and no priority is the fastest.
+    pub terms: *const ct_terms,
+}
+
+/// An ask for one unit, with no priority and no terms. Threads: any.
+#[unsafe(no_mangle)]
+pub extern "C" fn ct_default_ask(agent: ct_agent, pool: ct_pool) -> ct_ask {
+    ct_ask { agent, pool, cost: 1, priority: 0, terms: core::ptr::null() }
+}
+
+/// Terms that add nothing to an ask. Threads: any.
+#[unsafe(no_mangle)]
+pub extern "C" fn ct_default_terms() -> ct_terms {
+    ct_terms {
+        stamp: stamp::<ct_terms>(),
+        slots: !0,
+        cooldowns: [0; 3],
+        max_cost: u16::MAX,
+        prefer: 0,
+        bearing: CT_NO_BEARING,
+        hold_for: CT_UNSET,
+        give_up_after: CT_UNSET,
+        fallback_count: 0,
+        fallbacks: [ct_fallback { cost: 1, cooldowns: [0; 3], slots: !0 }; 3],
+    }
+}
+
+impl ct_ask {
+    /// The ask, if it is of the kind that the core answers from one cache line.
+    #[inline(always)]
+    pub(crate) fn plain(&self) -> Option<Ask> {
+        (self.terms.is_null() && self.priority == 0).then(|| self.units())
+    }
+
+    #[inline(always)]
+    fn units(&self) -> Ask {
+        Ask::new(Pool::from_bits(self.pool)).cost(self.cost)
+    }
+
+    pub(crate) unsafe fn whole(&self) -> Result<Ask, ct_code> {
+        let ask = self.units().priority(self.priority);
+        if self.terms.is_null() { Ok(ask) } else { input(self.terms)?.add_to(ask) }
+    }
+}
+
+impl ct_terms {
+    fn add_to(&self, ask: Ask) -> Result<Ask, ct_code> {
+        check_stamp::<Self>(self.stamp)?;
+        let mut ask = narrow(ask, self.slots, self.cooldowns).max_cost(self.max_cost).prefer(slot_set(self.prefer));
+        if self.bearing != CT_NO_BEARING {
+            ask = ask.near(self.bearing.try_into().or(Err(ct_code::CT_ERROR_OUT_OF_RANGE))?);
+        }
+        ask = optional(self.hold_for)?.map_or(ask, |time| ask.hold_for(time));
+        ask = optional(self.give_up_after)?.map_or(ask, |time| ask.give_up_after(time));
+        let fallbacks = self.fallbacks.get(..self.fallback_count as usize).ok_or(Error::TooManyFallbacks)?;
+        Ok(fallbacks.iter().fold(ask, |ask, next| narrow(ask.fallback().cost(next.cost), next.slots, next.cooldowns)))
+    }
+}
+
+/// Sets the slots and cooldowns of the ask's last choice.
+#[inline(always)]
+fn narrow(ask: Ask, slots: ct_slots, cooldowns: [ct_cooldown; 3]) -> Ask {
+    cooldowns.into_iter().filter_map(Cooldown::from_bits).fold(ask.slots(slot_set(slots)), Ask::cooldown)
+}
+
+/// The whole answer to a request.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(C)]
+pub struct ct_status {
+    /// With `CT_OK`, the ticket. Otherwise its pool is zero.
+    pub ticket: ct_ticket,
+    /// `CT_OK` if the agent may act, `CT_WAITING`, a refusal or an error.
+    pub code: ct_code,
+    /// Why the agent's last claim was taken away, until a request has told it. Otherwise `CT_END_NONE`.
+    pub lost: ct_end,
+}
+
+impl From<Status> for ct_code {
+    #[inline]
+    fn from(status: Status) -> Self {
+        match status {
+            Status::Held(_) => Self::CT_OK,
+            Status::Waiting { .. } => Self::CT_WAITING,
+            Status::Refused(refusal) => refusal.into(),
+        }
+    }
+}
+
+impl From<Result<Status, ct_code>> for ct_status {
+    #[inline]
+    fn from(answer: Result<Status, ct_code>) -> Self {
+        let (ticket, lost) = answer.map_or((None, None), |status| (status.ticket(), status.lost()));
+        Self { ticket: ticket.into(), code: answer.map_or_else(|code| code, ct_code::from), lost: lost.into() }
+    }
+}

@@ -1,0 +1,141 @@
+//! Asking for a ticket, keeping it, and ending it.
+
+use arrayvec::ArrayVec;
+use combat_tokens::{Lane, Pool, Status};
+
+use crate::arbiter::{Core, ct_arbiter, shared};
+use crate::ask::{ct_ask, ct_status};
+use crate::code::ct_code;
+use crate::handles::{ct_agent, ct_claim, ct_lane, ct_pool};
+use crate::pointer::{Optional, input, inputs, run};
+use crate::time::duration;
+
+/// Returns the call's code, and stores its whole answer if C wants it.
+#[inline(always)]
+pub(crate) unsafe fn give_status(out: *mut ct_status, call: impl FnOnce() -> Result<Status, ct_code>) -> ct_code {
+    run(|| {
+        let (out, answer) = (Optional::new(out)?, call());
+        out.write(answer.into());
+        answer
+    })
+}
+
+/// A request that is not plain. It is out of line, so that plain ones never build a whole `Ask`.
+#[inline(never)]
+pub(crate) unsafe fn request_whole(arbiter: &Core, ask: &ct_ask) -> Result<Status, ct_code> {
+    Ok(arbiter.request(ask.agent.into(), ask.whole()?))
+}
+
+/// Asks for a ticket, or picks one up. `CT_OK` means that the agent may act, and `CT_WAITING` that it is in line.
+///
+/// Call it every frame, or once to join the line and once on each event. Asking again keeps the agent's place, and
+/// never extends a lease. `status`, or null, gets the whole answer with any code. Threads: shared.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ct_request(arbiter: *const ct_arbiter, ask: *const ct_ask, status: *mut ct_status) -> ct_code {
+    give_status(status, || {
+        let (arbiter, ask) = (shared(arbiter)?, input(ask)?);
+        match ask.plain() {
+            Some(plain) => Ok(arbiter.request(ask.agent.into(), plain)),
+            None => request_whole(arbiter, ask),
+        }
+    })
+}
+
+/// A `ct_request` that may change the pool or the terms of the agent's claim in the lane, as on a new target.
+///
+/// A waiter keeps the time that it has waited, and a locked holder is refused. If the new pool grants on the spot, the
+/// old ticket goes only once the new one is won. Threads: shared.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ct_switch(arbiter: *const ct_arbiter, ask: *const ct_ask, status: *mut ct_status) -> ct_code {
+    give_status(status, || {
+        let (arbiter, ask) = (shared(arbiter)?, input(ask)?);
+        Ok(arbiter.switch(ask.agent.into(), ask.whole()?))
+    })
+}
+
+/// Whether the claim is a ticket, picked up or not. False for any bad input. Threads: shared.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ct_holds(arbiter: *const ct_arbiter, claim: ct_claim) -> bool {
+    shared(arbiter).is_ok_and(|arbiter| claim.which().is_ok_and(|which| arbiter.holds(claim.agent.into(), which)))
+}
+
+/// Answers as `ct_request` does, but asks for nothing and picks nothing up. Threads: shared.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ct_get_status(arbiter: *const ct_arbiter, claim: ct_claim, status: *mut ct_status) -> ct_code {
+    give_status(status, || Ok(shared(arbiter)?.status(claim.agent.into(), claim.which()?)))
+}
+
+/// Mid-swing: the ticket cannot be stolen or switched, and has the longer lease. A revoke still ends it.
+///
+/// Unless this returns `CT_OK`, the swing must not start. Threads: shared.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ct_lock(arbiter: *const ct_arbiter, claim: ct_claim) -> ct_code {
+    run(|| Ok(shared(arbiter)?.lock(claim.agent.into(), claim.which()?)))
+}
+
+/// Undoes `ct_lock`, as between the swings of a combo. Threads: shared.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ct_unlock(arbiter: *const ct_arbiter, claim: ct_claim) -> ct_code {
+    run(|| Ok(shared(arbiter)?.unlock(claim.agent.into(), claim.which()?)))
+}
+
+/// Starts the ticket's lease again from now. Threads: shared.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ct_refresh(arbiter: *const ct_arbiter, claim: ct_claim) -> ct_code {
+    run(|| Ok(shared(arbiter)?.refresh(claim.agent.into(), claim.which()?)))
+}
+
+/// Gives a ticket back, or leaves the line. With no such claim it changes nothing. Threads: shared.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ct_release(arbiter: *const ct_arbiter, claim: ct_claim) -> ct_code {
+    run(|| Ok(shared(arbiter)?.release(claim.agent.into(), claim.which()?)))
+}
+
+/// A `ct_release` that names its own gap, up to two years, in place of the pool's rule. Threads: shared.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ct_release_with_gap(arbiter: *const ct_arbiter, claim: ct_claim, gap: f64) -> ct_code {
+    run(|| Ok(shared(arbiter)?.release_with_gap(claim.agent.into(), claim.which()?, duration(gap)?)))
+}
+
+/// Releases the agent's claims in every lane, as on a change of plan. Threads: shared.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ct_release_all(arbiter: *const ct_arbiter, agent: ct_agent) -> ct_code {
+    run(|| Ok(shared(arbiter)?.release_all(agent.into())))
+}
+
+/// Staggered: the agent's attack claim ends now, locked or not, and it is refused until the next tick. Threads: shared.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ct_revoke(arbiter: *const ct_arbiter, agent: ct_agent) -> ct_code {
+    run(|| Ok(shared(arbiter)?.revoke(agent.into())))
+}
+
+/// A `ct_revoke` of up to 8 lanes, which stay barred until the first tick at or after `time`. Threads: shared.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ct_revoke_for(
+    arbiter: *const ct_arbiter,
+    agent: ct_agent,
+    lanes: *const ct_lane,
+    count: usize,
+    time: f64,
+) -> ct_code {
+    run(|| {
+        let (arbiter, mut named) = (shared(arbiter)?, ArrayVec::<Lane, 8>::new());
+        for &lane in inputs(lanes, count)? {
+            named.try_push(Lane(lane)).or(Err(ct_code::CT_ERROR_OUT_OF_RANGE))?;
+        }
+        Ok(arbiter.revoke_for(agent.into(), &named, duration(time)?))
+    })
+}
+
+/// Reports how far the agent is from the pool's owner. `CT_OK` is leave for one shove, outside the budget.
+///
+/// A report stands until the next, so report when the agent moves away too. Threads: shared.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ct_shove(
+    arbiter: *const ct_arbiter,
+    agent: ct_agent,
+    pool: ct_pool,
+    millimetres: u32,
+) -> ct_code {
+    run(|| Ok(shared(arbiter)?.shove(agent.into(), Pool::from_bits(pool), millimetres)))
+}

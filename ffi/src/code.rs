@@ -1,0 +1,256 @@
+//! What calls return, and why claims end.
+
+use combat_tokens::{End, Error, Outcome, Refusal, SnapshotError};
+
+/// What a call did, or why it did not.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u8)]
+pub enum ct_code {
+    /// The call did what was asked. For a request: the ticket is held.
+    CT_OK = 0,
+    /// The agent is in line.
+    CT_WAITING,
+    /// A list or a text was cut to fit. What was written is good.
+    CT_MORE,
+    /// The claim was taken away. `ct_status.lost` says why.
+    CT_REFUSED_LOST = 16,
+    /// The agent has no such claim or ticket.
+    CT_REFUSED_NO_CLAIM,
+    /// The lane is in use for another pool or other terms. `ct_switch` changes them.
+    CT_REFUSED_BUSY,
+    /// A locked ticket cannot be switched.
+    CT_REFUSED_LOCKED,
+    /// The agent was revoked, or the end of its last claim has yet to be reported.
+    CT_REFUSED_BARRED,
+    /// Another thread is in the middle of a call on the same agent, cooldown or spaced pool. Ask again.
+    CT_REFUSED_CONTENDED,
+    /// A pool's budget has no room.
+    CT_REFUSED_FULL,
+    /// Every acceptable slot is taken or blocked.
+    CT_REFUSED_SLOTS_TAKEN,
+    /// A pool is in a gap, or its pressure meter has closed it.
+    CT_REFUSED_GAP,
+    /// The game holds a pool shut.
+    CT_REFUSED_SHUT,
+    /// Others are in line.
+    CT_REFUSED_LINE,
+    /// A cooldown is running.
+    CT_REFUSED_COOLING,
+    /// The agent's reissue delay is running.
+    CT_REFUSED_REISSUE,
+    /// Every choice is above `max_cost`. For a shove: not close for long enough.
+    CT_REFUSED_NOT_READY,
+    /// A pointer is null. This and all higher codes are errors.
+    CT_ERROR_NULL_POINTER = 64,
+    /// A pointer is not aligned for its type.
+    CT_ERROR_MISALIGNED_POINTER,
+    /// The pointer is not from `ct_init`, or the block has moved.
+    CT_ERROR_NOT_AN_ARBITER,
+    /// A settings struct did not start from its `ct_default_*` function.
+    CT_ERROR_NOT_INITIALISED,
+    /// A number is none of its enum's values, or is beyond its stated range.
+    CT_ERROR_OUT_OF_RANGE,
+    /// A time is NaN or negative.
+    CT_ERROR_BAD_TIME,
+    /// The buffer cannot hold the snapshot.
+    CT_ERROR_BUFFER_TOO_SHORT,
+    /// An audit found a broken invariant: a bug in this library, or a stray write to its block.
+    CT_ERROR_BROKEN,
+    /// The agent's index is not below the arbiter's number of agents.
+    CT_ERROR_INDEX_OUT_OF_RANGE = 96,
+    /// The agent was never added, or was removed or replaced.
+    CT_ERROR_UNKNOWN_AGENT,
+    /// The pool was removed, or is from another arbiter.
+    CT_ERROR_UNKNOWN_POOL,
+    /// The cooldown is from another arbiter.
+    CT_ERROR_UNKNOWN_COOLDOWN,
+    /// The lane is not below the arbiter's number of lanes.
+    CT_ERROR_UNKNOWN_LANE,
+    /// A choice costs nothing.
+    CT_ERROR_ZERO_COST,
+    /// A choice accepts none of the pool's slots.
+    CT_ERROR_NO_SUCH_SLOT,
+    /// An ask has more than three fallbacks.
+    CT_ERROR_TOO_MANY_FALLBACKS,
+    /// A choice names more than three cooldowns.
+    CT_ERROR_TOO_MANY_COOLDOWNS,
+    /// Every row of the pool table holds a pool or a cooldown.
+    CT_ERROR_POOL_TABLE_FULL,
+    /// Pools would nest more than eight deep.
+    CT_ERROR_TOO_DEEP,
+    /// A child's `lane`, `grant` or `order` is not its parent's.
+    CT_ERROR_DIFFERS_FROM_PARENT,
+    /// Two pools on one path would have slots. A ticket holds one slot.
+    CT_ERROR_SLOTS_TWICE,
+    /// Order, look-ahead, pickup or stealing is set on a pool with no line.
+    CT_ERROR_NEEDS_LINE,
+    /// A delay's `min` is above its `max`.
+    CT_ERROR_REVERSED_RANGE,
+    /// A pressure meter's `low` is not below its `high`, or its `decay` is zero.
+    CT_ERROR_BAD_PRESSURE,
+    /// A pool `supports` its own lane.
+    CT_ERROR_SUPPORTS_ITSELF,
+    /// New rules name another lane than the pool's.
+    CT_ERROR_LANE_CHANGED,
+    /// A bypassed pool would have children.
+    CT_ERROR_BYPASSED_PARENT,
+    /// Sizes are outside the limits in `ct_sizes`, or two arbiters' sizes differ.
+    CT_ERROR_BAD_SIZES,
+    /// The memory is shorter than the layout needs.
+    CT_ERROR_MEMORY_TOO_SHORT,
+    /// The memory is not aligned as the layout needs.
+    CT_ERROR_MEMORY_MISALIGNED,
+    /// The bytes do not start as this kind of snapshot does.
+    CT_ERROR_SNAPSHOT_WRONG_KIND = 160,
+    /// A later release wrote the snapshot.
+    CT_ERROR_SNAPSHOT_NEWER_VERSION,
+    /// The bytes end before the snapshot does.
+    CT_ERROR_SNAPSHOT_TRUNCATED,
+    /// The bytes go on after the snapshot ends.
+    CT_ERROR_SNAPSHOT_TRAILING_BYTES,
+    /// The bytes were changed after they were saved.
+    CT_ERROR_SNAPSHOT_BAD_CHECKSUM,
+    /// The checksum holds, but the contents describe no possible state.
+    CT_ERROR_SNAPSHOT_INCONSISTENT,
+    /// The snapshot does not fit its target.
+    CT_ERROR_SNAPSHOT_TOO_LARGE,
+}
+
+impl From<Refusal> for ct_code {
+    #[inline]
+    fn from(refusal: Refusal) -> Self {
+        match refusal {
+            Refusal::Invalid(error) => error.into(),
+            Refusal::Lost(_) => Self::CT_REFUSED_LOST,
+            Refusal::NoClaim => Self::CT_REFUSED_NO_CLAIM,
+            Refusal::Busy => Self::CT_REFUSED_BUSY,
+            Refusal::Locked => Self::CT_REFUSED_LOCKED,
+            Refusal::Barred => Self::CT_REFUSED_BARRED,
+            Refusal::Contended => Self::CT_REFUSED_CONTENDED,
+            Refusal::Full => Self::CT_REFUSED_FULL,
+            Refusal::SlotsTaken => Self::CT_REFUSED_SLOTS_TAKEN,
+            Refusal::Gap => Self::CT_REFUSED_GAP,
+            Refusal::Shut => Self::CT_REFUSED_SHUT,
+            Refusal::Line => Self::CT_REFUSED_LINE,
+            Refusal::Cooling => Self::CT_REFUSED_COOLING,
+            Refusal::Reissue => Self::CT_REFUSED_REISSUE,
+            Refusal::NotReady => Self::CT_REFUSED_NOT_READY,
+        }
+    }
+}
+
+impl From<Error> for ct_code {
+    #[inline]
+    fn from(error: Error) -> Self {
+        match error {
+            Error::IndexOutOfRange => Self::CT_ERROR_INDEX_OUT_OF_RANGE,
+            Error::UnknownAgent => Self::CT_ERROR_UNKNOWN_AGENT,
+            Error::UnknownPool => Self::CT_ERROR_UNKNOWN_POOL,
+            Error::UnknownCooldown => Self::CT_ERROR_UNKNOWN_COOLDOWN,
+            Error::UnknownLane => Self::CT_ERROR_UNKNOWN_LANE,
+            Error::ZeroCost => Self::CT_ERROR_ZERO_COST,
+            Error::NoSuchSlot => Self::CT_ERROR_NO_SUCH_SLOT,
+            Error::TooManyFallbacks => Self::CT_ERROR_TOO_MANY_FALLBACKS,
+            Error::TooManyCooldowns => Self::CT_ERROR_TOO_MANY_COOLDOWNS,
+            Error::PoolTableFull => Self::CT_ERROR_POOL_TABLE_FULL,
+            Error::TooDeep => Self::CT_ERROR_TOO_DEEP,
+            Error::DiffersFromParent => Self::CT_ERROR_DIFFERS_FROM_PARENT,
+            Error::SlotsTwice => Self::CT_ERROR_SLOTS_TWICE,
+            Error::NeedsLine => Self::CT_ERROR_NEEDS_LINE,
+            Error::ReversedRange => Self::CT_ERROR_REVERSED_RANGE,
+            Error::BadPressure => Self::CT_ERROR_BAD_PRESSURE,
+            Error::SupportsItself => Self::CT_ERROR_SUPPORTS_ITSELF,
+            Error::LaneChanged => Self::CT_ERROR_LANE_CHANGED,
+            Error::BypassedParent => Self::CT_ERROR_BYPASSED_PARENT,
+            Error::BadSizes => Self::CT_ERROR_BAD_SIZES,
+            Error::MemoryTooShort => Self::CT_ERROR_MEMORY_TOO_SHORT,
+            Error::MemoryMisaligned => Self::CT_ERROR_MEMORY_MISALIGNED,
+        }
+    }
+}
+
+impl From<SnapshotError> for ct_code {
+    #[inline]
+    fn from(error: SnapshotError) -> Self {
+        match error {
+            SnapshotError::BufferTooShort { .. } => Self::CT_ERROR_BUFFER_TOO_SHORT,
+            SnapshotError::WrongKind => Self::CT_ERROR_SNAPSHOT_WRONG_KIND,
+            SnapshotError::NewerVersion(_) => Self::CT_ERROR_SNAPSHOT_NEWER_VERSION,
+            SnapshotError::Truncated => Self::CT_ERROR_SNAPSHOT_TRUNCATED,
+            SnapshotError::TrailingBytes => Self::CT_ERROR_SNAPSHOT_TRAILING_BYTES,
+            SnapshotError::BadChecksum => Self::CT_ERROR_SNAPSHOT_BAD_CHECKSUM,
+            SnapshotError::Inconsistent => Self::CT_ERROR_SNAPSHOT_INCONSISTENT,
+            SnapshotError::TooLarge { .. } => Self::CT_ERROR_SNAPSHOT_TOO_LARGE,
+        }
+    }
+}
+
+impl From<Outcome> for ct_code {
+    #[inline]
+    fn from(outcome: Outcome) -> Self {
+        match outcome {
+            Outcome::Done => Self::CT_OK,
+            Outcome::Refused(refusal) => refusal.into(),
+        }
+    }
+}
+
+impl<E: Into<Self>> From<Result<(), E>> for ct_code {
+    #[inline]
+    fn from(result: Result<(), E>) -> Self {
+        result.map_or_else(E::into, |()| Self::CT_OK)
+    }
+}
+
+/// Why a claim ended. `RELEASED` to `REMOVED` are the agent's own doing, and are never events.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u8)]
+pub enum ct_end {
+    /// Nothing ended.
+    CT_END_NONE = 0,
+    /// The agent released a ticket that it had picked up: a completed attack.
+    CT_END_RELEASED,
+    /// The agent left the line, or released a grant that it had not picked up.
+    CT_END_WITHDRAWN,
+    /// The agent switched to another pool or other terms.
+    CT_END_SWITCHED,
+    /// The agent was removed, or another was added over its index.
+    CT_END_REMOVED,
+    /// The game revoked the agent or the pool.
+    CT_END_REVOKED,
+    /// The lease ran out.
+    CT_END_EXPIRED,
+    /// The grant was not picked up in time.
+    CT_END_UNCLAIMED,
+    /// The ask's own waiting time ran out.
+    CT_END_GAVE_UP,
+    /// A better waiter took the ticket.
+    CT_END_STOLEN,
+    /// A sweep found that the agent no longer exists.
+    CT_END_SWEPT,
+    /// The pool was removed, or new rules left it with no line to wait in.
+    CT_END_POOL_REMOVED,
+    /// The agent lost the ticket that supported this claim.
+    CT_END_UNSUPPORTED,
+}
+
+impl From<Option<End>> for ct_end {
+    #[inline]
+    fn from(end: Option<End>) -> Self {
+        let Some(end) = end else { return Self::CT_END_NONE };
+        match end {
+            End::Released => Self::CT_END_RELEASED,
+            End::Withdrawn => Self::CT_END_WITHDRAWN,
+            End::Switched => Self::CT_END_SWITCHED,
+            End::Removed => Self::CT_END_REMOVED,
+            End::Revoked => Self::CT_END_REVOKED,
+            End::Expired => Self::CT_END_EXPIRED,
+            End::Unclaimed => Self::CT_END_UNCLAIMED,
+            End::GaveUp => Self::CT_END_GAVE_UP,
+            End::Stolen => Self::CT_END_STOLEN,
+            End::Swept => Self::CT_END_SWEPT,
+            End::PoolRemoved => Self::CT_END_POOL_REMOVED,
+            End::Unsupported => Self::CT_END_UNSUPPORTED,
+        }
+    }
+}

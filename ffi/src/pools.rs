@@ -1,0 +1,159 @@
+//! Pools, cooldowns, and the director's dials.
+
+use combat_tokens::{Cooldown, Delay, Error, Pool, Scope};
+
+use crate::arbiter::{ct_arbiter, exclusive, shared};
+use crate::code::ct_code;
+use crate::handles::{ct_cooldown, ct_pool, ct_slots, slot_set};
+use crate::pointer::{give, give_list, input, run};
+use crate::rules::{ct_rules, variant};
+use crate::time::{ct_delay, duration};
+
+/// Adds a pool with no parent. Threads: exclusive.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ct_add_pool(arbiter: *mut ct_arbiter, rules: *const ct_rules, pool: *mut ct_pool) -> ct_code {
+    give(pool, || Ok(exclusive(arbiter)?.add_pool(input(rules)?.try_into()?)?.to_bits()))
+}
+
+/// Adds a pool below `parent`. A grant draws on a pool and all above it, or on none.
+///
+/// The child's `lane`, `grant` and `order` must be the parent's. Pools nest eight deep, and one pool on each path may
+/// have slots. Threads: exclusive.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ct_add_child(
+    arbiter: *mut ct_arbiter,
+    parent: ct_pool,
+    rules: *const ct_rules,
+    pool: *mut ct_pool,
+) -> ct_code {
+    give(pool, || Ok(exclusive(arbiter)?.add_child(Pool::from_bits(parent), input(rules)?.try_into()?)?.to_bits()))
+}
+
+/// Removes a pool and all below it. The next tick reports each claim that this ends. Threads: exclusive.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ct_remove_pool(arbiter: *mut ct_arbiter, pool: ct_pool) -> ct_code {
+    run(|| Ok(exclusive(arbiter)?.remove_pool(Pool::from_bits(pool))))
+}
+
+/// Replaces a live pool's rules, all but its lane. No ticket is lost. Threads: exclusive.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ct_set_rules(arbiter: *mut ct_arbiter, pool: ct_pool, rules: *const ct_rules) -> ct_code {
+    run(|| Ok(exclusive(arbiter)?.set_rules(Pool::from_bits(pool), input(rules)?.try_into()?)))
+}
+
+/// A pool's rules as they stand, ready to change and pass to `ct_set_rules`. Threads: shared.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ct_get_rules(arbiter: *const ct_arbiter, pool: ct_pool, rules: *mut ct_rules) -> ct_code {
+    give(rules, || Ok(shared(arbiter)?.rules(Pool::from_bits(pool))?.into()))
+}
+
+/// The pool above this one, or zero. Threads: shared.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ct_get_parent(arbiter: *const ct_arbiter, pool: ct_pool, parent: *mut ct_pool) -> ct_code {
+    give(parent, || Ok(shared(arbiter)?.parent(Pool::from_bits(pool))?.map_or(0, Pool::to_bits)))
+}
+
+/// Every pool, by index. Threads: shared.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ct_list_pools(
+    arbiter: *const ct_arbiter,
+    skip: usize,
+    pools: *mut ct_pool,
+    capacity: usize,
+    count: *mut usize,
+) -> ct_code {
+    run(|| give_list(shared(arbiter)?.pools().map(Pool::to_bits), skip, pools, capacity, count))
+}
+
+/// Whose timer a cooldown is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u8)]
+pub enum ct_scope {
+    /// Each agent has its own. An agent runs up to four at once; a choice that needs a fifth counts as cooling.
+    CT_SCOPE_PERSONAL,
+    /// One timer for all who name it: one creature type, or everyone.
+    CT_SCOPE_SHARED,
+}
+
+fn scope_number(scope: Scope) -> u32 {
+    (match scope {
+        Scope::Personal => ct_scope::CT_SCOPE_PERSONAL,
+        Scope::Shared => ct_scope::CT_SCOPE_SHARED,
+    }) as u32
+}
+
+/// Adds a cooldown that runs for `time` from each grant that names it. `scope` is a `ct_scope`.
+///
+/// It takes one of `ct_sizes.pools` for good: add one for each kind of attack, not each enemy. Threads: exclusive.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ct_add_cooldown(
+    arbiter: *mut ct_arbiter,
+    scope: u32,
+    time: ct_delay,
+    cooldown: *mut ct_cooldown,
+) -> ct_code {
+    give(cooldown, || {
+        let scope = variant(scope, &[Scope::Personal, Scope::Shared], scope_number)?;
+        Ok(exclusive(arbiter)?.add_cooldown(scope, Delay::try_from(time)?)?.to_bits())
+    })
+}
+
+/// Changes a cooldown's length, from its next start. Threads: exclusive.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ct_set_cooldown(arbiter: *mut ct_arbiter, cooldown: ct_cooldown, time: ct_delay) -> ct_code {
+    run(|| {
+        let arbiter = exclusive(arbiter)?;
+        Ok(arbiter.set_cooldown(Cooldown::from_bits(cooldown).ok_or(Error::UnknownCooldown)?, Delay::try_from(time)?))
+    })
+}
+
+/// The difficulty dial. Lowering it evicts nobody; `ct_revoke_excess` does that. Threads: exclusive.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ct_set_capacity(arbiter: *mut ct_arbiter, pool: ct_pool, capacity: u16) -> ct_code {
+    run(|| Ok(exclusive(arbiter)?.set_capacity(Pool::from_bits(pool), capacity)))
+}
+
+/// Grants none of these slots, and all the others. It evicts nobody. Threads: exclusive.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ct_set_blocked(arbiter: *mut ct_arbiter, pool: ct_pool, slots: ct_slots) -> ct_code {
+    run(|| Ok(exclusive(arbiter)?.set_blocked(Pool::from_bits(pool), slot_set(slots))))
+}
+
+/// While `bypassed` is not zero, the pool's new tickets draw only on the pools above it. Threads: exclusive.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ct_set_bypass(arbiter: *mut ct_arbiter, pool: ct_pool, bypassed: u32) -> ct_code {
+    run(|| Ok(exclusive(arbiter)?.set_bypass(Pool::from_bits(pool), bypassed != 0)))
+}
+
+/// Grants nothing from a pool for `time`, as for grace after a hit. Tickets and places are kept. Threads: exclusive.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ct_shut(arbiter: *mut ct_arbiter, pool: ct_pool, time: f64) -> ct_code {
+    run(|| Ok(exclusive(arbiter)?.shut(Pool::from_bits(pool), duration(time)?)))
+}
+
+/// Ends a `ct_shut` now. A running gap is not cut short. Threads: exclusive.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ct_reopen(arbiter: *mut ct_arbiter, pool: ct_pool) -> ct_code {
+    run(|| Ok(exclusive(arbiter)?.reopen(Pool::from_bits(pool))))
+}
+
+/// Ends every ticket from a pool and those below it, locked or not. Waiters keep their places. Threads: exclusive.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ct_revoke_pool(arbiter: *mut ct_arbiter, pool: ct_pool) -> ct_code {
+    run(|| Ok(exclusive(arbiter)?.revoke_pool(Pool::from_bits(pool))))
+}
+
+/// Ends the tickets that hold blocked slots, then others until the pool is within its capacity. Threads: exclusive.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ct_revoke_excess(arbiter: *mut ct_arbiter, pool: ct_pool) -> ct_code {
+    run(|| Ok(exclusive(arbiter)?.revoke_excess(Pool::from_bits(pool))))
+}
+
+/// Seeds the draws from ranges of gaps and cooldowns. The default is 0. Threads: exclusive.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ct_set_seed(arbiter: *mut ct_arbiter, seed: u64) -> ct_code {
+    run(|| {
+        exclusive(arbiter)?.set_seed(seed);
+        Ok(ct_code::CT_OK)
+    })
+}
