@@ -91,7 +91,9 @@ impl ct_ask {
     /// The ask, if it is of the kind that the core answers from one cache line.
     #[inline(always)]
     pub(crate) fn plain(&self) -> Option<Ask> {
-        (self.terms.is_null() && self.priority == 0).then(|| self.units())
+        // Leaving malformed handles to the slow path makes their conversion free here.
+        let well_formed = Pool::from_bits(self.pool).to_bits() == self.pool;
+        (self.terms.is_null() && self.priority == 0 && well_formed).then(|| self.units())
     }
 
     #[inline(always)]

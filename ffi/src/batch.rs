@@ -1,6 +1,7 @@
 //! Many calls for the price of one crossing.
 
 use core::mem::MaybeUninit;
+use core::ptr;
 
 use combat_tokens::{Agent, Status, Which};
 
@@ -37,23 +38,52 @@ pub unsafe extern "C" fn ct_request_many(
     give(answered, || Ok(request_each(shared(arbiter)?, inputs(asks, count)?, outputs(answers, count)?)))
 }
 
-// Taking references tells the optimiser that the tables stay put, so that their bounds are loaded once.
-unsafe fn request_each(arbiter: &Core, asks: &[ct_ask], answers: &mut [MaybeUninit<ct_answer>]) -> usize {
-    const NO_NEWS: Status = Status::Waiting { lost: None };
-    let mut answered = 0;
-    for (at, ask) in asks.iter().enumerate() {
-        let answer = match ask.plain() {
-            Some(plain) => Ok(arbiter.request(ask.agent.into(), plain)),
-            None => request_whole(arbiter, ask),
-        };
-        if !matches!(answer, Ok(NO_NEWS))
-            && let Some(place) = answers.get_mut(answered)
-        {
-            place.write(ct_answer { at, status: answer.into() });
-            answered += 1;
+/// The room for a batch's answers.
+struct Answers<'a> {
+    asks: &'a [ct_ask],
+    places: &'a mut [MaybeUninit<ct_answer>],
+    written: usize,
+}
+
+impl Answers<'_> {
+    /// Out of line, so that the loop over waiters keeps all that it needs in registers.
+    #[cold]
+    #[inline(never)]
+    fn add(&mut self, ask: &ct_ask, answer: Result<&Status, ct_code>) {
+        if let Some(place) = self.places.get_mut(self.written) {
+            let at = (ptr::from_ref(ask).addr() - self.asks.as_ptr().addr()) / size_of::<ct_ask>();
+            place.write(ct_answer { at, status: answer.copied().into() });
+            self.written += 1;
         }
     }
-    answered
+
+    #[inline(always)]
+    fn add_if_news(&mut self, ask: &ct_ask, status: &Status) {
+        if !matches!(status, Status::Waiting { lost: None }) {
+            self.add(ask, Ok(status));
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    unsafe fn request_whole(&mut self, arbiter: &Core, ask: &ct_ask) {
+        match request_whole(arbiter, ask) {
+            Ok(status) => self.add_if_news(ask, &status),
+            Err(code) => self.add(ask, Err(code)),
+        }
+    }
+}
+
+// Taking references tells the optimiser that the tables stay put, so that their bounds are loaded once.
+unsafe fn request_each(arbiter: &Core, asks: &[ct_ask], places: &mut [MaybeUninit<ct_answer>]) -> usize {
+    let mut answers = Answers { asks, places, written: 0 };
+    for ask in asks {
+        match ask.plain() {
+            Some(plain) => answers.add_if_news(ask, &arbiter.request(ask.agent.into(), plain)),
+            None => answers.request_whole(arbiter, ask),
+        }
+    }
+    answers.written
 }
 
 #[inline(always)]

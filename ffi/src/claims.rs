@@ -32,13 +32,13 @@ pub(crate) unsafe fn request_whole(arbiter: &Core, ask: &ct_ask) -> Result<Statu
 /// never extends a lease. `status`, or null, gets the whole answer with any code. Threads: shared.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ct_request(arbiter: *const ct_arbiter, ask: *const ct_ask, status: *mut ct_status) -> ct_code {
-    give_status(status, || {
-        let (arbiter, ask) = (shared(arbiter)?, input(ask)?);
-        match ask.plain() {
-            Some(plain) => Ok(arbiter.request(ask.agent.into(), plain)),
-            None => request_whole(arbiter, ask),
-        }
-    })
+    // Each way stores its own answer: merging the two first would copy it through memory.
+    if let (Ok(arbiter), Ok(ask)) = (shared(arbiter), input(ask))
+        && let Some(plain) = ask.plain()
+    {
+        return give_status(status, || Ok(arbiter.request(ask.agent.into(), plain)));
+    }
+    give_status(status, || request_whole(shared(arbiter)?, input(ask)?))
 }
 
 /// A `ct_request` that may change the pool or the terms of the agent's claim in the lane, as on a new target.
