@@ -3,7 +3,7 @@
 use core::time::Duration;
 
 use crate::state::agent::Ending;
-use crate::state::claim::{BARRED, Claim, ENDED, State};
+use crate::state::claim::{BARRED, BYPASSED, Claim, ENDED, State};
 use crate::state::log::Notice;
 use crate::state::pool::Traits;
 use crate::state::storage::Storage;
@@ -76,7 +76,9 @@ impl<S: Storage> ArbiterIn<S> {
             let usual = picked_up && !old.has(ENDED) && gap.is_none() && self.deferring[old.pool()] != 0;
             let new = if usual { old.released() } else { old.idle(None).with(ENDED, true) };
             if self.hot[row].word.replace::<PARALLEL>(old.0, new.0) {
-                self.changed().insert::<PARALLEL>(row);
+                if !old.has(ENDED) {
+                    self.changed().insert::<PARALLEL>(row);
+                }
                 if !usual {
                     self.gave_up(row, old, gap);
                 }
@@ -88,14 +90,34 @@ impl<S: Storage> ArbiterIn<S> {
     #[inline(never)]
     fn gave_up(&self, row: usize, old: Claim, gap: Option<Span>) {
         if !matches!(old.state(), State::Held | State::Locked) {
-            return self.wind_up::<PARALLEL>(row, old, None, End::Withdrawn.into());
+            return self.wind_up_apart(row, old, End::Withdrawn.into());
         }
-        let now = self.header.now;
+        let (pool, now) = (&self.pools[old.pool()], self.header.now);
         self.records[row].finished_at.set(now + 1);
-        if self.pools[old.pool()].is(Traits::REISSUE) {
+        if pool.is(Traits::REISSUE) {
             self.notes[row].reissue_at.set(self.details[old.pool()].rules.reissue_delay().after(now));
         }
-        self.wind_up::<PARALLEL>(row, old, None, Ending::new(End::Released, gap));
+        let ending = Ending::new(End::Released, gap);
+        if gap.is_none() && pool.is_bare_on_the_spot() && !old.has(BYPASSED) {
+            self.note_ending(row, old, ending);
+            pool.word.subtract::<PARALLEL>(old.cost().into());
+        } else {
+            self.wind_up_apart(row, old, ending);
+        }
+    }
+
+    /// Out of line, so that the short cut above saves no registers for it.
+    #[inline(never)]
+    fn wind_up_apart(&self, row: usize, old: Claim, ending: Ending) {
+        self.wind_up::<PARALLEL>(row, old, None, ending);
+    }
+
+    #[inline(always)]
+    fn note_ending(&self, row: usize, old: Claim, ending: Ending) {
+        // Only the first claim to end since the last tick can be the one on the books.
+        if !old.has(ENDED) {
+            self.notes[row].ending.set(ending.to_bits());
+        }
     }
 
     /// The duty of whoever swaps `old` out of its row, if it stands for a release.
@@ -133,10 +155,7 @@ impl<S: Storage> ArbiterIn<S> {
     /// The duties of whoever swapped the active claim `old` out of its row, for nothing or for the ticket `new`.
     #[inline(always)]
     pub(crate) fn wind_up<const SHARED: bool>(&self, row: usize, old: Claim, new: Option<Claim>, ending: Ending) {
-        // Only the first claim to end since the last tick can be the one on the books.
-        if !old.has(ENDED) {
-            self.notes[row].ending.set(ending.to_bits());
-        }
+        self.note_ending(row, old, ending);
         if old.is_holding() && self.pools[old.pool()].grant != Grant::AtTick {
             self.refund::<SHARED>(|| self.agent_in(row), old, new, ending);
         }

@@ -6,7 +6,7 @@ use crate::state::pool::{GAP, GRANTING, LINE, SHUT, Supply, Traits};
 use crate::state::storage::Storage;
 use crate::state::tables::ArbiterIn;
 use crate::types::status::Refusal;
-use crate::types::terms::{Choice, NEAR, PREFERRED, Terms};
+use crate::types::terms::{Choice, NEAR, PREFERRED, ReadTerms};
 use crate::types::time::{Instant, NEVER};
 
 /// What keeps an ask from being granted.
@@ -46,10 +46,10 @@ impl Block {
 
 /// An agent's ask, once its handles have been checked.
 #[derive(Clone, Copy)]
-pub(crate) struct Want<'a> {
+pub(crate) struct Want<T> {
     pub row: usize,
     pub pool: usize,
-    pub terms: &'a Terms,
+    pub terms: T,
 }
 
 /// Credits nothing: the agent gives up no ticket for this one.
@@ -64,7 +64,7 @@ impl<S: Storage> ArbiterIn<S> {
     #[inline(always)]
     pub(crate) fn choose(
         &self,
-        want: Want<'_>,
+        want: Want<impl ReadTerms>,
         credit: impl Fn(usize) -> Supply + Copy,
         spot: bool,
     ) -> Result<Claim, Block> {
@@ -82,7 +82,7 @@ impl<S: Storage> ArbiterIn<S> {
 
     /// What one choice would draw. `None` if the ask passes it over, and an error if waiting for room would not help.
     #[inline(always)]
-    pub(crate) fn share_for(&self, want: Want<'_>, at: usize) -> Option<Result<Claim, Block>> {
+    pub(crate) fn share_for(&self, want: Want<impl ReadTerms>, at: usize) -> Option<Result<Claim, Block>> {
         let choice = want.terms.choice(at);
         if !want.terms.allows(choice) {
             return None;
@@ -111,7 +111,7 @@ impl<S: Storage> ArbiterIn<S> {
     #[inline(always)]
     pub(crate) fn fit(
         &self,
-        want: Want<'_>,
+        want: Want<impl ReadTerms>,
         mut share: Claim,
         credit: impl Fn(usize) -> Supply,
         spot: bool,
@@ -164,7 +164,7 @@ impl<S: Storage> ArbiterIn<S> {
 
     /// The best free slot. With none free it is a taken one, for `room` to refuse.
     #[inline(always)]
-    fn pick_slot(&self, id: usize, taken: u32, choice: Choice, terms: &Terms) -> u32 {
+    fn pick_slot(&self, id: usize, taken: u32, choice: Choice, terms: impl ReadTerms) -> u32 {
         let acceptable = self.pools[id].open_slots & choice.slots;
         let free = acceptable & !taken;
         let preferred = free & terms.get(PREFERRED) as u32;

@@ -9,4 +9,5 @@ pub(crate) mod end;
 pub(crate) mod fit;
 mod lease;
 pub(crate) mod request;
+mod shortcuts;
 mod shove;

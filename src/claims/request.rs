@@ -11,18 +11,17 @@ use crate::types::error::Error;
 use crate::types::handle::{Agent, Pool};
 use crate::types::rules::Grant;
 use crate::types::status::{End, Refusal, Status};
-use crate::types::terms::{ANY_SLOT, PRIORITY, Terms};
+use crate::types::terms::{ANY_SLOT, PRIORITY, Plain, ReadTerms, Terms};
 
 /// One attempt's answer. `Ok(None)` is for when another thread changed something first, and means to try again.
 type Attempt = Result<Option<Status>, Refusal>;
 
 /// A call whose agent is live.
 #[derive(Clone, Copy)]
-struct Call<'a> {
+struct Call<T> {
     agent: Agent,
     pool: Pool,
-    want: Want<'a>,
-    plain: bool,
+    want: Want<T>,
     switching: bool,
 }
 
@@ -53,21 +52,12 @@ impl<S: Storage> ArbiterIn<S> {
     /// ```
     #[inline(always)]
     pub fn request(&self, agent: Agent, ask: Ask) -> Status {
-        if ask.error.is_some() || !ask.terms.is_plain() {
-            return self.claim_any(agent, &ask, false);
+        match ask.error {
+            Some(error) => Status::Refused(error.into()),
+            None if ask.terms.is_plain() => self.request_plain(agent, ask.pool, ask.terms.choice(0).cost),
+            None if self.waits_on(agent, ask.pool, &ask.terms) => Status::Waiting { lost: None },
+            None => self.claim_with_terms(agent, ask.pool, &ask.terms, false),
         }
-        let (pool, cost) = (ask.pool, ask.terms.choice(0).cost);
-        // Most calls are a waiter's poll in the attack lane, whose row is its index.
-        if let Some(hot) =
-            self.hot.all().get(agent.index() as usize).filter(|_| (agent.index() as usize) < self.sizes().agents)
-            && let claim = hot.claim()
-            && claim.is_plainly(State::Waiting, cost)
-            && pool.is_attack_pool(claim.pool())
-            && hot.is_known(claim, agent, pool)
-        {
-            return Status::Waiting { lost: None };
-        }
-        self.claim_plain(agent, pool, cost)
     }
 
     /// A [`request`](Self::request) that may change the pool or the terms of the agent's claim in the lane.
@@ -78,55 +68,27 @@ impl<S: Storage> ArbiterIn<S> {
     /// charged twice. A switch starts no gap, refill or reissue delay for the old ticket.
     #[inline]
     pub fn switch(&self, agent: Agent, ask: Ask) -> Status {
-        self.claim_any(agent, &ask, true)
-    }
-
-    /// Short cuts for a plain ask's usual steps: joining a line, polling, and picking up.
-    #[cold]
-    #[inline(never)]
-    fn claim_plain(&self, agent: Agent, pool: Pool, cost: u16) -> Status {
-        if let Ok(row) = self.row_at(agent.index(), pool.lane()) {
-            let hot = &self.hot[row];
-            let old = hot.claim();
-            if old.0 as u32 == State::Idle as u32 {
-                let defers = pool.generation() != 0 && self.deferring.all().get(pool.id()) == Some(&pool.to_bits());
-                if defers && hot.generation == agent.generation() && cost != 0 {
-                    hot.pool_generation.set(pool.generation());
-                    if hot.word.replace::<PARALLEL>(old.0, old.waiting(pool.id(), cost).with(PLAIN, true).0) {
-                        self.changed().insert::<PARALLEL>(row);
-                        return Status::Waiting { lost: None };
-                    }
-                }
-            } else if old.is_active() && old.has(PLAIN) && old.cost() == cost && hot.is_known(old, agent, pool) {
-                if old.is(State::Waiting) {
-                    return Status::Waiting { lost: None };
-                }
-                if !old.is(State::Granted) || hot.word.replace::<PARALLEL>(old.0, old.in_state(State::Held).0) {
-                    return Status::Held(old.ticket(agent, pool));
-                }
-            }
+        match ask.error {
+            Some(error) => Status::Refused(error.into()),
+            None => self.claim_with_terms(agent, ask.pool, &ask.terms, true),
         }
-        self.claim_plain_in_full(agent, pool, cost)
     }
 
-    /// [`Self::claim`], compiled for a plain ask.
+    /// [`Self::claim`], compiled for a plain request.
     #[inline(never)]
-    fn claim_plain_in_full(&self, agent: Agent, pool: Pool, cost: u16) -> Status {
-        self.claim(agent, pool, &Terms::plain(cost), false).unwrap_or_else(Status::Refused)
+    pub(super) fn claim_plain(&self, agent: Agent, pool: Pool, cost: u16) -> Status {
+        self.claim(agent, pool, Plain(cost), false).unwrap_or_else(Status::Refused)
     }
 
     #[inline(never)]
-    fn claim_any(&self, agent: Agent, ask: &Ask, switching: bool) -> Status {
-        if let Some(error) = ask.error {
-            return Status::Refused(error.into());
-        }
-        self.claim(agent, ask.pool, &ask.terms, switching).unwrap_or_else(Status::Refused)
+    fn claim_with_terms(&self, agent: Agent, pool: Pool, terms: &Terms, switching: bool) -> Status {
+        self.claim(agent, pool, terms, switching).unwrap_or_else(Status::Refused)
     }
 
     #[inline(always)]
-    fn claim(&self, agent: Agent, pool: Pool, terms: &Terms, switching: bool) -> Result<Status, Refusal> {
+    fn claim(&self, agent: Agent, pool: Pool, terms: impl ReadTerms, switching: bool) -> Result<Status, Refusal> {
         let row = self.row_of(agent, pool.lane())?;
-        let call = Call { agent, pool, want: Want { row, pool: pool.id(), terms }, plain: terms.is_plain(), switching };
+        let call = Call { agent, pool, want: Want { row, pool: pool.id(), terms }, switching };
         loop {
             if let Some(status) = self.attempt(call, self.hot[row].claim())? {
                 return Ok(status);
@@ -135,7 +97,7 @@ impl<S: Storage> ArbiterIn<S> {
     }
 
     #[inline(always)]
-    fn attempt(&self, call: Call<'_>, old: Claim) -> Attempt {
+    fn attempt(&self, call: Call<impl ReadTerms>, old: Claim) -> Attempt {
         let Want { row, terms, .. } = call.want;
         if old.has(WRITING) {
             return Err(Refusal::Contended);
@@ -143,15 +105,17 @@ impl<S: Storage> ArbiterIn<S> {
         let same_pool = self.is_claim_on(row, old, call.pool);
         if same_pool {
             let stored = self.terms_of(row, old);
+            let covered = if old.is_holding() { covered_choice(old, stored, terms) } else { None };
+            let unchanged =
+                if old.is_holding() { stored.priority() == terms.priority() } else { stored.same_as(terms) };
             // Terms that were read while another thread replaced them may be a mix of two asks.
             if !old.has(PLAIN) && self.hot[row].claim() != old {
                 return Ok(None);
             }
-            if old.is_holding() {
-                if let Some(choice) = covered_choice(old, &stored, terms) {
-                    return Ok(self.pick_up(call, old, &stored, choice));
-                }
-            } else if stored == *terms {
+            if let Some(choice) = covered {
+                return Ok(self.pick_up(call, old, choice, !unchanged));
+            }
+            if unchanged && !old.is_holding() {
                 return Ok(Some(Status::Waiting { lost: None }));
             }
         }
@@ -166,7 +130,7 @@ impl<S: Storage> ArbiterIn<S> {
     }
 
     #[inline(always)]
-    pub(crate) fn check_terms(&self, pool: usize, terms: &Terms) -> Result<(), Error> {
+    pub(crate) fn check_terms(&self, pool: usize, terms: impl ReadTerms) -> Result<(), Error> {
         for at in 0..terms.fallbacks() + 1 {
             let choice = terms.choice(at);
             if choice.cost == 0 {
@@ -186,13 +150,13 @@ impl<S: Storage> ArbiterIn<S> {
 
     /// Answers a holder, and takes its new priority.
     #[inline(always)]
-    fn pick_up(&self, call: Call<'_>, old: Claim, stored: &Terms, choice: usize) -> Option<Status> {
+    fn pick_up(&self, call: Call<impl ReadTerms>, old: Claim, choice: usize, rescored: bool) -> Option<Status> {
         let Want { row, terms, .. } = call.want;
         let new = if old.is(State::Granted) { old.in_state(State::Held) } else { old };
-        if terms.priority() != stored.priority() {
-            let mut rescored = *stored;
-            rescored.set(PRIORITY, terms.get(PRIORITY));
-            self.publish(call, old, new, Some(&rescored)).then_some(())?;
+        if rescored {
+            let mut kept = self.terms_of(row, old).copied();
+            kept.set(PRIORITY, terms.get(PRIORITY));
+            self.publish(call, old, new, Some(&kept)).then_some(())?;
         } else if new != old {
             // The tick need not hear of this: it looks again at each of its grants.
             self.hot[row].word.replace::<PARALLEL>(old.0, new.0).then_some(())?;
@@ -204,7 +168,7 @@ impl<S: Storage> ArbiterIn<S> {
 
     /// Makes the ask the row's claim, on the spot or in line.
     #[inline(always)]
-    fn replace_claim(&self, call: Call<'_>, old: Claim) -> Attempt {
+    fn replace_claim(&self, call: Call<impl ReadTerms>, old: Claim) -> Attempt {
         let Want { row, pool, terms } = call.want;
         let (grant, lost) = (self.pools[pool].grant, old.lost());
         // An ask that gave up must not rejoin by itself, or a polled bark would play late after all.
@@ -222,7 +186,7 @@ impl<S: Storage> ArbiterIn<S> {
             }
         }
         let new = old.waiting(pool, terms.choice(0).cost).with(ENDED, old.has(ENDED) || old.is_holding());
-        if !self.publish(call, old, new, (!call.plain).then_some(terms)) {
+        if !self.publish(call, old, new, (!terms.is_plain()).then_some(terms)) {
             return Ok(None);
         }
         if old.is_holding() {
@@ -239,7 +203,7 @@ impl<S: Storage> ArbiterIn<S> {
     }
 
     #[inline(always)]
-    fn claim_on_the_spot(&self, call: Call<'_>, old: Claim) -> Result<Option<Status>, Block> {
+    fn claim_on_the_spot(&self, call: Call<impl ReadTerms>, old: Claim) -> Result<Option<Status>, Block> {
         let Want { row, pool, terms } = call.want;
         let held = Some(old).filter(|old| call.switching && old.is_holding());
         let reissue_at = self.notes[row].reissue_at.get();
@@ -264,7 +228,7 @@ impl<S: Storage> ArbiterIn<S> {
             return lost_race(why);
         }
         let new = old.granted(share, State::Held).with(ENDED, old.has(ENDED) || old.is_active());
-        if !self.publish(call, old, new, (!call.plain || share.cost() != choice.cost).then_some(terms)) {
+        if !self.publish(call, old, new, (!terms.is_plain() || share.cost() != choice.cost).then_some(terms)) {
             if cooled {
                 self.unreserve_cooldowns(index, choice, usize::MAX);
             }
@@ -280,7 +244,7 @@ impl<S: Storage> ArbiterIn<S> {
 
     /// Swaps `new` in, and stores `terms` unless the word says it all. False if the row changed first.
     #[inline(always)]
-    fn publish(&self, call: Call<'_>, old: Claim, new: Claim, terms: Option<&Terms>) -> bool {
+    fn publish(&self, call: Call<impl ReadTerms>, old: Claim, new: Claim, terms: Option<impl ReadTerms>) -> bool {
         let (row, hot) = (call.want.row, &self.hot[call.want.row]);
         hot.pool_generation.set(call.pool.generation());
         if !hot.word.replace::<PARALLEL>(old.0, new.with(PLAIN, terms.is_none()).with(WRITING, terms.is_some()).0) {
@@ -298,7 +262,7 @@ impl<S: Storage> ArbiterIn<S> {
 
 /// The choice of `asked` that a ticket granted on `stored` terms is good for.
 #[inline(always)]
-pub(crate) fn covered_choice(held: Claim, stored: &Terms, asked: &Terms) -> Option<usize> {
+pub(crate) fn covered_choice(held: Claim, stored: impl ReadTerms, asked: impl ReadTerms) -> Option<usize> {
     let granted = stored.choice(held.choice());
     let covers = |&at: &usize| {
         let choice = asked.choice(at);

@@ -15,6 +15,7 @@ use crate::types::error::Error;
 use crate::types::handle::{Agent, Cooldown, Lane, Pool, Ticket};
 use crate::types::rules::Grant;
 use crate::types::status::Refusal;
+use crate::types::terms::ReadTerms;
 use crate::types::time::{Instant, NEVER, Span};
 
 /// What stands between an agent and a ticket. It prints as one line.
@@ -96,7 +97,7 @@ impl<S: Storage> ArbiterIn<S> {
         if claim.is_holding() {
             return Ok(claim.ticket(agent, self.handle(claim.pool())));
         }
-        let want = Want { row, pool: claim.pool(), terms: &self.terms_of(row, claim) };
+        let want = Want { row, pool: claim.pool(), terms: self.terms_of(row, claim) };
         let block = self.block_for(want, claim, false).unwrap_or(Block::by_pool(Refusal::Line, want.pool, 0));
         Err(self.describe(want, claim, block))
     }
@@ -112,7 +113,7 @@ impl<S: Storage> ArbiterIn<S> {
         let claim = self.hot[want.row].claim();
         self.check_bar(want.row, claim)?;
         let held_here = claim.is_holding() && claim.pool() == want.pool;
-        if held_here && covered_choice(claim, &self.terms_of(want.row, claim), want.terms).is_some() {
+        if held_here && covered_choice(claim, self.terms_of(want.row, claim), want.terms).is_some() {
             return Ok(());
         }
         if claim.is(State::Locked) {
@@ -134,7 +135,7 @@ impl<S: Storage> ArbiterIn<S> {
         (at != NEVER).then(|| Span::between(self.header.now, at).into())
     }
 
-    fn block_for(&self, want: Want<'_>, claim: Claim, spot: bool) -> Option<Block> {
+    fn block_for(&self, want: Want<impl ReadTerms>, claim: Claim, spot: bool) -> Option<Block> {
         let reissue_at = self.notes[want.row].reissue_at.get();
         if reissue_at > self.header.now && !(spot && claim.is_holding()) {
             return Some(Block::resting(Refusal::Reissue, want.pool, reissue_at));
@@ -143,7 +144,7 @@ impl<S: Storage> ArbiterIn<S> {
         self.choose(want, |id| self.overlap(own, id), spot).err().or_else(|| self.room_held(want, claim))
     }
 
-    fn key_of(&self, want: Want<'_>, claim: Claim) -> Key {
+    fn key_of(&self, want: Want<impl ReadTerms>, claim: Claim) -> Key {
         let book = &self.books[want.row];
         let since = if book.claim.is(State::Waiting) && !claim.has(ENDED) { book.since } else { self.header.now };
         self.key_for(want.row, want.pool, since, want.terms.priority())
@@ -154,7 +155,7 @@ impl<S: Storage> ArbiterIn<S> {
     }
 
     /// The lowest pool on the path that the look-ahead would close before this ask is reached.
-    fn room_held(&self, want: Want<'_>, claim: Claim) -> Option<Block> {
+    fn room_held(&self, want: Want<impl ReadTerms>, claim: Claim) -> Option<Block> {
         let root = self.root_of(want.pool);
         if self.pools[root].lined == 0 {
             return None;
@@ -165,7 +166,7 @@ impl<S: Storage> ArbiterIn<S> {
             if !other.is(State::Waiting) {
                 continue;
             }
-            let ahead = Want { row, pool: other.pool(), terms: &self.terms_of(row, other) };
+            let ahead = Want { row, pool: other.pool(), terms: self.terms_of(row, other) };
             let Some(block) = self.choose(ahead, no_credit, false).err().filter(|block| !block.is_resting()) else {
                 continue;
             };
@@ -178,7 +179,7 @@ impl<S: Storage> ArbiterIn<S> {
         skipped.into_iter().zip(self.path(want.pool)).find(closed).map(|(_, id)| Block::by_pool(Refusal::Line, id, 0))
     }
 
-    fn describe(&self, want: Want<'_>, claim: Claim, block: Block) -> Obstacle {
+    fn describe(&self, want: Want<impl ReadTerms>, claim: Claim, block: Block) -> Obstacle {
         let mut obstacle = Obstacle::from(block.why);
         if block.why == Refusal::Cooling {
             return Obstacle {
@@ -206,7 +207,7 @@ impl<S: Storage> ArbiterIn<S> {
     }
 
     /// Of the tickets that are in the way, when the first runs out, and whose it is.
-    fn first_to_end(&self, want: Want<'_>, block: Block) -> Option<(Instant, Agent)> {
+    fn first_to_end(&self, want: Want<impl ReadTerms>, block: Block) -> Option<(Instant, Agent)> {
         let wanted = want.terms.allowed().fold(0, |slots, (_, choice)| slots | choice.slots);
         let in_the_way = self.leases_below(block.at).filter(|lease| {
             let drawn = self.overlap(Some(lease.claim), block.at);

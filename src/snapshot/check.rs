@@ -13,7 +13,7 @@ use crate::state::storage::{Sizes, StorageMut};
 use crate::state::tables::ArbiterIn;
 use crate::types::handle::{Cooldown, Lane};
 use crate::types::rules::Grant;
-use crate::types::terms::Terms;
+use crate::types::terms::{ReadTerms, Terms};
 use crate::types::time::{Instant, LAST_INSTANT};
 
 const COOLDOWN: u64 = pool_flag::SHARED_COOLDOWN | pool_flag::PERSONAL_COOLDOWN;

@@ -10,6 +10,7 @@ use crate::state::pool::{LINE, Traits};
 use crate::state::storage::Storage;
 use crate::state::tables::ArbiterIn;
 use crate::types::status::End;
+use crate::types::terms::ReadTerms;
 use crate::types::time::Instant;
 
 /// The traits that cannot be derived from a pool's rules.
@@ -139,7 +140,7 @@ impl<S: Storage> ArbiterIn<S> {
             reissue_at: self.if_ahead(notes.reissue_at.get()),
             barred_until: self.if_ahead(notes.barred_until.get()),
             longest_wait: self.records[row].longest_wait.0,
-            terms: if claim.is_active() && !claim.has(PLAIN) { self.terms[row].get().0 } else { Default::default() },
+            terms: if claim.is_active() && !claim.has(PLAIN) { self.terms[row].copied().0 } else { Default::default() },
         })
     }
 }

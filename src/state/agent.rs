@@ -1,12 +1,12 @@
 //! The rows kept for agents. A row is one agent in one lane.
 
-use super::claim::Claim;
+use super::claim::{Claim, PLAIN};
 use super::heap::{Heaped, Key, Node};
 use super::list::{Links, Listed};
 use super::sync::{Atomic16, Atomic32, Atomic64};
 use crate::types::handle::{Agent, Pool};
 use crate::types::status::End;
-use crate::types::terms::Terms;
+use crate::types::terms::{Plain, ReadTerms, Terms};
 use crate::types::time::{Instant, Span};
 
 /// All that a poll reads.
@@ -159,13 +159,31 @@ pub(crate) struct StoredTerms([Atomic64; Terms::WORDS]);
 
 impl StoredTerms {
     #[inline(always)]
-    pub fn get(&self) -> Terms {
-        Terms(core::array::from_fn(|at| self.0[at].get()))
+    pub fn set(&self, terms: impl ReadTerms) {
+        for (at, word) in self.0.iter().enumerate() {
+            word.set(terms.word(at));
+        }
     }
+}
 
+impl ReadTerms for &StoredTerms {
     #[inline(always)]
-    pub fn set(&self, terms: &Terms) {
-        self.0.iter().zip(terms.0).for_each(|(word, value)| word.set(value));
+    fn word(self, at: usize) -> u64 {
+        self.0.get(at).map_or(0, Atomic64::get)
+    }
+}
+
+/// The terms of an active claim, plain or not.
+#[derive(Clone, Copy)]
+pub(crate) struct RowTerms<'a> {
+    pub claim: Claim,
+    pub stored: &'a StoredTerms,
+}
+
+impl ReadTerms for RowTerms<'_> {
+    #[inline(always)]
+    fn word(self, at: usize) -> u64 {
+        if self.claim.has(PLAIN) { Plain(self.claim.cost()).word(at) } else { self.stored.word(at) }
     }
 }
 

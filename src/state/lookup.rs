@@ -2,7 +2,8 @@
 
 use core::iter;
 
-use super::claim::{BYPASSED, Claim, PLAIN, State};
+use super::agent::RowTerms;
+use super::claim::{BYPASSED, Claim, State};
 use super::marks::Marks;
 use super::pool::Traits;
 use super::storage::{Storage, StorageMut};
@@ -11,7 +12,6 @@ use super::tables::ArbiterIn;
 use super::timers::Timers;
 use crate::types::error::Error;
 use crate::types::handle::{Agent, Lane, Pool};
-use crate::types::terms::Terms;
 
 impl<S: Storage> ArbiterIn<S> {
     #[inline(always)]
@@ -60,8 +60,8 @@ impl<S: Storage> ArbiterIn<S> {
 
     /// The terms of `claim`, which is this row's active claim.
     #[inline(always)]
-    pub(crate) fn terms_of(&self, row: usize, claim: Claim) -> Terms {
-        if claim.has(PLAIN) { Terms::plain(claim.cost()) } else { self.terms[row].get() }
+    pub(crate) fn terms_of(&self, row: usize, claim: Claim) -> RowTerms<'_> {
+        RowTerms { claim, stored: &self.terms[row] }
     }
 
     /// The row of a live pool.

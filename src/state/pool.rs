@@ -25,6 +25,7 @@ pub(crate) const SHUT: u64 = 1 << 17;
 pub(crate) const GRANTING: u64 = 1 << 18;
 /// On a root that grants on the spot: someone in the tree is in line.
 pub(crate) const LINE: u64 = 1 << 19;
+pub(crate) const FLAGS: u64 = GAP | SHUT | GRANTING | LINE;
 
 impl Supply {
     #[inline(always)]
@@ -136,6 +137,13 @@ impl PoolRow {
     #[inline(always)]
     pub fn is(&self, traits: Traits) -> bool {
         self.traits.intersects(traits)
+    }
+
+    /// It grants on the spot, and a ticket draws only units, and only here.
+    #[inline(always)]
+    pub fn is_bare_on_the_spot(&self) -> bool {
+        let others = Traits::SLOTS | Traits::OWNS_SLOTS | Traits::SPACED | Traits::PACED | Traits::BYPASSED;
+        self.grant != Grant::AtTick && self.parent == 0 && !self.is(others)
     }
 
     pub fn set_lease(&mut self, lease: Span) {

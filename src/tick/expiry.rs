@@ -2,7 +2,7 @@
 //!
 //! A timer is only a reminder to look. It may fire early, and looking at a row with nothing due changes nothing.
 
-use crate::state::claim::{BARRED, Claim, PLAIN, State};
+use crate::state::claim::{BARRED, Claim, State};
 use crate::state::log::Notice;
 use crate::state::pool::{GAP, SHUT, Supply};
 use crate::state::storage::{Storage, StorageMut};
@@ -10,13 +10,13 @@ use crate::state::sync::ALONE;
 use crate::state::tables::ArbiterIn;
 use crate::types::handle::Agent;
 use crate::types::status::End;
-use crate::types::terms::{Field, GIVE_UP_AFTER, HOLD_FOR};
+use crate::types::terms::{Field, GIVE_UP_AFTER, HOLD_FOR, ReadTerms};
 use crate::types::time::{Instant, NEVER, Span};
 
 impl<S: Storage> ArbiterIn<S> {
     #[inline(always)]
     fn asked_limit(&self, row: usize, claim: Claim, limit: Field) -> Option<Span> {
-        if claim.has(PLAIN) { None } else { self.terms[row].get().limit(limit) }
+        self.terms_of(row, claim).limit(limit)
     }
 
     #[inline(always)]

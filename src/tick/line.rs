@@ -11,6 +11,7 @@ use crate::state::storage::{Storage, StorageMut};
 use crate::state::sync::ALONE;
 use crate::state::tables::ArbiterIn;
 use crate::types::rules::Order;
+use crate::types::terms::ReadTerms;
 use crate::types::time::{Instant, NEVER};
 
 impl<S: Storage> ArbiterIn<S> {
@@ -46,7 +47,7 @@ impl<S: StorageMut> ArbiterIn<S> {
             wakes_at = self.notes[row].reissue_at.get();
         }
         if !claim.has(PLAIN) {
-            let terms = self.terms[row].get();
+            let terms = &self.terms[row];
             priority = terms.priority();
             wakes_at = if terms.allowed().next().is_some() { wakes_at } else { NEVER };
         }

@@ -20,7 +20,7 @@ use crate::state::sync::ALONE;
 use crate::state::tables::ArbiterIn;
 use crate::types::rules::Grant;
 use crate::types::status::Refusal;
-use crate::types::terms::{GIVE_UP_AFTER, HOLD_FOR, Terms};
+use crate::types::terms::{GIVE_UP_AFTER, HOLD_FOR, Plain, ReadTerms};
 use crate::types::time::Span;
 
 /// The two lists in `Detail::aside`.
@@ -58,14 +58,18 @@ impl<S: StorageMut> ArbiterIn<S> {
         while let Some(key) = self.front(root) {
             let row = key.id as usize;
             let claim = self.hot[row].claim();
-            if claim.has(PLAIN) {
-                self.consider(root, Want { row, pool: claim.pool(), terms: &Terms::plain(claim.cost()) });
+            if !has_turn && self.terms_of(row, claim).names_cooldown() {
+                return contenders.push(&mut self.details, root, key);
+            }
+            let (pool, terms) = (claim.pool(), &self.terms[row]);
+            let chosen = if claim.has(PLAIN) {
+                self.choose(Want { row, pool, terms: Plain(claim.cost()) }, no_credit, false)
             } else {
-                let terms = self.terms[row].get();
-                if terms.names_cooldown() && !has_turn {
-                    return contenders.push(&mut self.details, root, key);
-                }
-                self.consider_any(root, Want { row, pool: claim.pool(), terms: &terms });
+                self.choose(Want { row, pool, terms }, no_credit, false)
+            };
+            match chosen {
+                Ok(share) => self.grant(root, row, share),
+                Err(block) => self.pass_over(root, row, block),
             }
             has_turn = false;
         }
@@ -111,42 +115,29 @@ impl<S: StorageMut> ArbiterIn<S> {
         full && (!thieves || pool.capacity == 0) || supply.has(GAP | SHUT) || pool.is(Traits::RESERVED)
     }
 
-    #[inline(never)]
-    fn consider_any(&mut self, root: usize, want: Want<'_>) {
-        self.consider(root, want);
-    }
-
-    #[inline(always)]
-    fn consider(&mut self, root: usize, want: Want<'_>) {
-        match self.choose(want, no_credit, false) {
-            Ok(share) => self.grant(root, want, share),
-            Err(block) => self.pass_over(root, want.row, block),
+    #[inline]
+    pub(super) fn grant(&mut self, root: usize, row: usize, share: Claim) {
+        let (old, pool, now) = (self.hot[row].claim(), share.pool(), self.header.now);
+        let terms = self.terms_of(row, old);
+        let (choice, hold_for) = (terms.choice(share.choice()), terms.limit(HOLD_FOR));
+        // With a clamped cost in the word, the cost that the agent will go on asking for has to be stored.
+        let plain = old.has(PLAIN) && share.cost() == choice.cost;
+        if plain != old.has(PLAIN) || terms.limit(GIVE_UP_AFTER).is_some() {
+            // The time to give up counts from `since`, which is about to move to the grant.
+            let mut kept = terms.copied();
+            let left = terms.limit(GIVE_UP_AFTER).map(|limit| Span::between(now, limit.after(self.books[row].since)));
+            kept.set(GIVE_UP_AFTER, left.unwrap_or_default().0);
+            self.terms[row].set(&kept);
         }
-    }
-
-    #[inline(always)]
-    pub(super) fn grant(&mut self, root: usize, want: Want<'_>, share: Claim) {
-        let Want { row, pool, terms } = want;
-        let (old, choice) = (self.hot[row].claim(), terms.choice(share.choice()));
         self.step_out(row, pool);
         self.pools[root].lined -= 1;
         self.end_wait(row);
-        let plain = old.has(PLAIN) && share.cost() == choice.cost;
-        if !plain {
-            // The word now holds the clamped cost, and the agent will ask again with its own. The time to give up
-            // counts from `since`, which is about to move to the grant.
-            let mut kept = *terms;
-            if let Some(limit) = terms.limit(GIVE_UP_AFTER) {
-                kept.set(GIVE_UP_AFTER, Span::between(self.header.now, limit.after(self.books[row].since)).0);
-            }
-            self.terms[row].set(&kept);
-        }
         let claim = old.granted(share, State::Granted).with(PLAIN, plain);
         let _always_fits = self.draw::<ALONE>(share, None);
         self.hot[row].word.set(claim.0);
         self.commit::<ALONE>(row, claim, choice);
         self.enroll(row, root, claim);
-        let lease_ends = terms.limit(HOLD_FOR).unwrap_or(self.pools[pool].least_lease()).after(self.header.now);
+        let lease_ends = hold_for.unwrap_or(self.pools[pool].least_lease()).after(now);
         self.row_timers().set(row, lease_ends);
         self.announce(Notice { agent: self.agent_in(row), what: Notice::what(self.handle(pool), None) });
         if self.pools[root].is(Traits::TIDY_UP) {
@@ -164,22 +155,20 @@ impl<S: StorageMut> ArbiterIn<S> {
     #[inline(never)]
     fn pass_over(&mut self, root: usize, row: usize, block: Block) {
         let claim = self.hot[row].claim();
-        let terms = self.terms_of(row, claim);
-        let want = Want { row, pool: claim.pool(), terms: &terms };
         if block.is_resting() {
-            self.step_out(row, want.pool);
+            self.step_out(row, claim.pool());
             self.pools[root].lined -= 1;
             self.park(row, block.until);
             return self.arm(row);
         }
-        if self.pools[root].is(Traits::THIEVES) && self.steal(root, want, block.at) {
+        if self.pools[root].is(Traits::THIEVES) && self.steal(root, row, block.at) {
             return;
         }
-        if terms.names_cooldown() {
+        if self.terms_of(row, claim).names_cooldown() {
             // Cooldowns start and end without waking this pool.
             self.stirred().insert::<ALONE>(block.at);
         }
-        self.step_out(row, want.pool);
+        self.step_out(row, claim.pool());
         self.set_aside(root, row, block);
     }
 

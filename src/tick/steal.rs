@@ -11,6 +11,7 @@ use crate::state::sync::ALONE;
 use crate::state::tables::ArbiterIn;
 use crate::types::rules::Steal;
 use crate::types::status::{End, Refusal};
+use crate::types::terms::ReadTerms;
 
 /// Each steal searches the holders, so a bound on steals keeps a tick linear in them.
 pub(super) const STEALS_IN_A_TICK: u8 = 32;
@@ -27,7 +28,7 @@ impl<S: Storage> ArbiterIn<S> {
     }
 
     /// The first choice that can be met by robbing, and from whom. Sets `tempted` if any holder is worse enough.
-    fn plan_theft(&self, want: Want<'_>, tempted: &mut bool) -> Option<(Claim, Victims)> {
+    fn plan_theft(&self, want: Want<impl ReadTerms>, tempted: &mut bool) -> Option<(Claim, Victims)> {
         let mut shares = (0..want.terms.fallbacks() + 1).filter_map(|at| self.share_for(want, at)?.ok());
         shares.find_map(|share| {
             let mut victims = Victims::new();
@@ -46,7 +47,7 @@ impl<S: Storage> ArbiterIn<S> {
         })
     }
 
-    fn fit_after(&self, want: Want<'_>, share: Claim, victims: &Victims) -> Result<Claim, Block> {
+    fn fit_after(&self, want: Want<impl ReadTerms>, share: Claim, victims: &Victims) -> Result<Claim, Block> {
         let freed = |id| Supply(victims.iter().map(|&row| self.overlap(Some(self.books[row].claim), id).0).sum());
         self.fit(want, share, freed, false)
     }
@@ -54,7 +55,7 @@ impl<S: Storage> ArbiterIn<S> {
     /// The worst holder that the thief may rob, and whose ticket would ease `block`.
     fn next_victim(
         &self,
-        want: Want<'_>,
+        want: Want<impl ReadTerms>,
         share: Claim,
         block: Block,
         taken: &Victims,
@@ -91,7 +92,9 @@ impl<S: Storage> ArbiterIn<S> {
 
 impl<S: StorageMut> ArbiterIn<S> {
     /// Whether the waiter got a ticket.
-    pub(super) fn steal(&mut self, root: usize, want: Want<'_>, blocked_at: usize) -> bool {
+    pub(super) fn steal(&mut self, root: usize, row: usize, blocked_at: usize) -> bool {
+        let claim = self.hot[row].claim();
+        let want = Want { row, pool: claim.pool(), terms: self.terms_of(row, claim) };
         let mut tempted = self.pools[root].steals_left == 0;
         let plan = if tempted { None } else { self.plan_theft(want, &mut tempted) };
         let Some((share, victims)) = plan else {
@@ -101,12 +104,12 @@ impl<S: StorageMut> ArbiterIn<S> {
             }
             return false;
         };
-        for row in victims {
-            self.take_away::<ALONE>(row, End::Stolen);
-            self.settle(row);
-            self.report(row);
+        for victim in victims {
+            self.take_away::<ALONE>(victim, End::Stolen);
+            self.settle(victim);
+            self.report(victim);
         }
-        self.grant(root, want, share);
+        self.grant(root, row, share);
         self.pools[root].steals_left -= 1;
         // What the thief left over may fit an earlier waiter, so this serving starts again from the front.
         self.woken().remove(root);

@@ -6,7 +6,7 @@ use bitflags::Flags;
 
 use super::error::Error;
 use super::handle::{Cooldown, Pool, Slots};
-use super::terms::{self, Choice, Field, Terms};
+use super::terms::{self, Choice, Field, ReadTerms, Terms};
 use super::time::Span;
 
 /// A pool and the terms wanted from it. Build one each frame or keep it: it is a plain value.

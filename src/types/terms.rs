@@ -6,6 +6,7 @@ use super::time::Span;
 pub(crate) const CHOICES: usize = 4;
 pub(crate) const COOLDOWNS: usize = 3;
 pub(crate) const ANY_SLOT: u32 = !0;
+const FIRST_CHOICE: usize = 4;
 
 /// A field of [`Terms`]: its word, its lowest bit and its width. Each is zero in a plain ask, but for the first cost.
 #[derive(Clone, Copy)]
@@ -40,34 +41,23 @@ impl Choice {
 }
 
 /// Words 0 to 3 hold the fields above, 4 to 7 each choice's cost and cooldowns, and 8 and 9 their slots, inverted.
-#[derive(Clone, Copy, Debug, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Terms(pub [u64; Terms::WORDS]);
 
-impl PartialEq for Terms {
-    // Word by word, unlike the derived `memcmp`, so that comparing constants costs nothing.
-    #[inline(always)]
-    fn eq(&self, other: &Self) -> bool {
-        self.0.iter().zip(&other.0).fold(0, |differ, (ours, theirs)| differ | (ours ^ theirs)) == 0
-    }
+#[inline(always)]
+fn choice_fields(at: usize) -> [Field; 3] {
+    let at = at % CHOICES;
+    [Field(FIRST_CHOICE + at, 0, 16), Field(8 + at / 2, 32 * (at as u32 % 2), 32), Field(FIRST_CHOICE + at, 16, 48)]
 }
 
 impl Terms {
     pub const WORDS: usize = 10;
 
-    /// An ask with a cost and nothing else. The claim word holds all of it.
     #[inline(always)]
     pub const fn plain(cost: u16) -> Self {
-        Self([0, 0, 0, 0, cost as u64, 0, 0, 0, 0, 0])
-    }
-
-    #[inline(always)]
-    pub fn is_plain(&self) -> bool {
-        *self == Self::plain(self.choice(0).cost)
-    }
-
-    #[inline(always)]
-    pub fn get(&self, Field(word, shift, width): Field) -> u64 {
-        self.0.get(word).map_or(0, |word| word >> shift & u64::MAX >> (64 - width))
+        let mut words = [0; Self::WORDS];
+        words[FIRST_CHOICE] = cost as u64;
+        Self(words)
     }
 
     #[inline(always)]
@@ -79,59 +69,105 @@ impl Terms {
     }
 
     #[inline(always)]
-    fn choice_fields(at: usize) -> [Field; 3] {
-        let at = at % CHOICES;
-        [Field(4 + at, 0, 16), Field(8 + at / 2, 32 * (at as u32 % 2), 32), Field(4 + at, 16, 48)]
-    }
-
-    #[inline(always)]
-    pub fn choice(&self, at: usize) -> Choice {
-        let [cost, slots, cooldowns] = Self::choice_fields(at);
-        Choice { cost: self.get(cost) as u16, slots: !(self.get(slots) as u32), cooldowns: self.get(cooldowns) }
-    }
-
-    #[inline(always)]
     pub fn set_choice(&mut self, at: usize, choice: Choice) {
-        let [cost, slots, cooldowns] = Self::choice_fields(at);
+        let [cost, slots, cooldowns] = choice_fields(at);
         self.set(cost, choice.cost.into());
         self.set(slots, (!choice.slots).into());
         self.set(cooldowns, choice.cooldowns);
     }
+}
+
+/// The terms of an ask with a cost and nothing else. The claim word holds all of it.
+#[derive(Clone, Copy)]
+pub(crate) struct Plain(pub u16);
+
+impl ReadTerms for Plain {
+    #[inline(always)]
+    fn word(self, at: usize) -> u64 {
+        if at == FIRST_CHOICE { self.0.into() } else { 0 }
+    }
+}
+
+impl ReadTerms for &Terms {
+    #[inline(always)]
+    fn word(self, at: usize) -> u64 {
+        self.0.get(at).copied().unwrap_or(0)
+    }
+}
+
+/// Terms read in place, wherever they are. Logic that is generic over this copies nothing, and compiled for [`Plain`] it
+/// leaves out every rule that a plain ask cannot use.
+pub(crate) trait ReadTerms: Copy {
+    fn word(self, at: usize) -> u64;
 
     #[inline(always)]
-    pub fn fallbacks(&self) -> usize {
+    fn get(self, Field(word, shift, width): Field) -> u64 {
+        self.word(word) >> shift & u64::MAX >> (64 - width)
+    }
+
+    #[inline(always)]
+    fn same_as(self, other: impl ReadTerms) -> bool {
+        let mut differ = 0;
+        for at in 0..Terms::WORDS {
+            differ |= self.word(at) ^ other.word(at);
+        }
+        differ == 0
+    }
+
+    #[inline(always)]
+    fn copied(self) -> Terms {
+        let mut terms = Terms::plain(0);
+        for (at, word) in terms.0.iter_mut().enumerate() {
+            *word = self.word(at);
+        }
+        terms
+    }
+
+    #[inline(always)]
+    fn is_plain(self) -> bool {
+        self.same_as(Plain(self.choice(0).cost))
+    }
+
+    #[inline(always)]
+    fn choice(self, at: usize) -> Choice {
+        let [cost, slots, cooldowns] = choice_fields(at);
+        Choice { cost: self.get(cost) as u16, slots: !(self.get(slots) as u32), cooldowns: self.get(cooldowns) }
+    }
+
+    #[inline(always)]
+    fn fallbacks(self) -> usize {
         self.get(FALLBACKS) as usize
     }
 
     #[inline(always)]
-    pub fn choices(&self) -> impl Iterator<Item = (usize, Choice)> + Clone {
-        (0..self.fallbacks() + 1).map(|at| (at, self.choice(at)))
+    fn choices(self) -> impl Iterator<Item = (usize, Choice)> + Clone {
+        (0..self.fallbacks() + 1).map(move |at| (at, self.choice(at)))
     }
 
     /// The choices within the ask's highest cost. With none, the agent is not ready.
     #[inline(always)]
-    pub fn allowed(&self) -> impl Iterator<Item = (usize, Choice)> + Clone {
-        self.choices().filter(|&(_, choice)| self.allows(choice))
+    fn allowed(self) -> impl Iterator<Item = (usize, Choice)> + Clone {
+        self.choices().filter(move |&(_, choice)| self.allows(choice))
     }
 
     #[inline(always)]
-    pub fn allows(&self, choice: Choice) -> bool {
+    fn allows(self, choice: Choice) -> bool {
         choice.cost <= !(self.get(CEILING) as u16)
     }
 
     #[inline(always)]
-    pub fn names_cooldown(&self) -> bool {
+    fn names_cooldown(self) -> bool {
         self.choices().any(|(_, choice)| choice.cooldowns != 0)
     }
 
     #[inline(always)]
-    pub fn priority(&self) -> i32 {
+    fn priority(self) -> i32 {
         self.get(PRIORITY) as i32
     }
 
     /// One of the two time limits, if it is set.
     #[inline(always)]
-    pub fn limit(&self, field: Field) -> Option<Span> {
+    fn limit(self, field: Field) -> Option<Span> {
         Some(Span(self.get(field))).filter(|&span| span != Span::ZERO)
     }
 }
