@@ -11,13 +11,12 @@ use crate::types::error::Error;
 use crate::types::handle::{Agent, Pool};
 use crate::types::rules::Grant;
 use crate::types::status::{End, Refusal, Status};
-use crate::types::terms::{ANY_SLOT, PRIORITY, Plain, ReadTerms, Terms};
+use crate::types::terms::{ANY_SLOT, PRIORITY, ReadTerms};
 
 /// One attempt's answer. `Ok(None)` is for when another thread changed something first, and means to try again.
 type Attempt = Result<Option<Status>, Refusal>;
 
 /// A call whose agent is live.
-#[derive(Clone, Copy)]
 struct Call<T> {
     agent: Agent,
     pool: Pool,
@@ -56,7 +55,7 @@ impl<S: Storage> ArbiterIn<S> {
             Some(error) => Status::Refused(error.into()),
             None if ask.terms.is_plain() => self.request_plain(agent, ask.pool, ask.terms.choice(0).cost),
             None if self.waits_on(agent, ask.pool, &ask.terms) => Status::Waiting { lost: None },
-            None => self.claim_with_terms(agent, ask.pool, &ask.terms, false),
+            None => self.claim(agent, ask.pool, &ask.terms, false),
         }
     }
 
@@ -70,35 +69,30 @@ impl<S: Storage> ArbiterIn<S> {
     pub fn switch(&self, agent: Agent, ask: Ask) -> Status {
         match ask.error {
             Some(error) => Status::Refused(error.into()),
-            None => self.claim_with_terms(agent, ask.pool, &ask.terms, true),
+            None => self.claim(agent, ask.pool, &ask.terms, true),
         }
     }
 
-    /// [`Self::claim`], compiled for a plain request.
+    /// The general path, compiled once for plain terms and once for any.
     #[inline(never)]
-    pub(super) fn claim_plain(&self, agent: Agent, pool: Pool, cost: u16) -> Status {
-        self.claim(agent, pool, Plain(cost), false).unwrap_or_else(Status::Refused)
-    }
-
-    #[inline(never)]
-    fn claim_with_terms(&self, agent: Agent, pool: Pool, terms: &Terms, switching: bool) -> Status {
-        self.claim(agent, pool, terms, switching).unwrap_or_else(Status::Refused)
-    }
-
-    #[inline(always)]
-    fn claim(&self, agent: Agent, pool: Pool, terms: impl ReadTerms, switching: bool) -> Result<Status, Refusal> {
-        let row = self.row_of(agent, pool.lane())?;
+    pub(super) fn claim(&self, agent: Agent, pool: Pool, terms: impl ReadTerms, switching: bool) -> Status {
+        let row = match self.row_of(agent, pool.lane()) {
+            Ok(row) => row,
+            Err(error) => return Status::Refused(error.into()),
+        };
         let call = Call { agent, pool, want: Want { row, pool: pool.id(), terms }, switching };
         loop {
-            if let Some(status) = self.attempt(call, self.hot[row].claim())? {
-                return Ok(status);
+            if let Some(answer) = self.attempt(&call).transpose() {
+                return answer.unwrap_or_else(Status::Refused);
             }
         }
     }
 
-    #[inline(always)]
-    fn attempt(&self, call: Call<impl ReadTerms>, old: Claim) -> Attempt {
+    // Inlined into the loop above, every step's arithmetic would be hoisted to the start of every call.
+    #[inline(never)]
+    fn attempt(&self, call: &Call<impl ReadTerms>) -> Attempt {
         let Want { row, terms, .. } = call.want;
+        let old = self.hot[row].claim();
         if old.has(WRITING) {
             return Err(Refusal::Contended);
         }
@@ -150,7 +144,7 @@ impl<S: Storage> ArbiterIn<S> {
 
     /// Answers a holder, and takes its new priority.
     #[inline(always)]
-    fn pick_up(&self, call: Call<impl ReadTerms>, old: Claim, choice: usize, rescored: bool) -> Option<Status> {
+    fn pick_up(&self, call: &Call<impl ReadTerms>, old: Claim, choice: usize, rescored: bool) -> Option<Status> {
         let Want { row, terms, .. } = call.want;
         let new = if old.is(State::Granted) { old.in_state(State::Held) } else { old };
         if rescored {
@@ -168,7 +162,7 @@ impl<S: Storage> ArbiterIn<S> {
 
     /// Makes the ask the row's claim, on the spot or in line.
     #[inline(always)]
-    fn replace_claim(&self, call: Call<impl ReadTerms>, old: Claim) -> Attempt {
+    fn replace_claim(&self, call: &Call<impl ReadTerms>, old: Claim) -> Attempt {
         let Want { row, pool, terms } = call.want;
         let (grant, lost) = (self.pools[pool].grant, old.lost());
         // An ask that gave up must not rejoin by itself, or a polled bark would play late after all.
@@ -202,8 +196,8 @@ impl<S: Storage> ArbiterIn<S> {
         Ok(Some(Status::Waiting { lost }))
     }
 
-    #[inline(always)]
-    fn claim_on_the_spot(&self, call: Call<impl ReadTerms>, old: Claim) -> Result<Option<Status>, Block> {
+    #[inline(never)]
+    fn claim_on_the_spot(&self, call: &Call<impl ReadTerms>, old: Claim) -> Result<Option<Status>, Block> {
         let Want { row, pool, terms } = call.want;
         let held = Some(old).filter(|old| call.switching && old.is_holding());
         let reissue_at = self.notes[row].reissue_at.get();
@@ -244,7 +238,7 @@ impl<S: Storage> ArbiterIn<S> {
 
     /// Swaps `new` in, and stores `terms` unless the word says it all. False if the row changed first.
     #[inline(always)]
-    fn publish(&self, call: Call<impl ReadTerms>, old: Claim, new: Claim, terms: Option<impl ReadTerms>) -> bool {
+    fn publish(&self, call: &Call<impl ReadTerms>, old: Claim, new: Claim, terms: Option<impl ReadTerms>) -> bool {
         let (row, hot) = (call.want.row, &self.hot[call.want.row]);
         hot.pool_generation.set(call.pool.generation());
         if !hot.word.replace::<PARALLEL>(old.0, new.with(PLAIN, terms.is_none()).with(WRITING, terms.is_some()).0) {

@@ -10,7 +10,7 @@ use crate::state::tables::ArbiterIn;
 use crate::types::handle::{Agent, Pool};
 use crate::types::rules::Grant;
 use crate::types::status::{Refusal, Status};
-use crate::types::terms::{ReadTerms, Terms};
+use crate::types::terms::{Plain, ReadTerms, Terms};
 
 const WAITING: Status = Status::Waiting { lost: None };
 
@@ -66,7 +66,7 @@ impl<S: Storage> ArbiterIn<S> {
                 }
             }
         }
-        self.claim_plain(agent, pool, cost)
+        self.claim(agent, pool, Plain(cost), false)
     }
 
     /// An idle agent's claim on the spot, from a pool with no rule but its budget and a reissue delay.
@@ -93,7 +93,7 @@ impl<S: Storage> ArbiterIn<S> {
                 self.roll_back(new, None, 1);
             }
         }
-        self.claim_plain(agent, handle, cost)
+        self.claim(agent, handle, Plain(cost), false)
     }
 
     #[inline(always)]

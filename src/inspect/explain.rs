@@ -105,17 +105,17 @@ impl<S: Storage> ArbiterIn<S> {
     /// Whether the agent would get this ticket as things stand: on the spot, or at the next tick. It asks for nothing.
     ///
     /// It answers as for a [`switch`](Self::switch), so the agent's own ticket is not in its way. It does not foresee
-    /// a steal, or what others will ask. A refusal, or a line, takes time in proportion to the pool's claims.
+    /// a steal, or what others will ask, and it looks past the one request that carries news of a loss. A refusal, or a line, takes time in proportion to the pool's claims.
     pub fn would_grant(&self, agent: Agent, ask: Ask) -> Result<(), Obstacle> {
         ask.error.map_or(Ok(()), Err)?;
         let want = Want { row: self.row_of(agent, ask.pool.lane())?, pool: self.id_of(ask.pool)?, terms: &ask.terms };
-        self.check_terms(want.pool, want.terms)?;
         let claim = self.hot[want.row].claim();
-        self.check_bar(want.row, claim)?;
         let held_here = claim.is_holding() && claim.pool() == want.pool;
         if held_here && covered_choice(claim, self.terms_of(want.row, claim), want.terms).is_some() {
             return Ok(());
         }
+        self.check_terms(want.pool, want.terms)?;
+        self.check_bar(want.row, claim)?;
         if claim.is(State::Locked) {
             return Err(Refusal::Locked.into());
         }
@@ -141,7 +141,9 @@ impl<S: Storage> ArbiterIn<S> {
             return Some(Block::resting(Refusal::Reissue, want.pool, reissue_at));
         }
         let own = self.lease_in(want.row, self.pools[want.pool].grant != Grant::AtTick).map(|lease| lease.claim);
-        self.choose(want, |id| self.overlap(own, id), spot).err().or_else(|| self.room_held(want, claim))
+        self.choose(want, |id| self.overlap(own, id), spot)
+            .err()
+            .or_else(|| if spot { None } else { self.room_held(want, claim) })
     }
 
     fn key_of(&self, want: Want<impl ReadTerms>, claim: Claim) -> Key {

@@ -2,7 +2,7 @@
 
 use core::time::Duration;
 
-use crate::state::claim::{ENDED, State};
+use crate::state::claim::State;
 use crate::state::log::Transition;
 use crate::state::pool::{GAP, SHUT, Traits};
 use crate::state::storage::Storage;
@@ -73,7 +73,7 @@ impl<S: Storage> ArbiterIn<S> {
     pub fn agent_stats(&self, agent: Agent, lane: Lane) -> Result<AgentStats, Error> {
         let row = self.row_of(agent, lane)?;
         let (claim, book, notes, now) = (self.hot[row].claim(), &self.books[row], &self.notes[row], self.header.now);
-        let waiting = book.claim.is(State::Waiting) && !claim.has(ENDED);
+        let waiting = book.claim.is(State::Waiting) && !book.replaced;
         let waited = if waiting { Span::between(book.since, now) } else { Span::ZERO };
         let finished_at =
             if claim.owes_notes() { Some(now) } else { self.records[row].finished_at.get().checked_sub(1) };

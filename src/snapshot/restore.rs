@@ -3,6 +3,7 @@
 use super::frame::{Reader, SnapshotError};
 use super::record::{AgentRecord, PoolRecord, Record, RowRecord, pool_flag, row_flag, rules_from_words};
 use super::save::SAVED_TRAITS;
+use crate::state::agent::USUAL_TIER;
 use crate::state::claim::{Claim, ENDED, State};
 use crate::state::heap::Key;
 use crate::state::log::Notice;
@@ -132,8 +133,12 @@ impl<S: StorageMut> ArbiterIn<S> {
         } else if record.flags & row_flag::PARKED != 0 {
             self.park(row, record.key_time);
         } else if booked.is_active() {
-            let key =
-                Key { tier: record.key_tier as u32, time: record.key_time, serial: record.key_serial, id: row as u32 };
+            let key = Key {
+                tier: record.key_tier as u32 ^ USUAL_TIER,
+                time: record.key_time,
+                serial: record.key_serial,
+                id: row as u32,
+            };
             self.line_up(row, key);
         }
         // Settling changes nothing for a row that is up to date, unless it is a waiter: that would be filed afresh.

@@ -4,7 +4,7 @@ use super::frame::Writer;
 use super::record::{
     AgentRecord, ClockRecord, EventRecord, PoolRecord, RowRecord, pool_flag, row_flag, rules_to_words,
 };
-use crate::state::agent::Ending;
+use crate::state::agent::{Ending, USUAL_TIER};
 use crate::state::claim::{ENDED, PLAIN, State};
 use crate::state::pool::{LINE, Traits};
 use crate::state::storage::Storage;
@@ -90,7 +90,7 @@ impl<S: Storage> ArbiterIn<S> {
             close_to: own.close_to.get().into(),
             close_since: only_if(own.close_to.get() != 0, own.close_since.get()),
             next_shove: self.if_ahead(own.next_shove.get()),
-            cooldowns: running.rev().fold(0, |word, cooldown| word << 16 | cooldown),
+            cooldowns: running.enumerate().fold(0, |word, (at, cooldown)| word | cooldown << (16 * at)),
             ready_at,
         }
     }
@@ -121,7 +121,7 @@ impl<S: Storage> ArbiterIn<S> {
             booked_generation: only_if(booked.is_active(), self.booked_agent(row).generation()),
             since: only_if(booked.is_active(), book.since),
             last_grant: book.last_grant,
-            key_tier: only_if(lined, key.tier),
+            key_tier: only_if(lined, key.tier ^ USUAL_TIER),
             key_time: only_if(waiting, key.time),
             key_serial: only_if(lined, key.serial),
             flags: only_if(book.replaced, row_flag::REPLACED)
@@ -133,7 +133,7 @@ impl<S: Storage> ArbiterIn<S> {
             report_generation: only_if(notes.report.get() != 0, notes.report_generation.get()),
             laps: notes.laps.get().into(),
             renewed_at: only_if(
-                claim.is_holding() && notes.renewed_at.get() > only_if(booked.is_active(), book.since),
+                claim.is_holding() && booked.is_holding() && !claim.has(ENDED) && notes.renewed_at.get() > book.since,
                 notes.renewed_at.get(),
             ),
             finished_at,

@@ -60,11 +60,14 @@ pub(crate) struct Book {
 /// Added to every arrival, so that the largest head start cannot take it below zero.
 const HEAD_START_ROOM: u64 = 1 << 52;
 
+/// The tier of strict priority 0, so that strict and other trees meet as equals at a shared cooldown.
+pub(crate) const USUAL_TIER: u32 = i32::MAX as u32;
+
 impl Book {
     /// The row's place in a fair line, had it joined at `since` with no priority.
     #[inline(always)]
     pub fn fair_key(&self, row: usize, since: Instant) -> Key {
-        Key { tier: 0, time: since + HEAD_START_ROOM, serial: self.last_grant, id: row as u32 }
+        Key { tier: USUAL_TIER, time: since + HEAD_START_ROOM, serial: self.last_grant, id: row as u32 }
     }
 }
 
