@@ -23,6 +23,7 @@ impl<S: Storage> ArbiterIn<S> {
     }
 
     /// Of the cooldowns that keep this agent from `choice`, the one that ends last.
+    #[inline(never)]
     pub(crate) fn cooling(&self, index: usize, choice: Choice) -> Option<Block> {
         let (own, now) = (&self.personal[index], self.header.now);
         let running = || own.cooldowns.iter().zip(&own.ready_at).filter(|(_, ready_at)| ready_at.get() > now);

@@ -3,7 +3,7 @@
 use core::time::Duration;
 
 use crate::state::agent::Ending;
-use crate::state::claim::{BARRED, BYPASSED, Claim, ENDED, State};
+use crate::state::claim::{BARRED, Claim, ENDED};
 use crate::state::log::Notice;
 use crate::state::pool::Traits;
 use crate::state::storage::Storage;
@@ -21,7 +21,8 @@ impl<S: Storage> ArbiterIn<S> {
     /// cannot end a newer one.
     #[inline(always)]
     pub fn release(&self, agent: Agent, which: impl Into<Which>) -> Outcome {
-        self.give_up(agent, which.into(), None).into()
+        let which = which.into();
+        if self.release_usual(agent, which) { Outcome::Done } else { self.give_up(agent, which, None) }
     }
 
     /// A [`release`](Self::release) that names its own gap, up to two years, in place of the asked pool's rule.
@@ -29,7 +30,7 @@ impl<S: Storage> ArbiterIn<S> {
     /// A longer gap that is already running stands.
     #[inline]
     pub fn release_with_gap(&self, agent: Agent, which: impl Into<Which>, gap: Duration) -> Outcome {
-        self.give_up(agent, which.into(), Some(gap.into())).into()
+        self.give_up(agent, which.into(), Some(gap.into()))
     }
 
     /// Releases the agent's claims in every lane, as on a change of plan. It is refused only for a bad agent.
@@ -67,53 +68,44 @@ impl<S: Storage> ArbiterIn<S> {
         Outcome::Done
     }
 
-    #[inline(always)]
-    fn give_up(&self, agent: Agent, which: Which, gap: Option<Span>) -> Result<(), Refusal> {
+    #[inline(never)]
+    fn try_give_up(&self, agent: Agent, which: Which, gap: Option<Span>) -> Result<(), Refusal> {
+        let (row, old) = self.find(agent, which)?;
+        if !self.hot[row].word.replace::<PARALLEL>(old.0, old.idle(None).with(ENDED, true).0) {
+            return Err(Refusal::Contended);
+        }
+        self.changed().insert::<PARALLEL>(row);
+        let mut ending = Ending::from(End::Withdrawn);
+        if old.is_picked_up() {
+            self.finish_attack(row, old.pool());
+            ending = Ending::new(End::Released, gap);
+        }
+        self.wind_up::<PARALLEL>(row, old, None, ending);
+        Ok(())
+    }
+
+    /// A release is never turned down for a race: it looks again at what won.
+    #[cold]
+    #[inline(never)]
+    fn give_up(&self, agent: Agent, which: Which, gap: Option<Span>) -> Outcome {
         loop {
-            let (row, old) = self.find(agent, which)?;
-            // The usual release writes the claim word and the mark, and leaves the rest to the tick.
-            let picked_up = old.is(State::Held) || old.is(State::Locked);
-            let usual = picked_up && !old.has(ENDED) && gap.is_none() && self.deferring[old.pool()] != 0;
-            let new = if usual { old.released() } else { old.idle(None).with(ENDED, true) };
-            if self.hot[row].word.replace::<PARALLEL>(old.0, new.0) {
-                if !old.has(ENDED) {
-                    self.changed().insert::<PARALLEL>(row);
-                }
-                if !usual {
-                    self.gave_up(row, old, gap);
-                }
-                return Ok(());
+            match self.try_give_up(agent, which, gap) {
+                Err(Refusal::Contended) => {}
+                result => return result.into(),
             }
         }
     }
 
-    #[inline(never)]
-    fn gave_up(&self, row: usize, old: Claim, gap: Option<Span>) {
-        if !matches!(old.state(), State::Held | State::Locked) {
-            return self.wind_up_apart(row, old, End::Withdrawn.into());
+    #[inline(always)]
+    pub(super) fn finish_attack(&self, row: usize, pool: usize) {
+        self.records[row].finished_at.set(self.header.now + 1);
+        if self.pools[pool].is(Traits::REISSUE) {
+            self.notes[row].reissue_at.set(self.details[pool].rules.reissue_delay().after(self.header.now));
         }
-        let (pool, now) = (&self.pools[old.pool()], self.header.now);
-        self.records[row].finished_at.set(now + 1);
-        if pool.is(Traits::REISSUE) {
-            self.notes[row].reissue_at.set(self.details[old.pool()].rules.reissue_delay().after(now));
-        }
-        let ending = Ending::new(End::Released, gap);
-        if gap.is_none() && pool.is_bare_on_the_spot() && !old.has(BYPASSED) {
-            self.note_ending(row, old, ending);
-            pool.word.subtract::<PARALLEL>(old.cost().into());
-        } else {
-            self.wind_up_apart(row, old, ending);
-        }
-    }
-
-    /// Out of line, so that the short cut above saves no registers for it.
-    #[inline(never)]
-    fn wind_up_apart(&self, row: usize, old: Claim, ending: Ending) {
-        self.wind_up::<PARALLEL>(row, old, None, ending);
     }
 
     #[inline(always)]
-    fn note_ending(&self, row: usize, old: Claim, ending: Ending) {
+    pub(super) fn note_ending(&self, row: usize, old: Claim, ending: Ending) {
         // Only the first claim to end since the last tick can be the one on the books.
         if !old.has(ENDED) {
             self.notes[row].ending.set(ending.to_bits());

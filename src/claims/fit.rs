@@ -177,6 +177,7 @@ impl<S: Storage> ArbiterIn<S> {
 }
 
 /// Of `candidates`, the one nearest to `bearing` on the circle of `all`. A tie goes to the lower.
+#[inline(never)]
 fn nearest(candidates: u32, all: u32, bearing: u16) -> u32 {
     let count = u32::BITS - all.leading_zeros();
     let (circle, wanted) = (count << 16, u32::from(bearing) * count);

@@ -198,18 +198,25 @@ impl<S: Storage> ArbiterIn<S> {
 
     #[inline(never)]
     fn claim_on_the_spot(&self, call: &Call<impl ReadTerms>, old: Claim) -> Result<Option<Status>, Block> {
-        let Want { row, pool, terms } = call.want;
-        let held = Some(old).filter(|old| call.switching && old.is_holding());
+        let Want { row, pool, .. } = call.want;
+        let held = Some(old).filter(|old| old.is_holding());
         let reissue_at = self.notes[row].reissue_at.get();
         if reissue_at > self.header.now && held.is_none() {
             return Err(Block::resting(Refusal::Reissue, pool, reissue_at));
         }
-        let share = match self.choose(call.want, |id| self.overlap(held, id), true) {
-            Ok(share) => share,
+        match self.choose(call.want, |id| self.overlap(held, id), true) {
+            Ok(share) => self.win(call, old, share),
             // What is in the way may be this agent's own ticket, just won by another thread.
-            Err(_) if self.hot[row].claim() != old => return Ok(None),
-            Err(block) => return Err(block),
-        };
+            Err(_) if self.hot[row].claim() != old => Ok(None),
+            Err(block) => Err(block),
+        }
+    }
+
+    /// Draws a share that was seen to fit, and makes it the row's ticket.
+    #[inline(never)]
+    fn win(&self, call: &Call<impl ReadTerms>, old: Claim, share: Claim) -> Result<Option<Status>, Block> {
+        let Want { row, pool, terms } = call.want;
+        let held = Some(old).filter(|old| old.is_holding());
         let (index, choice) = (call.agent.index() as usize, terms.choice(share.choice()));
         let cooled = choice.cooldowns != 0;
         // Anything but a reservation means that another call got through, so trying again is still lock-free.

@@ -2,14 +2,14 @@
 //!
 //! Each does just what the general path would, or changes nothing and leaves the call to it.
 
-use crate::state::claim::{Claim, ENDED, PLAIN, State};
+use crate::state::claim::{BYPASSED, Claim, ENDED, PLAIN, State};
 use crate::state::pool::FLAGS;
 use crate::state::storage::Storage;
 use crate::state::sync::PARALLEL;
 use crate::state::tables::ArbiterIn;
-use crate::types::handle::{Agent, Pool};
+use crate::types::handle::{Agent, Pool, Which};
 use crate::types::rules::Grant;
-use crate::types::status::{Refusal, Status};
+use crate::types::status::{End, Refusal, Status};
 use crate::types::terms::{Plain, ReadTerms, Terms};
 
 const WAITING: Status = Status::Waiting { lost: None };
@@ -105,5 +105,46 @@ impl<S: Storage> ArbiterIn<S> {
             self.changed().insert::<PARALLEL>(row);
         }
         started
+    }
+
+    /// Releases a ticket that was picked up, if that needs no rule. Most often it only leaves word for the tick.
+    #[inline(always)]
+    pub(super) fn release_usual(&self, agent: Agent, which: Which) -> bool {
+        let Ok(row) = self.row_at(agent.index(), which.lane()) else { return false };
+        let (hot, old) = (&self.hot[row], self.hot[row].claim());
+        let named = match which {
+            Which::Lane(_) => hot.generation == agent.generation(),
+            Which::Pool(pool) => hot.is_known(old, agent, pool),
+            Which::Ticket(ticket) => {
+                hot.is_known(old, agent, ticket.pool) && (ticket.agent, ticket.serial) == (agent, old.serial())
+            }
+        };
+        if !named || !old.is_picked_up() {
+            return false;
+        }
+        if old.has(ENDED) || self.deferring[old.pool()] == 0 {
+            return self.release_bare_on_the_spot(row, old);
+        }
+        let released = hot.word.replace::<PARALLEL>(old.0, old.released().0);
+        if released {
+            self.changed().insert::<PARALLEL>(row);
+        }
+        released
+    }
+
+    #[inline(never)]
+    fn release_bare_on_the_spot(&self, row: usize, old: Claim) -> bool {
+        let pool = &self.pools[old.pool()];
+        let bare = pool.is_bare_on_the_spot() && !old.has(BYPASSED);
+        if !bare || !self.hot[row].word.replace::<PARALLEL>(old.0, old.idle(None).with(ENDED, true).0) {
+            return false;
+        }
+        self.finish_attack(row, old.pool());
+        pool.word.subtract::<PARALLEL>(old.cost().into());
+        if !old.has(ENDED) {
+            self.note_ending(row, old, End::Released.into());
+            self.changed().insert::<PARALLEL>(row);
+        }
+        true
     }
 }

@@ -147,6 +147,12 @@ impl Claim {
         self.0 & STATE >= State::Granted as u64
     }
 
+    /// Held or locked.
+    #[inline(always)]
+    pub fn is_picked_up(self) -> bool {
+        self.0 & STATE >= State::Held as u64
+    }
+
     #[inline(always)]
     pub fn has(self, flag: u64) -> bool {
         self.0 & flag != 0
