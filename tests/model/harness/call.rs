@@ -1,0 +1,170 @@
+//! Every call of the public API as a value, with its answer.
+
+use core::time::Duration;
+
+use combat_tokens::{
+    Agent, AgentStats, ArbiterIn, Ask, Availability, Cooldown, Delay, Error, Event, Holder, Lane, Outcome, Pool,
+    PoolRules, PoolStats, Scope, Slots, Status, StorageMut, Waiter, Which,
+};
+
+/// An ask without its pool, in fields that the reference model can read.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Terms {
+    pub choices: Vec<Choice>,
+    pub prefer: u32,
+    pub near: Option<u16>,
+    pub priority: i32,
+    pub hold_for: Option<Duration>,
+    pub give_up_after: Option<Duration>,
+    pub max_cost: u16,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Choice {
+    pub cost: u16,
+    pub slots: u32,
+    pub cooldowns: Vec<Cooldown>,
+}
+
+impl Terms {
+    pub fn ask(&self, pool: Pool) -> Ask {
+        let mut ask =
+            Ask::new(pool).prefer(Slots::from_bits_retain(self.prefer)).priority(self.priority).max_cost(self.max_cost);
+        for (at, choice) in self.choices.iter().enumerate() {
+            ask = if at == 0 { ask } else { ask.fallback() };
+            ask = ask.cost(choice.cost).slots(Slots::from_bits_retain(choice.slots));
+            ask = choice.cooldowns.iter().copied().fold(ask, Ask::cooldown);
+        }
+        ask = self.near.into_iter().fold(ask, Ask::near);
+        ask = self.hold_for.into_iter().fold(ask, Ask::hold_for);
+        self.give_up_after.into_iter().fold(ask, Ask::give_up_after)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub enum Call {
+    Tick(Duration),
+    Request(Agent, Pool, Terms),
+    Switch(Agent, Pool, Terms),
+    Status(Agent, Which),
+    Holds(Agent, Which),
+    Lock(Agent, Which),
+    Unlock(Agent, Which),
+    Refresh(Agent, Which),
+    Release(Agent, Which),
+    ReleaseWithGap(Agent, Which, Duration),
+    ReleaseAll(Agent),
+    Revoke(Agent),
+    RevokeFor(Agent, Vec<Lane>, Duration),
+    Shove(Agent, Pool, u32),
+    AddAgent(Agent),
+    RemoveAgent(Agent),
+    /// With the agents that are gone.
+    Sweep(Vec<Agent>),
+    /// With the parent, if any.
+    AddPool(Option<Pool>, PoolRules),
+    SetRules(Pool, PoolRules),
+    RemovePool(Pool),
+    AddCooldown(Scope, Delay),
+    SetCooldown(Cooldown, Delay),
+    SetCapacity(Pool, u16),
+    SetBlocked(Pool, Slots),
+    SetBypass(Pool, bool),
+    Shut(Pool, Duration),
+    Reopen(Pool),
+    RevokePool(Pool),
+    RevokeExcess(Pool),
+    SetSeed(u64),
+    LookAtPool(Pool),
+    LookAtAgent(Agent, Lane),
+    /// Nothing, to one arbiter. Whoever keeps copies makes them afresh.
+    Reload,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Answer {
+    Nothing,
+    Events(Vec<Event>),
+    Status(Status),
+    Holds(bool),
+    Outcome(Outcome),
+    Set(Result<(), Error>),
+    NewPool(Result<Pool, Error>),
+    NewCooldown(Result<Cooldown, Error>),
+    Pool(Result<Box<PoolSight>, Error>),
+    Agent(Status, Result<AgentStats, Error>),
+}
+
+/// All that the queries say about a pool.
+#[derive(Clone, Debug, PartialEq)]
+pub struct PoolSight {
+    pub stats: PoolStats,
+    pub availability: Availability,
+    pub holders: Vec<Holder>,
+    pub waiters: Vec<Waiter>,
+    pub parent: Option<Pool>,
+    pub rules: PoolRules,
+}
+
+impl Call {
+    pub fn on(&self, arbiter: &mut ArbiterIn<impl StorageMut>) -> Answer {
+        match *self {
+            Self::Tick(dt) => {
+                arbiter.tick(dt);
+                Answer::Events(arbiter.events().collect())
+            }
+            Self::Request(agent, pool, ref terms) => Answer::Status(arbiter.request(agent, terms.ask(pool))),
+            Self::Switch(agent, pool, ref terms) => Answer::Status(arbiter.switch(agent, terms.ask(pool))),
+            Self::Status(agent, which) => Answer::Status(arbiter.status(agent, which)),
+            Self::Holds(agent, which) => Answer::Holds(arbiter.holds(agent, which)),
+            Self::Lock(agent, which) => Answer::Outcome(arbiter.lock(agent, which).into()),
+            Self::Unlock(agent, which) => Answer::Outcome(arbiter.unlock(agent, which)),
+            Self::Refresh(agent, which) => Answer::Outcome(arbiter.refresh(agent, which).into()),
+            Self::Release(agent, which) => Answer::Outcome(arbiter.release(agent, which)),
+            Self::ReleaseWithGap(agent, which, gap) => Answer::Outcome(arbiter.release_with_gap(agent, which, gap)),
+            Self::ReleaseAll(agent) => Answer::Outcome(arbiter.release_all(agent)),
+            Self::Revoke(agent) => Answer::Outcome(arbiter.revoke(agent)),
+            Self::RevokeFor(agent, ref lanes, time) => Answer::Outcome(arbiter.revoke_for(agent, lanes, time)),
+            Self::Shove(agent, pool, distance) => Answer::Outcome(arbiter.shove(agent, pool, distance).into()),
+            Self::AddAgent(agent) => Answer::Set(arbiter.add_agent(agent)),
+            Self::RemoveAgent(agent) => Answer::Set(arbiter.remove_agent(agent)),
+            Self::Sweep(ref gone) => {
+                arbiter.sweep(|agent| !gone.contains(&agent));
+                Answer::Nothing
+            }
+            Self::AddPool(None, rules) => Answer::NewPool(arbiter.add_pool(rules)),
+            Self::AddPool(Some(parent), rules) => Answer::NewPool(arbiter.add_child(parent, rules)),
+            Self::SetRules(pool, rules) => Answer::Set(arbiter.set_rules(pool, rules)),
+            Self::RemovePool(pool) => Answer::Set(arbiter.remove_pool(pool)),
+            Self::AddCooldown(scope, time) => Answer::NewCooldown(arbiter.add_cooldown(scope, time)),
+            Self::SetCooldown(cooldown, time) => Answer::Set(arbiter.set_cooldown(cooldown, time)),
+            Self::SetCapacity(pool, capacity) => Answer::Set(arbiter.set_capacity(pool, capacity)),
+            Self::SetBlocked(pool, slots) => Answer::Set(arbiter.set_blocked(pool, slots)),
+            Self::SetBypass(pool, bypassed) => Answer::Set(arbiter.set_bypass(pool, bypassed)),
+            Self::Shut(pool, time) => Answer::Set(arbiter.shut(pool, time)),
+            Self::Reopen(pool) => Answer::Set(arbiter.reopen(pool)),
+            Self::RevokePool(pool) => Answer::Set(arbiter.revoke_pool(pool)),
+            Self::RevokeExcess(pool) => Answer::Set(arbiter.revoke_excess(pool)),
+            Self::SetSeed(seed) => {
+                arbiter.set_seed(seed);
+                Answer::Nothing
+            }
+            Self::LookAtPool(pool) => Answer::Pool(look_at(arbiter, pool)),
+            Self::LookAtAgent(agent, lane) => {
+                Answer::Agent(arbiter.status(agent, lane), arbiter.agent_stats(agent, lane))
+            }
+            Self::Reload => Answer::Nothing,
+        }
+    }
+}
+
+fn look_at(arbiter: &ArbiterIn<impl StorageMut>, pool: Pool) -> Result<Box<PoolSight>, Error> {
+    Ok(Box::new(PoolSight {
+        stats: arbiter.pool_stats(pool)?,
+        availability: arbiter.availability(pool)?,
+        holders: arbiter.holders(pool).collect(),
+        waiters: arbiter.waiters(pool).collect(),
+        parent: arbiter.parent(pool)?,
+        rules: arbiter.rules(pool)?,
+    }))
+}

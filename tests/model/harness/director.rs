@@ -1,0 +1,272 @@
+//! Turns a script's dice into calls, with the handles that earlier calls gave out.
+
+use combat_tokens::{Agent, Arbiter, Cooldown, Event, Lane, Pool, PoolRules, Scope, Slots, Status, Ticket, Which};
+
+use super::call::{Answer, Call, Terms};
+use super::palette::{Palette, Style, lane};
+use super::script::{
+    Asking, ClaimStep, Die, DirectStep, Feature, LifeStep, Naming, RebuildStep, RuleDice, Script, Stage, Step,
+};
+
+pub const AGENTS: usize = 70;
+pub const POOLS: usize = 12;
+pub const LANES: usize = 3;
+
+/// The arbiter that scripts run on.
+pub type Subject = Arbiter<AGENTS, POOLS, LANES>;
+
+/// A check, as a message if it fails.
+pub type Checked<T = ()> = Result<T, String>;
+
+/// Makes a script's calls, and checks what it likes around them.
+pub trait Player {
+    fn arbiter(&self) -> &Subject;
+    fn play(&mut self, call: &Call) -> Checked<Answer>;
+}
+
+/// Plays a script to its end, or to the first check that fails.
+pub fn run(script: &Script, palette: Palette, player: &mut dyn Player) -> Checked {
+    let stage = &script.stage;
+    let cast = if stage.agents.is_rare() { AGENTS } else { stage.agents.of(&[3, 2, 4, 5, 6, 8]) };
+    let mut director = Director {
+        player,
+        stage,
+        style: Style { palette, features: stage.features },
+        // The generations wrap at the second replacement.
+        agents: (0..cast as u32).map(|index| Agent::new(index, (index % 2).wrapping_neg())).collect(),
+        last_asks: vec![None; cast],
+        tickets: Vec::new(),
+        pools_ever: vec![Pool::from_bits(0)],
+        cooldowns: Vec::new(),
+    };
+    director.set_stage()?;
+    script.steps.iter().try_for_each(|&step| director.step(step))?;
+    director.look()
+}
+
+struct Director<'a> {
+    player: &'a mut dyn Player,
+    stage: &'a Stage,
+    style: Style,
+    agents: Vec<Agent>,
+    last_asks: Vec<Option<(Pool, Terms)>>,
+    tickets: Vec<Ticket>,
+    pools_ever: Vec<Pool>,
+    cooldowns: Vec<Cooldown>,
+}
+
+impl Director<'_> {
+    fn set_stage(&mut self) -> Checked {
+        let stage = self.stage;
+        self.agents.clone().into_iter().try_for_each(|agent| self.call(Call::AddAgent(agent)))?;
+        for &(parent, rules) in &stage.pools[..=stage.pool_count.below(4)] {
+            self.add_pool((self.style.has(Feature::Nesting) && parent.0 >= 64).then(|| self.pool(parent)), rules)?;
+        }
+        let cooldowns = if self.style.has(Feature::Cooldowns) { stage.cooldown_count.of(&[1, 2, 6]) } else { 0 };
+        stage.cooldowns[..cooldowns].iter().try_for_each(|&(scope, time)| self.add_cooldown(scope, time))
+    }
+
+    fn step(&mut self, step: Step) -> Checked {
+        match step {
+            Step::Tick(dt) => self.tick(dt),
+            Step::Frame(dt) => {
+                self.tick(dt)?;
+                let events: Vec<_> = self.player.arbiter().events().collect();
+                events.into_iter().try_for_each(|event| match event {
+                    Event::Granted { agent, .. } => self.again(agent),
+                    Event::Ended { .. } => Ok(()),
+                })
+            }
+            Step::Request(asking) => self.ask(self.agent(asking.agent), asking, Call::Request),
+            Step::Switch(asking) => self.ask(self.agent(asking.agent), asking, Call::Switch),
+            Step::Rush(asking) => self.agents.clone().into_iter().try_for_each(|agent| {
+                let vary = |die: Die| Die(die.0.wrapping_add(if die.is_high() { agent.index() as u8 } else { 0 }));
+                let [pool, ask, priority] = [asking.pool, asking.ask, asking.priority].map(vary);
+                self.ask(agent, Asking { pool, ask, priority, ..asking }, Call::Request)
+            }),
+            Step::Again(agent) => self.again(self.agent(agent)),
+            Step::Release(naming) => self.call(Call::Release(self.agent(naming.agent), self.which(naming))),
+            Step::Finish { pool, holder } => {
+                let holders: Vec<_> = self.player.arbiter().holders(self.pool(pool)).collect();
+                let Some(ticket) = holder.of_any(&holders).map(|holder| holder.ticket) else { return Ok(()) };
+                self.call(Call::Release(ticket.agent, ticket.into()))?;
+                if holder.is_high() { self.again(ticket.agent) } else { Ok(()) }
+            }
+            Step::Claim(naming, step) => self.claim_step(naming, step),
+            Step::Direct(pool, step) => self.direct_step(self.pool(pool), step),
+        }
+    }
+
+    fn claim_step(&mut self, naming: Naming, step: ClaimStep) -> Checked {
+        let (agent, which, style) = (self.agent(naming.agent), self.which(naming), self.style);
+        let call = match step {
+            ClaimStep::Lock => Call::Lock(agent, which),
+            ClaimStep::Unlock => Call::Unlock(agent, which),
+            ClaimStep::Refresh => Call::Refresh(agent, which),
+            ClaimStep::ReleaseWithGap(gap) => Call::ReleaseWithGap(agent, which, style.time(gap)),
+            ClaimStep::ReleaseAll => Call::ReleaseAll(agent),
+            ClaimStep::Revoke if style.has(Feature::Staggers) => Call::Revoke(agent),
+            ClaimStep::RevokeFor { lanes, time } if style.has(Feature::Staggers) => {
+                let all = [lane(lanes), lane(naming.by), lane(naming.which)];
+                Call::RevokeFor(agent, all[..usize::from(lanes.0 / 64)].to_vec(), style.time(time))
+            }
+            ClaimStep::Shove(distance) => {
+                Call::Shove(agent, self.pool(naming.which), distance.of(&[0, 999, 500, 1_000, u32::MAX]))
+            }
+            ClaimStep::Life(step) if style.has(Feature::Deaths) => self.life_call(agent, step, naming.which),
+            _ => {
+                self.call(Call::Holds(agent, which))?;
+                Call::Status(agent, which)
+            }
+        };
+        self.call(call)
+    }
+
+    fn life_call(&mut self, agent: Agent, step: LifeStep, other: Die) -> Call {
+        match step {
+            LifeStep::Remove => Call::RemoveAgent(agent),
+            LifeStep::Sweep => Call::Sweep(vec![agent, self.agent(other)]),
+            LifeStep::Add => {
+                let missing = self.agents.iter().copied().find(|&agent| !self.player.arbiter().has_agent(agent));
+                Call::AddAgent(missing.unwrap_or(agent))
+            }
+            LifeStep::Replace => {
+                let heir = Agent::new(agent.index(), agent.generation().wrapping_add(1));
+                if let Some(known) = self.agents.get_mut(agent.index() as usize) {
+                    *known = heir;
+                }
+                Call::AddAgent(heir)
+            }
+        }
+    }
+
+    fn direct_step(&mut self, pool: Pool, step: DirectStep) -> Checked {
+        let (style, palette) = (self.style, self.style.palette);
+        let call = match step {
+            DirectStep::Look => return self.look(),
+            DirectStep::Rebuild(step) if style.has(Feature::Rebuilds) => return self.rebuild_step(pool, step),
+            DirectStep::SetRules(dice) if style.has(Feature::Rebuilds) => {
+                Call::SetRules(pool, self.new_rules(pool, dice))
+            }
+            DirectStep::Reload | DirectStep::SetRules(_) | DirectStep::Rebuild(_) => Call::Reload,
+            _ if !style.has(Feature::Dials) => Call::LookAtPool(pool),
+            DirectStep::SetCapacity(capacity) => Call::SetCapacity(pool, capacity.of(palette.capacities)),
+            DirectStep::SetBlocked(die) => {
+                Call::SetBlocked(pool, Slots::from_bits_retain(if die.is_high() { die.of(palette.slots) } else { 0 }))
+            }
+            DirectStep::SetBypass(bypassed) => Call::SetBypass(pool, bypassed),
+            DirectStep::Shut(time) => Call::Shut(pool, style.time(time)),
+            DirectStep::Reopen => Call::Reopen(pool),
+            DirectStep::Revoke { excess: true } => Call::RevokeExcess(pool),
+            DirectStep::Revoke { excess: false } => Call::RevokePool(pool),
+        };
+        self.call(call)
+    }
+
+    fn new_rules(&self, pool: Pool, dice: RuleDice) -> PoolRules {
+        let arbiter = self.player.arbiter();
+        let parent = arbiter.parent(pool).ok().flatten().and_then(|parent| arbiter.rules(parent).ok());
+        let lane = if dice.lane.0 >= 240 { lane(dice.lane) } else { pool.lane() };
+        self.style.rules(dice, parent).lane(lane)
+    }
+
+    fn rebuild_step(&mut self, pool: Pool, step: RebuildStep) -> Checked {
+        match step {
+            RebuildStep::Add(rules) => self.add_pool(None, rules),
+            RebuildStep::Nest(depth, rules) => {
+                self.add_pool(Some(pool), rules)?;
+                let rules = RuleDice { slots: Die(0), ..rules };
+                (1..depth.of(&[1, 1, 2, 8])).try_for_each(|_| self.add_pool(self.pools_ever.last().copied(), rules))
+            }
+            RebuildStep::Remove => self.call(Call::RemovePool(pool)),
+            RebuildStep::AddCooldown(scope, time) => self.add_cooldown(scope, time),
+            RebuildStep::SetCooldown(die) => {
+                let cooldown = die.of_any(&self.cooldowns).or(Cooldown::from_bits(1)).expect("one is not zero");
+                self.call(Call::SetCooldown(cooldown, self.style.delay(die)))
+            }
+            RebuildStep::SetSeed(seed) => self.call(Call::SetSeed(seed.into())),
+        }
+    }
+
+    fn call(&mut self, call: Call) -> Checked {
+        match self.player.play(&call)? {
+            Answer::Status(Status::Held(ticket)) if !self.tickets.contains(&ticket) => self.tickets.push(ticket),
+            Answer::NewPool(Ok(pool)) => self.pools_ever.push(pool),
+            Answer::NewCooldown(Ok(cooldown)) => self.cooldowns.push(cooldown),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn tick(&mut self, dt: Die) -> Checked {
+        self.call(Call::Tick(dt.of(self.style.palette.frames)))?;
+        if dt.is_high() { self.look() } else { Ok(()) }
+    }
+
+    fn look(&mut self) -> Checked {
+        for lane in (0..LANES as u8).map(Lane) {
+            self.agents.clone().into_iter().try_for_each(|agent| self.call(Call::LookAtAgent(agent, lane)))?;
+        }
+        self.pools().into_iter().try_for_each(|pool| self.call(Call::LookAtPool(pool)))
+    }
+
+    fn ask(&mut self, agent: Agent, asking: Asking, call: fn(Agent, Pool, Terms) -> Call) -> Checked {
+        let mut terms = self.style.terms(asking.ask.of(&self.stage.asks), asking.priority, &self.cooldowns);
+        let (pool, arbiter) = (self.pool(asking.pool), self.player.arbiter());
+        let path = std::iter::successors(Some(pool), |&pool| arbiter.parent(pool).ok()?);
+        let offered: u32 = path.filter_map(|pool| arbiter.rules(pool).ok()).map(|rules| rules.slots.bits()).sum();
+        // Most asks should be valid.
+        for choice in terms.choices.iter_mut().filter(|choice| choice.slots & offered == 0 && !asking.ask.is_rare()) {
+            choice.slots = u32::MAX;
+        }
+        if let Some(last) = self.last_asks.get_mut(agent.index() as usize) {
+            *last = Some((pool, terms.clone()));
+        }
+        self.call(call(agent, pool, terms))
+    }
+
+    fn again(&mut self, agent: Agent) -> Checked {
+        let last = self.last_asks.get(agent.index() as usize).cloned().flatten();
+        last.map_or(Ok(()), |(pool, terms)| self.call(Call::Request(agent, pool, terms)))
+    }
+
+    fn add_pool(&mut self, parent: Option<Pool>, dice: RuleDice) -> Checked {
+        let parent = parent.filter(|_| self.pools_ever.len() > 1);
+        let kin = parent.and_then(|parent| self.player.arbiter().rules(parent).ok());
+        self.call(Call::AddPool(parent, self.style.rules(dice, kin)))
+    }
+
+    fn add_cooldown(&mut self, scope: Die, time: Die) -> Checked {
+        let scope = scope.of(&[Scope::Personal, Scope::Shared, Scope::Personal]);
+        self.call(Call::AddCooldown(scope, self.style.delay(time)))
+    }
+
+    fn pools(&self) -> Vec<Pool> {
+        self.player.arbiter().pools().collect()
+    }
+
+    /// A live pool, or now and then any that there ever was.
+    fn pool(&self, die: Die) -> Pool {
+        die.of_any(&self.pools()).filter(|_| !die.is_rare()).unwrap_or(die.of(&self.pools_ever))
+    }
+
+    /// One of the cast, or now and then a stale or impossible agent.
+    fn agent(&self, die: Die) -> Agent {
+        let agent = die.of(&self.agents);
+        match die.0 {
+            255 => Agent::new(u32::MAX, 0),
+            _ if die.is_rare() => Agent::new(agent.index(), agent.generation().wrapping_sub(1)),
+            _ => agent,
+        }
+    }
+
+    fn which(&self, Naming { agent, by, which }: Naming) -> Which {
+        let index = self.agent(agent).index();
+        let own = self.tickets.iter().rev().filter(|ticket| ticket.agent.index() == index || which.is_rare());
+        match (by.below(3), own.copied().nth(which.of(&[0, 0, 1]))) {
+            (0, Some(ticket)) => ticket.into(),
+            (1, _) => self.pool(which).into(),
+            _ => if which.is_high() { lane(which) } else { Lane::ATTACK }.into(),
+        }
+    }
+}

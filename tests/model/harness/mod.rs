@@ -1,0 +1,8 @@
+//! Scripts of calls, and what checks them. The fuzz targets include this directory too.
+
+pub mod call;
+pub mod compare;
+pub mod director;
+pub mod palette;
+mod reference;
+pub mod script;

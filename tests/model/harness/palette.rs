@@ -1,0 +1,174 @@
+//! The values that dice stand for, and the rules and terms made of them.
+
+use core::time::Duration;
+
+use combat_tokens::{Cooldown, Delay, Gaps, Grant, Lane, Order, PoolRules, Slots, Span};
+
+use super::call::{Choice, Terms};
+use super::script::{AskDice, Die, Feature, RuleDice};
+
+#[derive(Clone, Copy)]
+pub struct Palette {
+    pub frames: &'static [Duration],
+    pub times: &'static [Duration],
+    pub capacities: &'static [u16],
+    pub costs: &'static [u16],
+    pub priorities: &'static [i32],
+    pub margins: &'static [u32],
+    pub slots: &'static [u32],
+    /// Whether gaps and cooldowns may be ranges, which the reference model does not draw from.
+    pub ranges: bool,
+}
+
+const fn ms(millis: u64) -> Duration {
+    Duration::from_millis(millis)
+}
+
+impl Palette {
+    /// Multiples of one frame, so that deadlines and keys tie.
+    pub const SMALL: Self = Self {
+        frames: &[ms(10), ms(10), ms(10), ms(10), ms(0), ms(20), ms(5), ms(10), ms(10), ms(100), ms(30)],
+        times: &[ms(10), ms(20), ms(30), ms(0), ms(50), ms(25), ms(200)],
+        capacities: &[1, 2, 3, 4, 2, 3, 1, 6, 4, 5, 0, 40, u16::MAX],
+        costs: &[1, 2, 1, 3, 2, 1, 4, 20, 1],
+        priorities: &[0, 10, 20, -10, 0, 5, 1_000],
+        margins: &[0, 0, 5, 10],
+        slots: &[0b11, 0b111, 0b1, 0b110, 0b1111, 0b1010, 0b10_0101],
+        ranges: false,
+    };
+
+    /// The edges of every type.
+    pub const EXTREME: Self = Self {
+        frames: &[ms(10), ms(0), Duration::from_nanos(1), Duration::MAX, ms(10_000), ms(1 << 31)],
+        times: &[
+            ms(10),
+            ms(0),
+            Duration::from_nanos(1),
+            Duration::MAX,
+            Duration::from_nanos(u64::MAX - 1),
+            ms(1 << 43),
+        ],
+        capacities: &[u16::MAX, 1, 0, u16::MAX - 1, 1 << 15, 2, u16::MAX],
+        costs: &[1, u16::MAX, 1 << 15, (1 << 15) - 1, u16::MAX - 1],
+        priorities: &[0, i32::MAX, i32::MIN, -1, 1],
+        margins: &[0, u32::MAX, u32::MAX - 1, 1 << 31],
+        slots: &[u32::MAX, 1 << 31, 1 << 31 | 1, u32::MAX >> 1, 1],
+        ranges: true,
+    };
+}
+
+/// A palette, and the features that one script uses.
+#[derive(Clone, Copy)]
+pub struct Style {
+    pub palette: Palette,
+    pub features: u32,
+}
+
+impl Style {
+    pub fn has(self, feature: Feature) -> bool {
+        self.features >> feature as u32 & 1 == 1
+    }
+
+    /// The die, for half of the throws in a script that has the feature.
+    pub fn maybe(self, feature: Feature, die: Die) -> Option<Die> {
+        (self.has(feature) && die.is_high()).then_some(die)
+    }
+
+    pub fn time(self, die: Die) -> Duration {
+        die.of(self.palette.times)
+    }
+
+    pub fn delay(self, die: Die) -> Delay {
+        let (one, other) = (self.time(die), self.time(Die(die.0 / 8)));
+        match self.palette.ranges {
+            false => one.into(),
+            true if die.is_rare() => (one..=other).into(),
+            true => (one.min(other)..=one.max(other)).into(),
+        }
+    }
+
+    /// Rules that mostly agree with the parent's.
+    pub fn rules(self, dice: RuleDice, parent: Option<PoolRules>) -> PoolRules {
+        let span = |feature, die| self.maybe(feature, die).map(|die| Span::new(self.time(die)));
+        let mut rules = PoolRules::budget(dice.capacity.of(self.palette.capacities));
+        if let Some(die) = self.maybe(Feature::Slots, dice.slots) {
+            rules.slots = Slots::from_bits_retain(die.of(self.palette.slots));
+        }
+        if let Some(die) = self.maybe(Feature::Lanes, dice.lane) {
+            rules.lane = lane(die);
+        }
+        if self.has(Feature::Spot) {
+            rules.grant = dice.grant.of(&[Grant::AtTick, Grant::SpotOrQueue, Grant::SpotOrRefuse, Grant::SpotOrQueue]);
+        }
+        if self.has(Feature::Orders) && rules.grant != Grant::SpotOrRefuse {
+            rules.order = dice.order.of(&[Order::Fair, Order::FirstCome, Order::StrictPriority]);
+        }
+        if let Some(parent) = parent.filter(|_| !dice.order.is_rare()) {
+            (rules.lane, rules.grant, rules.order) = (parent.lane, parent.grant, parent.order);
+        }
+        if rules.grant != Grant::SpotOrRefuse || dice.grant.0 >= 224 {
+            rules.pickup = span(Feature::Leases, dice.pickup).unwrap_or(rules.pickup);
+            if let Some(die) = self.maybe(Feature::LookAhead, dice.look_ahead[0]) {
+                rules =
+                    rules.look_ahead(die.of(&[0, 1, 2, 3, u16::MAX]), dice.look_ahead[1].of(&[0, 1, 2, 1, u8::MAX]));
+            }
+            if let Some(die) = self.maybe(Feature::Steal, dice.steal[0]) {
+                rules = rules.steal(die.of(self.palette.margins), self.time(dice.steal[1]));
+            }
+        }
+        rules.lease = span(Feature::Leases, dice.lease).unwrap_or(rules.lease);
+        rules.locked_lease = span(Feature::Leases, dice.locked_lease);
+        rules.reissue = span(Feature::Reissue, dice.reissue);
+        rules.refill = span(Feature::Refill, dice.refill).unwrap_or_default();
+        let [grant, release, revoke, removal, expiry] =
+            dice.gaps.map(|die| self.maybe(Feature::Gaps, die).map_or(Delay::NONE, |die| self.delay(die)));
+        rules.gaps = Gaps { grant, release, revoke, removal, expiry };
+        if let Some(die) = self.maybe(Feature::Pressure, dice.pressure[0]) {
+            let high = die.of(self.palette.capacities);
+            rules = rules.pressure(high, high / dice.pressure[1].of(&[2, 3, 100]), self.time(dice.pressure[2]));
+        }
+        if let Some(die) = self.maybe(Feature::Supports, dice.supports) {
+            rules.supports = Some(lane(die)).filter(|&lane| lane != rules.lane || die.0 >= 240);
+        }
+        rules.shove(dice.shove[0].of(&[1_000, 1_000, 0, u32::MAX]), self.time(dice.shove[0]), self.time(dice.shove[1]))
+    }
+
+    pub fn terms(self, dice: AskDice, priority: Die, cooldowns: &[Cooldown]) -> Terms {
+        let slots = |die| self.maybe(Feature::Slots, die).map(|die| die.of(self.palette.slots));
+        let limit = |die| self.maybe(Feature::Limits, die).map(|die| self.time(die));
+        // One more than the limit of three, now and then.
+        let count = |feature, die| {
+            self.maybe(feature, die).map_or(0, |die| if die.0 == 255 { 4 } else { die.of(&[1, 1, 2, 3]) })
+        };
+        let choices = dice.choices.iter().cycle().take(1 + count(Feature::Fallbacks, dice.fallbacks)).map(|choice| {
+            let named = cooldowns.iter().cycle().skip(choice.first_cooldown.below(6)).copied();
+            let mut named: Vec<_> =
+                named.take(count(Feature::Cooldowns, choice.cooldown_count).min(cooldowns.len())).collect();
+            if choice.first_cooldown.0 == 255 {
+                named.extend(Cooldown::from_bits(u16::MAX));
+            }
+            let cost = if self.has(Feature::Costs) { choice.cost.of(self.palette.costs) } else { 1 };
+            Choice {
+                cost: if choice.cost.0 == 255 { 0 } else { cost },
+                slots: slots(choice.slots).unwrap_or(u32::MAX),
+                cooldowns: named,
+            }
+        });
+        Terms {
+            choices: choices.collect(),
+            prefer: slots(dice.prefer).unwrap_or(0),
+            near: self
+                .maybe(Feature::Slots, dice.near)
+                .map(|die| die.of(&[0, 0x2000, 0x4000, 0x8000, 0xAAAB, 0xE000, 0xFFFF])),
+            priority: if self.has(Feature::Priorities) { priority.of(self.palette.priorities) } else { 0 },
+            hold_for: limit(dice.hold_for).map(|time| time.max(Duration::from_nanos(1))),
+            give_up_after: limit(dice.give_up_after).map(|time| time.max(Duration::from_nanos(1))),
+            max_cost: self.maybe(Feature::Readiness, dice.max_cost).map_or(u16::MAX, |die| die.of(&[0, 1, 2, 3])),
+        }
+    }
+}
+
+/// One of three lanes, or now and then one that no arbiter has.
+pub fn lane(die: Die) -> Lane {
+    if die.is_rare() { Lane(9) } else { Lane(die.of(&[1, 0, 2, 1])) }
+}

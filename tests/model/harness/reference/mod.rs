@@ -1,0 +1,73 @@
+//! A slow, obvious arbiter, written from `docs/semantics.md` and the API's documentation.
+//!
+//! It keeps no totals, queues or timers: it adds up tickets when it needs a pool's use, and looks at every row in every
+//! tick. Of the library it uses only the plain types in which answers are given.
+
+mod calls;
+mod fit;
+mod queries;
+mod setup;
+mod state;
+mod steal;
+mod tick;
+
+use core::time::Duration;
+
+use combat_tokens::{Lane, Status};
+
+use super::call::{Answer, Call};
+pub use state::Model;
+use state::time;
+
+impl Model {
+    /// What the manual says of `call`. `theirs` is read only where the manual leaves a choice, as of a new handle.
+    pub fn answer(&mut self, call: &Call, theirs: &Answer) -> Answer {
+        let status = |result: Result<Status, _>| Answer::Status(result.unwrap_or_else(Status::Refused));
+        let outcome = |result: Result<(), _>| Answer::Outcome(result.into());
+        match *call {
+            Call::Tick(dt) => Answer::Events(self.tick(time(dt))),
+            Call::Request(agent, pool, ref terms) => status(self.ask(agent, pool, terms, false)),
+            Call::Switch(agent, pool, ref terms) => status(self.ask(agent, pool, terms, true)),
+            Call::Status(agent, which) => Answer::Status(self.status(agent, which)),
+            Call::Holds(agent, which) => Answer::Holds(self.status(agent, which).is_held()),
+            Call::Lock(agent, which) => outcome(self.pick_up(agent, which).map(|lease| lease.locked = true)),
+            Call::Unlock(agent, which) => outcome(self.pick_up(agent, which).map(|lease| lease.locked = false)),
+            Call::Refresh(agent, which) => {
+                let now = self.now;
+                outcome(self.pick_up(agent, which).map(|lease| lease.renewed = now))
+            }
+            Call::Release(agent, which) => outcome(self.release(agent, which, None)),
+            Call::ReleaseWithGap(agent, which, gap) => outcome(self.release(agent, which, Some(time(gap)))),
+            Call::ReleaseAll(agent) => outcome(self.release_all(agent)),
+            Call::Revoke(agent) => outcome(self.revoke(agent, &[Lane::ATTACK], time(Duration::ZERO))),
+            Call::RevokeFor(agent, ref lanes, span) => outcome(self.revoke(agent, lanes, time(span))),
+            Call::Shove(agent, pool, distance) => outcome(self.shove(agent, pool, distance)),
+            Call::AddAgent(agent) => Answer::Set(self.add_agent(agent)),
+            Call::RemoveAgent(agent) => Answer::Set(self.remove_agent(agent)),
+            Call::Sweep(ref gone) => {
+                self.sweep(gone);
+                Answer::Nothing
+            }
+            Call::AddPool(parent, rules) => Answer::NewPool(self.add_pool(parent, rules, theirs)),
+            Call::SetRules(pool, rules) => Answer::Set(self.set_rules(pool, rules, theirs)),
+            Call::RemovePool(pool) => Answer::Set(self.remove_pool(pool)),
+            Call::AddCooldown(scope, length) => Answer::NewCooldown(self.add_cooldown(scope, length, theirs)),
+            Call::SetCooldown(cooldown, length) => Answer::Set(self.set_cooldown(cooldown, length)),
+            Call::SetCapacity(pool, capacity) => Answer::Set(self.dial(pool, |pool| pool.rules.capacity = capacity)),
+            Call::SetBlocked(pool, slots) => Answer::Set(self.dial(pool, |pool| pool.blocked = slots.bits())),
+            Call::SetBypass(pool, bypassed) => Answer::Set(self.set_bypass(pool, bypassed)),
+            Call::Shut(pool, span) => {
+                let until = self.now + time(span);
+                Answer::Set(self.dial(pool, |pool| pool.shut_until = pool.shut_until.max(until)))
+            }
+            Call::Reopen(pool) => Answer::Set(self.dial(pool, |pool| pool.shut_until = 0)),
+            Call::RevokePool(pool) => Answer::Set(self.revoke_pool(pool)),
+            Call::RevokeExcess(pool) => Answer::Set(self.revoke_excess(pool)),
+            Call::LookAtPool(pool) => Answer::Pool(self.look_at(pool)),
+            Call::LookAtAgent(agent, lane) => {
+                Answer::Agent(self.status(agent, lane.into()), self.agent_stats(agent, lane))
+            }
+            Call::SetSeed(_) | Call::Reload => Answer::Nothing,
+        }
+    }
+}

@@ -1,0 +1,222 @@
+//! A fight as plain dice. Any bytes make a script, and it still means something with any of its steps removed.
+
+use arbitrary::{Arbitrary, Unstructured};
+
+/// One throw, which selects from a short list so that values collide.
+#[derive(Arbitrary, Clone, Copy, Debug, Default, PartialEq)]
+pub struct Die(pub u8);
+
+impl Die {
+    pub fn below(self, count: usize) -> usize {
+        usize::from(self.0) % count
+    }
+
+    pub fn of<T: Copy>(self, values: &[T]) -> T {
+        values[self.below(values.len())]
+    }
+
+    pub fn of_any<T: Copy>(self, values: &[T]) -> Option<T> {
+        (!values.is_empty()).then(|| self.of(values))
+    }
+
+    /// True once in 64 throws: time for bad input.
+    pub fn is_rare(self) -> bool {
+        self.0 >= 252
+    }
+
+    /// True for half of the throws, whatever they select.
+    pub fn is_high(self) -> bool {
+        self.0 >= 128
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Script {
+    pub stage: Stage,
+    pub steps: Vec<Step>,
+}
+
+impl Script {
+    pub fn from_bytes(bytes: &[u8]) -> Self {
+        let mut dice = Unstructured::new(bytes);
+        let stage = dice.arbitrary().expect("missing dice are zero");
+        let steps = std::iter::from_fn(|| if dice.is_empty() { None } else { dice.arbitrary().ok() }).collect();
+        Self { stage, steps }
+    }
+}
+
+/// What is there before the first step.
+#[derive(Arbitrary, Clone, Debug)]
+pub struct Stage {
+    /// A bit for each [`Feature`]. With all of them on at once, hardly anything would be granted.
+    #[arbitrary(with = features)]
+    pub features: u32,
+    pub agents: Die,
+    pub pool_count: Die,
+    pub pools: [(Die, RuleDice); 4],
+    pub cooldown_count: Die,
+    pub cooldowns: [(Die, Die); 6],
+    pub asks: [AskDice; 4],
+}
+
+/// The features that make a line hard to serve are on in three scripts out of four, and the rest in half.
+fn features(dice: &mut Unstructured<'_>) -> arbitrary::Result<u32> {
+    let hard = [Feature::Nesting, Feature::Costs, Feature::LookAhead, Feature::Priorities, Feature::Steal];
+    let (first, second): (u32, u32) = dice.arbitrary()?;
+    Ok(hard.into_iter().fold(first, |on, feature| on | second & 1 << feature as u32))
+}
+
+#[derive(Clone, Copy)]
+pub enum Feature {
+    Nesting,
+    Lanes,
+    Spot,
+    Slots,
+    Orders,
+    LookAhead,
+    Leases,
+    Reissue,
+    Gaps,
+    Refill,
+    Pressure,
+    Steal,
+    Supports,
+    Costs,
+    Fallbacks,
+    Cooldowns,
+    Priorities,
+    Limits,
+    Readiness,
+    Staggers,
+    Deaths,
+    Dials,
+    Rebuilds,
+}
+
+#[derive(Arbitrary, Clone, Copy, Debug)]
+pub struct RuleDice {
+    pub capacity: Die,
+    pub slots: Die,
+    pub lane: Die,
+    pub grant: Die,
+    pub order: Die,
+    pub look_ahead: [Die; 2],
+    pub lease: Die,
+    pub locked_lease: Die,
+    pub pickup: Die,
+    pub reissue: Die,
+    pub gaps: [Die; 5],
+    pub refill: Die,
+    pub pressure: [Die; 3],
+    pub steal: [Die; 2],
+    pub shove: [Die; 2],
+    pub supports: Die,
+}
+
+#[derive(Arbitrary, Clone, Copy, Debug)]
+pub struct AskDice {
+    pub fallbacks: Die,
+    pub choices: [ChoiceDice; 4],
+    pub prefer: Die,
+    pub near: Die,
+    pub hold_for: Die,
+    pub give_up_after: Die,
+    pub max_cost: Die,
+}
+
+#[derive(Arbitrary, Clone, Copy, Debug)]
+pub struct ChoiceDice {
+    pub cost: Die,
+    pub slots: Die,
+    pub cooldown_count: Die,
+    pub first_cooldown: Die,
+}
+
+/// Variants are equally likely, so the rarer steps are nested.
+#[derive(Arbitrary, Clone, Copy, Debug)]
+pub enum Step {
+    Tick(Die),
+    /// A tick, after which each agent that it granted picks its ticket up.
+    Frame(Die),
+    Request(Asking),
+    Switch(Asking),
+    /// Every agent asks, each with other terms.
+    Rush(Asking),
+    /// The agent repeats its last ask.
+    Again(Die),
+    Release(Naming),
+    /// One of a pool's holders releases, and may ask again at once.
+    Finish {
+        pool: Die,
+        holder: Die,
+    },
+    Claim(Naming, ClaimStep),
+    Direct(Die, DirectStep),
+}
+
+#[derive(Arbitrary, Clone, Copy, Debug)]
+pub struct Asking {
+    pub agent: Die,
+    pub pool: Die,
+    pub ask: Die,
+    pub priority: Die,
+}
+
+/// An agent, and one of its claims by pool, lane or ticket.
+#[derive(Arbitrary, Clone, Copy, Debug)]
+pub struct Naming {
+    pub agent: Die,
+    pub by: Die,
+    pub which: Die,
+}
+
+#[derive(Arbitrary, Clone, Copy, Debug)]
+pub enum ClaimStep {
+    Status,
+    Lock,
+    Unlock,
+    Refresh,
+    ReleaseWithGap(Die),
+    ReleaseAll,
+    Revoke,
+    RevokeFor { lanes: Die, time: Die },
+    Shove(Die),
+    Life(LifeStep),
+}
+
+#[derive(Arbitrary, Clone, Copy, Debug)]
+pub enum LifeStep {
+    Add,
+    Replace,
+    Remove,
+    Sweep,
+}
+
+/// A step for one pool.
+#[derive(Arbitrary, Clone, Copy, Debug)]
+pub enum DirectStep {
+    Look,
+    /// The copies of the arbiter are made afresh.
+    Reload,
+    SetCapacity(Die),
+    SetBlocked(Die),
+    SetBypass(bool),
+    Shut(Die),
+    Reopen,
+    Revoke {
+        excess: bool,
+    },
+    SetRules(RuleDice),
+    Rebuild(RebuildStep),
+}
+
+#[derive(Arbitrary, Clone, Copy, Debug)]
+pub enum RebuildStep {
+    Add(RuleDice),
+    /// Children, each below the last.
+    Nest(Die, RuleDice),
+    Remove,
+    AddCooldown(Die, Die),
+    SetCooldown(Die),
+    SetSeed(u8),
+}

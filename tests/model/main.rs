@@ -1,0 +1,83 @@
+//! Seeded scripts of random calls and rules, checked against a reference model, against copies, and over long runs.
+//!
+//! For a longer search: `MODEL_SCALE=100 cargo test --test model --config profile.dev.package.combat-tokens.opt-level=2`.
+
+mod harness;
+mod regressions;
+mod seeded;
+
+use std::collections::HashSet;
+use std::hash::Hash;
+
+use combat_tokens::{Change, End, Error, Outcome, Refusal, Status};
+use harness::call::Answer;
+use harness::compare::{Mirrored, Modelled};
+use harness::director::{Player, Subject};
+use harness::palette::Palette;
+
+#[test]
+fn the_library_does_what_the_manual_says() {
+    let (mut ends, mut refusals) = (HashSet::new(), HashSet::new());
+    seeded::check(200, Palette::SMALL, Modelled::new, |run| {
+        ends.extend(
+            run.arbiter()
+                .history()
+                .filter_map(|step| if let Change::Ended(end) = step.change { Some(end) } else { None }),
+        );
+        refusals.extend(run.log.iter().filter_map(|(_, answer)| match answer {
+            Some(Answer::Status(Status::Refused(why)) | Answer::Outcome(Outcome::Refused(why))) => Some(*why),
+            Some(Answer::Set(Err(error)) | Answer::NewPool(Err(error))) => Some(Refusal::Invalid(*error)),
+            _ => None,
+        }));
+    });
+    assert_eq!(never_seen(every_end(), &ends), [], "the scripts are too tame");
+    assert_eq!(never_seen(every_refusal(), &refusals), [], "the scripts are too tame");
+}
+
+fn never_seen<T: Eq + Hash>(all: impl IntoIterator<Item = T>, seen: &HashSet<T>) -> Vec<T> {
+    all.into_iter().filter(|item| !seen.contains(item)).collect()
+}
+
+fn every_end() -> [End; 12] {
+    use End::*;
+    [
+        Released,
+        Withdrawn,
+        Switched,
+        Removed,
+        Revoked,
+        Expired,
+        Unclaimed,
+        GaveUp,
+        Stolen,
+        Swept,
+        PoolRemoved,
+        Unsupported,
+    ]
+}
+
+/// All that one thread can meet, with fixed delays and an arbiter that is already made.
+fn every_refusal() -> impl Iterator<Item = Refusal> {
+    use {Error::*, Refusal::*};
+    let handles = [IndexOutOfRange, UnknownAgent, UnknownPool, UnknownCooldown, UnknownLane];
+    let asks = [ZeroCost, NoSuchSlot, TooManyFallbacks, TooManyCooldowns];
+    let trees = [PoolTableFull, TooDeep, DiffersFromParent, SlotsTwice, BypassedParent];
+    let rules = [NeedsLine, BadPressure, SupportsItself, LaneChanged];
+    let errors = handles.into_iter().chain(asks).chain(trees).chain(rules).map(Invalid);
+    // A swept agent is not there to hear of it.
+    let losses = every_end().into_iter().skip(4).filter(|&end| end != End::Swept).map(Lost);
+    errors
+        .chain(losses)
+        .chain([NoClaim, Busy, Locked, Barred, Full, SlotsTaken, Gap, Shut, Line, Cooling, Reissue, NotReady])
+}
+
+#[test]
+fn restored_and_copied_arbiters_go_on_as_the_original_does() {
+    let palette = Palette { ranges: true, ..Palette::SMALL };
+    seeded::check(100, palette, || Mirrored::new(Subject::boxed()).unwrap(), |_| {});
+}
+
+#[test]
+fn restored_and_copied_arbiters_keep_extreme_values() {
+    seeded::check(50, Palette::EXTREME, || Mirrored::new(Subject::boxed()).unwrap(), |_| {});
+}

@@ -1,0 +1,62 @@
+//! Faults that the model and the fuzz targets have found, each cut down to a few calls.
+
+use core::time::Duration;
+
+use combat_tokens::{Agent, Ask, Grant, Lane, Pool, PoolRules};
+
+use crate::harness::compare::save;
+use crate::harness::director::Subject;
+
+const FRAME: Duration = Duration::from_millis(10);
+const FIRST: Agent = Agent::new(0, 0);
+const SECOND: Agent = Agent::new(1, 0);
+
+/// Two agents and one pool.
+fn fight(rules: PoolRules) -> (Box<Subject>, Pool) {
+    let mut arbiter = Subject::boxed();
+    [FIRST, SECOND].into_iter().for_each(|agent| arbiter.add_agent(agent).unwrap());
+    let pool = arbiter.add_pool(rules).unwrap();
+    (arbiter, pool)
+}
+
+#[test]
+fn the_longest_wait_does_not_dip_when_a_waiter_leaves() {
+    let (mut arbiter, pool) = fight(PoolRules::budget(0));
+    assert!(arbiter.request(FIRST, Ask::new(pool)).is_waiting());
+    arbiter.tick(FRAME);
+    arbiter.release(FIRST, pool);
+    assert_eq!(arbiter.agent_stats(FIRST, Lane::ATTACK).unwrap().longest_wait, FRAME);
+}
+
+#[test]
+fn would_grant_knows_that_a_line_does_not_block_an_even_switch() {
+    let (mut arbiter, pool) = fight(PoolRules::budget(1).grant(Grant::SpotOrQueue).look_ahead(0, 0));
+    assert!(arbiter.request(FIRST, Ask::new(pool)).is_held());
+    assert!(arbiter.request(SECOND, Ask::new(pool)).is_waiting());
+    arbiter.tick(FRAME);
+    let clamped = Ask::new(pool).cost(2);
+    assert_eq!(arbiter.would_grant(FIRST, clamped), Ok(()));
+    assert!(arbiter.switch(FIRST, clamped).is_held());
+}
+
+#[test]
+fn would_grant_lets_a_ticket_cover_an_ask_with_a_bad_fallback() {
+    let (arbiter, pool) = fight(PoolRules::budget(1).grant(Grant::SpotOrRefuse));
+    assert!(arbiter.request(FIRST, Ask::new(pool)).is_held());
+    let ask = Ask::new(pool).fallback().cost(0);
+    assert_eq!(arbiter.would_grant(FIRST, ask), Ok(()));
+    assert!(arbiter.switch(FIRST, ask).is_held());
+}
+
+#[test]
+fn an_old_tickets_refresh_is_not_in_the_hash_of_a_new_one() {
+    let (mut arbiter, pool) = fight(PoolRules::budget(1).grant(Grant::SpotOrQueue));
+    arbiter.tick(FRAME);
+    assert!(arbiter.request(FIRST, Ask::new(pool)).is_held());
+    arbiter.refresh(FIRST, pool).unwrap();
+    arbiter.release(FIRST, pool);
+    let mut restored = Subject::boxed();
+    restored.restore(&save(&mut arbiter)).unwrap();
+    assert_eq!(restored.request(FIRST, Ask::new(pool)), arbiter.request(FIRST, Ask::new(pool)));
+    assert_eq!(restored.state_hash(), arbiter.state_hash());
+}

@@ -1,0 +1,89 @@
+//! Runs seeded scripts, and shrinks one that fails to a short list of calls.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use crate::harness::call::{Answer, Call};
+use crate::harness::director::{Checked, Player, Subject, run};
+use crate::harness::palette::Palette;
+use crate::harness::script::Script;
+
+/// `count` scripts of about 150 steps, or `MODEL_SCALE` times as many.
+pub fn scripts(count: u64) -> impl Iterator<Item = (u64, Script)> {
+    let scale = std::env::var("MODEL_SCALE").map_or(1, |scale| scale.parse().expect("MODEL_SCALE is a whole number"));
+    (0..count * scale).map(|seed| {
+        let mut bytes = [0; 1_500];
+        fastrand::Rng::with_seed(seed).fill(&mut bytes);
+        (seed, Script::from_bytes(&bytes))
+    })
+}
+
+/// A player, and each call that it was given. The last has no answer if it failed.
+pub struct Recorded<P> {
+    pub player: P,
+    pub log: Vec<(Call, Option<Answer>)>,
+}
+
+impl<P: Player> Recorded<P> {
+    pub fn of(script: &Script, palette: Palette, player: P) -> (Self, Checked) {
+        let mut recorded = Self { player, log: Vec::new() };
+        let result = catch_unwind(AssertUnwindSafe(|| run(script, palette, &mut recorded)));
+        (recorded, result.unwrap_or_else(|_| Err("a panic".into())))
+    }
+}
+
+impl<P: Player> Player for Recorded<P> {
+    fn arbiter(&self) -> &Subject {
+        self.player.arbiter()
+    }
+
+    fn play(&mut self, call: &Call) -> Checked<Answer> {
+        let at = self.log.len();
+        self.log.push((call.clone(), None));
+        let answer = self.player.play(call)?;
+        self.log[at].1 = Some(answer.clone());
+        Ok(answer)
+    }
+}
+
+/// Runs `count` scripts, each on a new player, and shows each finished run to `watch`.
+pub fn check<P: Player>(count: u64, palette: Palette, player: impl Fn() -> P, mut watch: impl FnMut(&Recorded<P>)) {
+    for (seed, script) in scripts(count) {
+        let (recorded, result) = Recorded::of(&script, palette, player());
+        if result.is_err() {
+            let script = shrink(script, |script| Recorded::of(script, palette, player()).1.is_err());
+            let (recorded, result) = Recorded::of(&script, palette, player());
+            panic!("seed {seed}, shrunk:\n{}{}", transcript(&recorded.log), result.unwrap_err());
+        }
+        watch(&recorded);
+    }
+}
+
+/// Takes away steps and features for as long as the script still fails.
+fn shrink(mut script: Script, fails: impl Fn(&Script) -> bool) -> Script {
+    let attempt = |script: &mut Script, change: &dyn Fn(&mut Script)| {
+        let mut smaller = script.clone();
+        change(&mut smaller);
+        if fails(&smaller) {
+            *script = smaller;
+        }
+    };
+    for run in [32, 8, 2, 1, 1, 1] {
+        for end in (1..=script.steps.len()).rev().step_by(run) {
+            attempt(&mut script, &|script| _ = script.steps.drain(end.saturating_sub(run)..end));
+        }
+        (0..32).for_each(|bit| attempt(&mut script, &|script| script.stage.features &= !(1 << bit)));
+        attempt(&mut script, &|script| script.stage.agents.0 = 0);
+        attempt(&mut script, &|script| script.stage.agents.0 = 1);
+        attempt(&mut script, &|script| script.stage.pool_count.0 = 0);
+    }
+    script
+}
+
+fn transcript(log: &[(Call, Option<Answer>)]) -> String {
+    let lines = log.iter().filter_map(|(call, answer)| match (call, answer) {
+        (_, None) => Some(format!("{call:?}\n")),
+        (Call::LookAtAgent(..) | Call::LookAtPool(_), _) => None,
+        (_, Some(answer)) => Some(format!("{call:?} -> {answer:?}\n")),
+    });
+    lines.collect()
+}
