@@ -7,12 +7,12 @@ use std::path::PathBuf;
 
 use lexopt::prelude::*;
 
-use crate::director::MAX_AGENTS;
 use crate::room::ROOM_SIZE;
 use crate::setups::{SETUPS, Setup};
 
 const DEFAULT_SEED: u64 = 1;
 const DEFAULT_SECONDS: u32 = 30;
+const MAX_AGENTS: u64 = 100_000;
 const MAX_SECONDS: u32 = 3_600;
 
 pub enum Command {
@@ -36,7 +36,7 @@ pub fn parse(args: impl IntoIterator<Item: Into<OsString>>) -> Result<Command, l
         match arg {
             Short('h') | Long("help") => return Ok(Command::Help),
             Long("setup") => setup = find_setup(&parser.value()?.string()?)?,
-            Long("agents") => agents = Some(number("--agents", parser.value()?, 1..=MAX_AGENTS as u64)? as usize),
+            Long("agents") => agents = Some(number("--agents", parser.value()?, 1..=MAX_AGENTS)? as usize),
             Long("seed") => seed = number("--seed", parser.value()?, 0..=u64::MAX)?,
             Long("seconds") => seconds = number("--seconds", parser.value()?, 1..=MAX_SECONDS.into())? as u32,
             Long("svg") => svg = Some(parser.value()?.into()),
@@ -71,7 +71,8 @@ Options:
   --setup NAME  One of the setups below (default {default_setup})
   --agents N    Enemies, 1 to {MAX_AGENTS} (default: the setup's own number). Over {ROOM_SIZE}, they are
                 shared among rooms, each with its own player and pools, and a summary is printed
-  --seed N      The same seed gives the same fight (default {DEFAULT_SEED})
+  --seed N      The same seed gives the same fight (default {DEFAULT_SEED}). In flanks, threads race for a
+                flank, so that fight may vary
   --seconds N   Game time, 1 to {MAX_SECONDS} (default {DEFAULT_SECONDS})
   --svg FILE    Also draw the first room's timeline
   -h, --help    Print this

@@ -1,16 +1,18 @@
 //! What a setup supplies: the designer's side of the fight.
 
-use combat_tokens::{Arbiter, Ask, Error, Pool, View};
+use combat_tokens::kit::{KitError, Scoring};
+use combat_tokens::{ArbiterIn, Ask, Placed, Pool, View};
 use glam::Vec2;
 
 use crate::creature::{Attack, Creature};
 use crate::enemy::{Deed, Enemy};
 use crate::player::Player;
 
-pub const MAX_AGENTS: usize = 100_000;
+/// An arbiter sized at run time, for `--agents`. A game that knows its sizes writes `Arbiter::<64, 8>::new()`.
+pub type Tokens = ArbiterIn<Placed<'static>>;
 
-/// Rows that no agent or pool uses are never touched, so one size serves five enemies and the most.
-pub type Tokens = Arbiter<MAX_AGENTS, 65_535>;
+/// The most pools and cooldowns that a setup adds for one room.
+pub const POOLS_A_ROOM: usize = 8;
 
 /// One room's pools and cast, as a setup builds them.
 pub struct Stage {
@@ -60,13 +62,28 @@ pub struct Orders {
     /// The attack for each choice of the ask.
     pub attacks: &'static [Attack],
     /// Where to stand between attacks. With none, it circles the player.
-    pub post: Option<Vec2>,
+    pub post: Option<Post>,
+    /// A line to speak, if it gets the chance.
+    pub bark: Option<Ask>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Post {
+    pub name: &'static str,
+    pub at: Vec2,
 }
 
 impl Orders {
     /// The enemy's usual ask, of its target's pool.
     pub fn usual(enemy: &Enemy, player: &Player) -> Self {
-        Self { ask: enemy.role.ask.of(player.pool), attacks: enemy.role.attacks, post: None }
+        Self { ask: enemy.role.ask.of(player.pool), attacks: enemy.role.attacks, post: None, bark: None }
+    }
+
+    /// The same, with a priority for how well the enemy is placed.
+    pub fn scored(arbiter: View, enemy: &Enemy, player: &Player, scoring: Scoring) -> Self {
+        let (usual, offset) = (Self::usual(enemy, player), enemy.at - player.at);
+        let view_dot = player.facing.dot(offset.normalize_or_zero());
+        Self { ask: scoring.apply(&arbiter, enemy.agent, usual.ask, view_dot, offset.length()), ..usual }
     }
 }
 
@@ -78,12 +95,12 @@ pub trait Director: Send + Sync {
     }
 
     /// Called for each thing that an enemy does or suffers.
-    fn react(&mut self, _arbiter: &mut Tokens, _enemy: &Enemy, _player: &Player, _deed: Deed) -> Result<(), Error> {
+    fn react(&mut self, _arbiter: &mut Tokens, _enemy: &Enemy, _player: &Player, _deed: Deed) -> Result<(), KitError> {
         Ok(())
     }
 
     /// Called once a frame, before the tick.
-    fn update(&mut self, _arbiter: &mut Tokens, _scene: Scene) -> Result<(), Error> {
+    fn update(&mut self, _arbiter: &mut Tokens, _scene: Scene) -> Result<(), KitError> {
         Ok(())
     }
 }

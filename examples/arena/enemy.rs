@@ -2,12 +2,12 @@
 
 use std::time::Duration;
 
-use combat_tokens::{Agent, Ask, Refusal, Status, Ticket, View};
+use combat_tokens::{Agent, Ask, Lane, Refusal, Status, Ticket, View};
 use glam::Vec2;
 
 use crate::clock::{FRAME, frames, millis};
 use crate::creature::Attack;
-use crate::director::{Orders, Role};
+use crate::director::{Orders, Post, Role};
 use crate::player::Player;
 
 const STAGGER: Duration = millis(700);
@@ -34,9 +34,11 @@ pub enum State {
 pub enum Deed {
     Spawned,
     Began(&'static Attack),
+    Swung,
     Hit,
     Missed,
     Shoved,
+    Barked,
     Staggered,
     Killed,
     Stolen,
@@ -56,7 +58,7 @@ pub struct Enemy {
     pub state: State,
     /// What it did since the room last looked.
     pub deeds: Vec<Deed>,
-    post: Option<Vec2>,
+    pub post: Option<Post>,
     /// Frames left in a state that ends by itself.
     timer: u32,
 }
@@ -92,6 +94,7 @@ impl Enemy {
             State::Recovering if self.timer == 0 => self.state = State::Waiting,
             _ => {}
         }
+        self.speak(arbiter, orders.bark);
     }
 
     fn ask(&self, arbiter: View, ask: Ask) -> Status {
@@ -105,19 +108,30 @@ impl Enemy {
     /// Runs in, and swings once in reach. The swing starts only if the ticket can be locked.
     fn press(&mut self, arbiter: View, ticket: Ticket, orders: &Orders, distance: f32) -> State {
         let attack = &orders.attacks[usize::from(ticket.choice)];
-        if self.state != State::Closing(attack) {
+        if self.state == State::Waiting {
             self.deeds.push(Deed::Began(attack));
         }
         if distance > attack.reach || arbiter.lock(self.agent, ticket).is_err() {
             return State::Closing(attack);
         }
         self.timer = frames(attack.swing);
+        self.deeds.push(Deed::Swung);
         State::Swinging(attack, ticket)
+    }
+
+    /// Speech has its own lane, so it goes on beside an attack. With nothing to say, the enemy leaves that line.
+    fn speak(&mut self, arbiter: View, bark: Option<Ask>) {
+        match bark.map(|bark| arbiter.request(self.agent, bark)) {
+            Some(Status::Held(_)) => self.deeds.push(Deed::Barked),
+            Some(_) => return,
+            None => {}
+        }
+        arbiter.release(self.agent, Lane::VOICE);
     }
 
     /// Takes the player's blow. The room then tells the arbiter.
     pub fn wound(&mut self) -> Deed {
-        self.health -= 1;
+        (self.health, self.post) = (self.health - 1, None);
         let (state, time, deed) = if self.health == 0 {
             (State::Dead, CORPSE, Deed::Killed)
         } else {
@@ -138,7 +152,7 @@ impl Enemy {
         let (goal, pace) = match (self.state, self.post) {
             (State::Swinging(..) | State::Dead, _) => return,
             (State::Closing(_), _) => (player.at, 1.0),
-            (_, Some(post)) => (post, 1.0),
+            (_, Some(post)) => (post.at, 1.0),
             (State::Approaching, None) => (player.at, 1.0),
             (State::Waiting | State::Recovering, None) => (self.next_on_circle(player.at), 0.55),
         };
@@ -156,6 +170,10 @@ impl Enemy {
             State::Closing(attack) | State::Swinging(attack, _) => Some(attack),
             _ => None,
         }
+    }
+
+    pub fn is_at(&self, post: &str) -> bool {
+        self.post.is_some_and(|own| own.name == post)
     }
 
     pub fn is_alive(&self) -> bool {

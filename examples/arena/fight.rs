@@ -2,19 +2,20 @@
 
 use std::time::{Duration, Instant};
 
-use combat_tokens::{Agent, End, Error, Event, Lane};
+use combat_tokens::kit::KitError;
+use combat_tokens::{Agent, End, Event, Lane, Sizes};
 use fastrand::Rng;
 use hecs::{Entity, World};
 use rayon::prelude::*;
 
 use crate::args::Options;
 use crate::clock::{FRAME, FRAMES_A_SECOND};
-use crate::director::Tokens;
+use crate::director::{POOLS_A_ROOM, Tokens};
 use crate::enemy::{Deed, Enemy};
 use crate::room::{ROOM_SIZE, Room};
 
 pub struct Fight {
-    pub arbiter: Box<Tokens>,
+    pub arbiter: Tokens,
     pub world: World,
     pub rooms: Vec<Room>,
     /// The real time that each frame so far has taken.
@@ -30,11 +31,12 @@ pub struct Cost {
 }
 
 impl Fight {
-    pub fn new(options: &Options) -> Result<Self, Error> {
-        let (arbiter, frames) = (Tokens::boxed(), options.seconds * FRAMES_A_SECOND);
+    pub fn new(options: &Options) -> Result<Self, KitError> {
+        let (rooms, frames) = (options.agents.div_ceil(ROOM_SIZE), options.seconds * FRAMES_A_SECOND);
+        let arbiter = new_arbiter(Sizes { agents: options.agents, pools: rooms * POOLS_A_ROOM, lanes: 3 })?;
         let mut fight = Self { arbiter, world: World::new(), rooms: Vec::new(), costs: Vec::new(), frames };
         fight.arbiter.set_seed(options.seed);
-        let (rooms, mut rng) = (options.agents.div_ceil(ROOM_SIZE), Rng::with_seed(options.seed));
+        let mut rng = Rng::with_seed(options.seed);
         for room in 0..rooms {
             let seats = (options.agents - room).div_ceil(rooms);
             let stage = (options.setup.stage)(&mut fight.arbiter, seats)?;
@@ -52,7 +54,7 @@ impl Fight {
         self.frame() == self.frames
     }
 
-    pub fn step(&mut self) -> Result<(), Error> {
+    pub fn step(&mut self) -> Result<(), KitError> {
         let decisions = self.run_enemies();
         self.play_rooms()?;
         self.respawn()?;
@@ -86,7 +88,7 @@ impl Fight {
         enemies.par_chunks_mut(job_size).map(job).sum()
     }
 
-    fn play_rooms(&mut self) -> Result<(), Error> {
+    fn play_rooms(&mut self) -> Result<(), KitError> {
         let frame = self.frame();
         let mut enemies: Vec<_> = self.world.query_mut::<&mut Enemy>().into_iter().collect();
         enemies.sort_by_cached_key(|enemy| (enemy.room, enemy.seat));
@@ -97,7 +99,7 @@ impl Fight {
     }
 
     /// hecs gives the new enemy the id that was just freed, with the next generation.
-    fn respawn(&mut self) -> Result<(), Error> {
+    fn respawn(&mut self) -> Result<(), KitError> {
         let enemies = self.world.query_mut::<(Entity, &Enemy)>().into_iter();
         let due = enemies.filter(|(_, enemy)| enemy.is_due_to_respawn());
         for (corpse, room, seat) in due.map(|(entity, enemy)| (entity, enemy.room, enemy.seat)).collect::<Vec<_>>() {
@@ -107,11 +109,11 @@ impl Fight {
         Ok(())
     }
 
-    fn spawn(&mut self, room: usize, seat: usize) -> Result<(), Error> {
+    fn spawn(&mut self, room: usize, seat: usize) -> Result<(), KitError> {
         let entity = self.world.reserve_entity();
         let agent = agent_of(entity);
         self.world.insert_one(entity, self.rooms[room].new_enemy(agent, seat)).expect("it was just reserved");
-        self.arbiter.add_agent(agent)
+        Ok(self.arbiter.add_agent(agent)?)
     }
 
     /// These enemies poll, so they have no need of events. The timeline uses them to tell why a ticket went.
@@ -128,6 +130,14 @@ impl Fight {
             }
         }
     }
+}
+
+/// Its memory lasts until the program ends.
+fn new_arbiter(sizes: Sizes) -> Result<Tokens, KitError> {
+    let layout = Tokens::layout(sizes)?;
+    let memory = Box::leak(Box::new_uninit_slice(layout.size() + layout.align()));
+    let start = memory.as_ptr().align_offset(layout.align());
+    Ok(Tokens::place(&mut memory[start..], sizes)?)
 }
 
 /// An entity's bits are its generation, then its id.

@@ -17,11 +17,13 @@ mod svg;
 #[cfg(test)]
 mod tests;
 
+use std::env;
 use std::error::Error;
 use std::ffi::OsString;
-use std::io::{self, Write};
+use std::fs::File;
+use std::io::{self, BufWriter, Write};
+use std::path::Path;
 use std::process::ExitCode;
-use std::{env, fs};
 
 use args::Command;
 use fight::Fight;
@@ -41,14 +43,20 @@ fn run(args: impl IntoIterator<Item: Into<OsString>>, out: &mut impl Write) -> R
         Command::Help => return Ok(args::help(out)?),
         Command::Fight(options) => options,
     };
+    let cannot_write = |path: &Path, error| format!("cannot write {}: {error}", path.display());
+    // Opened first, so that a bad path does not cost a long fight.
+    let picture = match &options.svg {
+        Some(path) => Some((path, File::create(path).map_err(|error| cannot_write(path, error))?)),
+        None => None,
+    };
     let mut fight = Fight::new(&options)?;
     while !fight.is_over() {
         fight.step()?;
     }
-    if let Some(path) = &options.svg {
-        let mut picture = Vec::new();
-        svg::draw(&mut picture, &options, &fight.rooms[0].record)?;
-        fs::write(path, picture).map_err(|error| format!("cannot write {}: {error}", path.display()))?;
+    if let Some((path, file)) = picture {
+        let mut file = BufWriter::new(file);
+        let drawn = svg::draw(&mut file, &options, &fight.rooms[0].record).and_then(|()| file.flush());
+        drawn.map_err(|error| cannot_write(path, error))?;
     }
     Ok(report::print(out, &options, &fight)?)
 }

@@ -39,7 +39,7 @@ pub struct Player {
 impl Player {
     pub fn new(pool: Pool, mut rng: Rng) -> Self {
         let (at, next_blow) = (point_at(&mut rng, 2.0), rng.u32(BETWEEN_BLOWS));
-        Self { pool, at, facing: Vec2::X, plan: Plan::Hunt, next_plan: 0, next_blow, rng }
+        Self { pool, at, facing: Vec2::X, plan: Plan::Go(at, 0.0), next_plan: BETWEEN_PLANS.start, next_blow, rng }
     }
 
     /// Plays one frame against the nearest enemy, and says whether it struck that enemy.

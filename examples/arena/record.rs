@@ -22,6 +22,7 @@ pub enum Mark {
     Expired,
     Shoved,
     Staggered,
+    Barked,
 }
 
 impl Activity {
@@ -47,8 +48,6 @@ impl Activity {
 }
 
 impl Mark {
-    pub const ALL: [Self; 5] = [Self::Stolen, Self::Expired, Self::Staggered, Self::Killed, Self::Shoved];
-
     pub fn of(deed: Deed) -> Option<Self> {
         match deed {
             Deed::Killed => Some(Self::Killed),
@@ -56,7 +55,8 @@ impl Mark {
             Deed::Expired => Some(Self::Expired),
             Deed::Shoved => Some(Self::Shoved),
             Deed::Staggered => Some(Self::Staggered),
-            Deed::Spawned | Deed::Began(_) | Deed::Hit | Deed::Missed => None,
+            Deed::Barked => Some(Self::Barked),
+            Deed::Spawned | Deed::Began(_) | Deed::Swung | Deed::Hit | Deed::Missed => None,
         }
     }
 
@@ -67,6 +67,7 @@ impl Mark {
             Self::Expired => "expired",
             Self::Shoved => "shove",
             Self::Staggered => "staggered",
+            Self::Barked => "bark",
         }
     }
 }
@@ -77,8 +78,10 @@ pub struct Record {
     pub rows: Vec<Row>,
     /// One for each of the room's limits.
     pub gauges: Vec<Gauge>,
-    pub attacks: BTreeMap<&'static str, u32>,
-    pub marks: BTreeMap<Mark, u32>,
+    pub attacks: BTreeMap<&'static str, u64>,
+    pub marks: BTreeMap<Mark, u64>,
+    /// The frames that enemies spent waiting at each kind of post.
+    pub posts: BTreeMap<&'static str, u64>,
     /// Blows that landed on a player.
     pub hits: u32,
     /// Only one room keeps this.
@@ -116,6 +119,7 @@ pub struct Timeline {
 pub struct Moment {
     pub frame: u32,
     pub seat: usize,
+    pub target: usize,
     pub deed: Deed,
 }
 
@@ -141,8 +145,9 @@ impl Record {
 
     /// Takes in one frame.
     pub fn observe(&mut self, enemies: &[&mut Enemy], limits: &[Limit]) {
-        for (row, enemy) in self.rows.iter_mut().zip(enemies) {
-            row.waited += u32::from(enemy.state == State::Waiting);
+        for (row, enemy) in self.rows.iter_mut().zip(enemies).filter(|(_, enemy)| enemy.state == State::Waiting) {
+            *self.posts.entry(enemy.post.map_or("circling", |post| post.name)).or_default() += 1;
+            row.waited += 1;
             row.longest_wait = row.longest_wait.max(row.waited);
         }
         let load = |limit: &Limit| enemies.iter().map(|enemy| (limit.load)(enemy)).sum::<u16>();
@@ -157,8 +162,8 @@ impl Record {
         }
     }
 
-    pub fn note(&mut self, frame: u32, seat: usize, deed: Deed) {
-        let row = &mut self.rows[seat];
+    pub fn note(&mut self, frame: u32, enemy: &Enemy, deed: Deed) {
+        let row = &mut self.rows[enemy.seat];
         match deed {
             Deed::Spawned => row.waited = 0,
             Deed::Began(attack) => {
@@ -172,7 +177,7 @@ impl Record {
             *self.marks.entry(mark).or_default() += 1;
         }
         if let Some(timeline) = &mut self.timeline {
-            timeline.moments.push(Moment { frame, seat, deed });
+            timeline.moments.push(Moment { frame, seat: enemy.seat, target: enemy.target, deed });
         }
     }
 }

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::time::Duration;
 
 use crate::args::Options;
-use crate::clock::{FRAMES_A_SECOND, seconds};
+use crate::clock::{FRAME, FRAMES_A_SECOND, seconds};
 use crate::fight::{Cost, Fight};
 use crate::record::{Activity, Mark, Record, Timeline};
 
@@ -46,14 +46,18 @@ fn print_timeline(out: &mut impl Write, record: &Record, timeline: &Timeline) ->
         let cells = String::from_iter(cells);
         writeln!(out, "{:<11}{cells} {:>5} {:>4.1} s", row.name, row.turns, seconds(row.longest_wait))?;
     }
-    let digit = |units: u16| char::from_digit(units.into(), 10).unwrap_or('+');
-    let usage = || sampled().map(|frame| timeline.usage[frame]);
-    writeln!(out, "{:<11}{}", "in use", usage().map(|(used, _)| digit(used)).collect::<String>())?;
-    writeln!(out, "{:<11}{}\n", "cap", usage().map(|(_, cap)| cap.map_or('-', digit)).collect::<String>())?;
+    let (used, caps): (Vec<_>, Vec<_>) = sampled().map(|frame| timeline.usage[frame]).unzip();
+    let digits: String = used.iter().map(|&units| char::from_digit(units.into(), 10).unwrap_or('+')).collect();
+    let stretch = |same: &[Option<u16>]| {
+        format!("{:─<width$.width$}", same[0].map_or("none".into(), |cap| cap.to_string()), width = same.len())
+    };
+    writeln!(out, "{:<11}{digits}", "in use")?;
+    writeln!(out, "{:<11}{}\n", "cap", caps.chunk_by(PartialEq::eq).map(stretch).collect::<String>())?;
 
     let activities = Activity::SHOWN.map(|activity| format!("{} {}", activity_symbol(activity), activity.name()));
     let marks = record.marks.keys().map(|&mark| format!("{} {}", mark_symbol(mark), mark.name()));
-    writeln!(out, "{:<11}{}\n", "", activities.into_iter().chain(marks).collect::<Vec<_>>().join("  "))
+    let many = digits.contains('+').then(|| "+ over 9".into());
+    writeln!(out, "{}\n", activities.into_iter().chain(marks).chain(many).collect::<Vec<_>>().join("  "))
 }
 
 fn activity_symbol(activity: Activity) -> char {
@@ -72,6 +76,7 @@ fn mark_symbol(mark: Mark) -> char {
         Mark::Expired => 'E',
         Mark::Shoved => '>',
         Mark::Staggered => '!',
+        Mark::Barked => '"',
     }
 }
 
@@ -100,14 +105,15 @@ fn print_counts(out: &mut impl Write, records: &[&Record]) -> io::Result<()> {
     line(out, "Turns for each enemy", format!("{fewest} to {most}, median {median}"))?;
     let [.., longest] = spread(rows().map(|row| row.longest_wait));
     line(out, "Longest wait", format!("{:.1} s", seconds(longest)))?;
-    line(
-        out,
-        "Attacks",
-        tally(records.iter().flat_map(|record| &record.attacks).map(|(&name, &count)| (name, count))),
-    )?;
+    let posts = tally(
+        records,
+        |record| &record.posts,
+        |post, frames| format!("{post} {:.1} s", frames as f64 * FRAME.as_secs_f64()),
+    );
+    line(out, "Time spent waiting", posts)?;
+    line(out, "Attacks", tally(records, |record| &record.attacks, |attack, count| format!("{attack} {count}")))?;
     line(out, "Blows that landed", records.iter().map(|record| record.hits).sum::<u32>())?;
-    let marks = records.iter().flat_map(|record| &record.marks);
-    line(out, "Along the way", tally(marks.map(|(mark, &count)| (mark.name(), count))))
+    line(out, "Along the way", tally(records, |record| &record.marks, |mark, count| format!("{} {count}", mark.name())))
 }
 
 fn print_costs(out: &mut impl Write, costs: &[Cost]) -> io::Result<()> {
@@ -124,7 +130,7 @@ fn print_costs(out: &mut impl Write, costs: &[Cost]) -> io::Result<()> {
     line(
         out,
         "  the enemies' decisions",
-        times(|cost| cost.decisions) + " (their calls and their own logic, on all threads)",
+        times(|cost| cost.decisions) + " (their calls and own logic, over all threads)",
     )
 }
 
@@ -135,9 +141,16 @@ fn spread<T: Copy + Ord>(values: impl Iterator<Item = T>) -> [T; 3] {
     [values[0], values[values.len() / 2], values[values.len() - 1]]
 }
 
-fn tally(counts: impl Iterator<Item = (&'static str, u32)>) -> String {
-    let mut totals = BTreeMap::<_, u32>::new();
-    counts.for_each(|(name, count)| *totals.entry(name).or_default() += count);
-    let parts: Vec<_> = totals.iter().map(|(name, count)| format!("{name} {count}")).collect();
-    if parts.is_empty() { "none".into() } else { parts.join(", ") }
+/// Adds up one table of counts over all rooms, and lists it.
+fn tally<K: Copy + Ord>(
+    records: &[&Record],
+    table: fn(&Record) -> &BTreeMap<K, u64>,
+    item: fn(K, u64) -> String,
+) -> String {
+    let mut totals = BTreeMap::<K, u64>::new();
+    for (&key, &count) in records.iter().flat_map(|record| table(record)) {
+        *totals.entry(key).or_default() += count;
+    }
+    let items: Vec<_> = totals.into_iter().map(|(key, count)| item(key, count)).collect();
+    if items.is_empty() { "none".into() } else { items.join(", ") }
 }

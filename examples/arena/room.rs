@@ -1,6 +1,7 @@
 //! One encounter: its players, its director, and what the game tells the arbiter about them.
 
-use combat_tokens::{Agent, Error};
+use combat_tokens::Agent;
+use combat_tokens::kit::KitError;
 use fastrand::Rng;
 use glam::Vec2;
 
@@ -48,7 +49,7 @@ impl Room {
         enemies: &mut [&mut Enemy],
         frame: u32,
         progress: f32,
-    ) -> Result<(), Error> {
+    ) -> Result<(), KitError> {
         self.record.observe(enemies, &self.limits);
         for player in &mut self.players {
             let Some(enemy) = nearest(enemies, player.at) else { continue };
@@ -66,7 +67,7 @@ impl Room {
                 if deed == Deed::Shoved {
                     player.knock_back(enemy.at);
                 }
-                self.record.note(frame, enemy.seat, deed);
+                self.record.note(frame, enemy, deed);
                 self.director.react(arbiter, enemy, player, deed)?;
             }
             self.retarget(enemy);

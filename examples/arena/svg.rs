@@ -27,6 +27,7 @@ text{font:12px sans-serif;fill:#1f2328}.title{font-size:14px;font-weight:bold}.e
 <path id="staggered" d="M-5-8H5L0 2z" fill="#ffe14d"/>
 <path id="killed" d="M-6-4-4-6 0-2 4-6 6-4 2 0 6 4 4 6 0 2-4 6-6 4-2 0z" fill="#1f2328" stroke="#fff"/>
 <path id="shove" d="M-5-6 6 0-5 6-2 0z" fill="#2fbf71"/>
+<path id="bark" d="M-6-9H6V-1H0L-4 3V-1H-6z" fill="#fff"/>
 </defs>"##;
 
 struct Canvas<'a, W> {
@@ -58,7 +59,7 @@ pub fn draw(out: &mut impl Write, options: &Options, record: &Record) -> io::Res
     canvas.time_axis(options.seconds, floor)?;
     canvas.rows(record, timeline)?;
     canvas.usage(timeline, gauge.peak.max(gauge.cap.unwrap_or(0)).max(record.rows.len().min(5) as u16), floor)?;
-    canvas.legend(floor + 40.0)?;
+    canvas.legend(record, floor + 40.0)?;
     writeln!(out, "</svg>")
 }
 
@@ -129,7 +130,7 @@ impl<W: Write> Canvas<'_, W> {
         [0, scale].into_iter().try_for_each(|units| self.text("end", LEFT - 6.0, y(units), units))
     }
 
-    fn legend(&mut self, y: f32) -> io::Result<()> {
+    fn legend(&mut self, record: &Record, y: f32) -> io::Result<()> {
         let mut x = MARGIN;
         let mut label = |canvas: &mut Self, name: &str| {
             let at = x;
@@ -140,7 +141,7 @@ impl<W: Write> Canvas<'_, W> {
             let at = label(self, activity.name())?;
             self.bar(activity, at, at + 20.0, y)?;
         }
-        for mark in Mark::ALL {
+        for &mark in record.marks.keys() {
             let at = label(self, mark.name())?;
             self.mark(mark, at + 14.0, y)?;
         }
