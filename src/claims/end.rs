@@ -71,15 +71,10 @@ impl<S: Storage> ArbiterIn<S> {
     #[inline(never)]
     fn try_give_up(&self, agent: Agent, which: Which, gap: Option<Span>) -> Result<(), Refusal> {
         let (row, old) = self.find(agent, which)?;
-        if !self.hot[row].word.replace::<PARALLEL>(old.0, old.idle(None).with(ENDED, true).0) {
+        if !self.let_go(row, old) {
             return Err(Refusal::Contended);
         }
-        self.changed().insert::<PARALLEL>(row);
-        let mut ending = Ending::from(End::Withdrawn);
-        if old.is_picked_up() {
-            self.finish_attack(row, old.pool());
-            ending = Ending::new(End::Released, gap);
-        }
+        let ending = if old.is_picked_up() { Ending::new(End::Released, gap) } else { End::Withdrawn.into() };
         self.wind_up::<PARALLEL>(row, old, None, ending);
         Ok(())
     }
@@ -96,12 +91,24 @@ impl<S: Storage> ArbiterIn<S> {
         }
     }
 
+    /// Swaps a claim out at the agent's own wish. False if the row changed first.
     #[inline(always)]
-    pub(super) fn finish_attack(&self, row: usize, pool: usize) {
-        self.records[row].finished_at.set(self.header.now + 1);
-        if self.pools[pool].is(Traits::REISSUE) {
-            self.notes[row].reissue_at.set(self.details[pool].rules.reissue_delay().after(self.header.now));
+    pub(super) fn let_go(&self, row: usize, old: Claim) -> bool {
+        let now = self.header.now;
+        if old.is_picked_up() && self.pools[old.pool()].is(Traits::REISSUE) {
+            // Before the swap, so that no request can find the row idle and the delay not yet begun.
+            self.notes[row].reissue_at.set(self.details[old.pool()].rules.reissue_delay().after(now));
         }
+        if !self.hot[row].word.replace::<PARALLEL>(old.0, old.idle(None).with(ENDED, true).0) {
+            return false;
+        }
+        if old.is_picked_up() {
+            self.records[row].finished_at.set(now + 1);
+        }
+        if !old.has(ENDED) {
+            self.changed().insert::<PARALLEL>(row);
+        }
+        true
     }
 
     #[inline(always)]

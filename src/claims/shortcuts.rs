@@ -135,16 +135,11 @@ impl<S: Storage> ArbiterIn<S> {
     #[inline(never)]
     fn release_bare_on_the_spot(&self, row: usize, old: Claim) -> bool {
         let pool = &self.pools[old.pool()];
-        let bare = pool.is_bare_on_the_spot() && !old.has(BYPASSED);
-        if !bare || !self.hot[row].word.replace::<PARALLEL>(old.0, old.idle(None).with(ENDED, true).0) {
-            return false;
-        }
-        self.finish_attack(row, old.pool());
-        pool.word.subtract::<PARALLEL>(old.cost().into());
-        if !old.has(ENDED) {
+        let released = pool.is_bare_on_the_spot() && !old.has(BYPASSED) && self.let_go(row, old);
+        if released {
+            pool.word.subtract::<PARALLEL>(old.cost().into());
             self.note_ending(row, old, End::Released.into());
-            self.changed().insert::<PARALLEL>(row);
         }
-        true
+        released
     }
 }

@@ -1,7 +1,7 @@
 //! The arbiter as a list of tables, and the ways to build one. All zeros is the empty state.
 
 use core::alloc::Layout;
-use core::mem::{self, MaybeUninit};
+use core::mem::MaybeUninit;
 use core::{fmt, ptr, slice};
 
 use super::agent::{Book, Hot, Notes, Personal, Record, StoredTerms};
@@ -47,7 +47,7 @@ macro_rules! tables {
         #[cfg(not(loom))]
         const _: () = {
             // SAFETY: checked at compile time.
-            $(const _: $row = unsafe { mem::zeroed() };)*
+            $(const _: $row = unsafe { core::mem::zeroed() };)*
         };
 
         impl<S: Storage> ArbiterIn<S> {
@@ -174,7 +174,7 @@ impl<const AGENTS: usize, const POOLS: usize, const LANES: usize> Arbiter<AGENTS
     pub const fn new() -> Self {
         let () = Self::SIZES_ARE_WITHIN_LIMITS;
         // SAFETY: every table is an array of rows that are valid when zeroed.
-        unsafe { mem::zeroed() }
+        unsafe { core::mem::zeroed() }
     }
 
     /// An empty arbiter built on the heap, and never on the stack. Needs the `alloc` feature.
