@@ -44,7 +44,7 @@ impl Default for RingRules {
 /// What [launching](Ring::launch) an attack does with the attacker's position.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Launch {
-    /// It is locked until the attack is finished.
+    /// It is locked until the attack is finished or lost.
     KeepPosition,
     /// It is handed back at once, so that attackers rotate.
     HandBack,
@@ -157,6 +157,10 @@ impl Ring {
         bearing: Bearing,
         priority: i32,
     ) -> Status {
+        // Otherwise an attacker that was staggered, and never finished, could keep its position from thieves for good.
+        if !arbiter.holds(agent, self.attacks) {
+            arbiter.unlock(agent, self.grid);
+        }
         renewed(arbiter, arbiter.request(agent, Ask::new(self.grid).cost(weight).near(bearing.0).priority(priority)))
     }
 
