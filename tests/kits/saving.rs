@@ -1,0 +1,214 @@
+//! Saving and restoring each kit beside its arbiter.
+
+use combat_tokens::kit::{Bearing, Flanks, Launch, NodeStatus, Ring, RingRules, Sighting, TreeNodes};
+use combat_tokens::{Lane, Pool, PoolRules, Slots, SnapshotError};
+
+use crate::*;
+
+const SQUAD: &[u8] = include_bytes!("fixtures/squad-v1.bin");
+const RING: &[u8] = include_bytes!("fixtures/ring-v1.bin");
+const FLANKS: &[u8] = include_bytes!("fixtures/flanks-v1.bin");
+const NODES: &[u8] = include_bytes!("fixtures/tree-nodes-v1.bin");
+
+macro_rules! saved {
+    ($value:expr) => {{
+        let mut bytes = vec![0; $value.snapshot_size()];
+        let needed = bytes.len();
+        assert_eq!($value.save(&mut bytes[1..]), Err(SnapshotError::BufferTooShort { needed }));
+        assert_eq!($value.save(&mut bytes), Ok(needed));
+        bytes
+    }};
+}
+
+/// Every kit at once: agents 0 to 4 are a squad, 5 to 8 use a ring, 9 and 10 flank, and 11 runs a tree.
+struct Scene {
+    arbiter: Box<Fight>,
+    squad: Squad,
+    ring: Ring,
+    flanks: Flanks,
+    nodes: TreeNodes,
+}
+
+impl Scene {
+    fn new() -> Self {
+        let (mut arbiter, agents) = fight::<12>();
+        let squad = squad_of(&mut arbiter, &agents[..5], SquadRules::default(), PLAYER);
+        let ring = Ring::new(&mut arbiter, RingRules::default()).unwrap();
+        let flanks = Flanks::new(&mut arbiter, Slots::first(2)).unwrap();
+        Self { arbiter, squad, ring, flanks, nodes: TreeNodes::new(agents[11]) }
+    }
+
+    fn reloaded(&mut self) -> Self {
+        let (mut arbiter, mut squad) = (Fight::boxed(), Squad::new(*self.squad.rules()).unwrap());
+        arbiter.restore(&saved!(self.arbiter)).unwrap();
+        squad.restore(&saved!(self.squad)).unwrap();
+        let (ring, flanks) =
+            (Ring::restore(&saved!(self.ring)).unwrap(), Flanks::restore(&saved!(self.flanks)).unwrap());
+        Self { arbiter, squad, ring, flanks, nodes: TreeNodes::restore(&saved!(self.nodes)).unwrap() }
+    }
+
+    /// Makes the call that `seed` picks, and returns its answer.
+    fn act(&mut self, seed: u64) -> String {
+        let (Self { arbiter, squad, ring, flanks, nodes }, mut random) = (self, fastrand::Rng::with_seed(seed));
+        let [grunt, soldier, flanker] = [0..5, 5..9, 9..11].map(|range| Agent::new(random.u32(range), 0));
+        let swing = Ask::new(ring.attacks()).cost(4);
+        let answer: &dyn std::fmt::Debug = match random.u8(..18) {
+            0..2 => &squad.claim(arbiter, grunt, engage()),
+            2 => &squad.release(arbiter, grunt),
+            3 => &squad.set_enemy_of(arbiter, grunt, [PLAYER, PLAYER, GUARD].get(random.usize(..4)).copied()),
+            4 => &squad.sight(arbiter, grunt, [random.f32(); 3]),
+            5 => &(squad.take_pause(arbiter, grunt, random.bool()), squad.last_sighting()),
+            6..8 => &ring.approach(arbiter, soldier, 4, Bearing(random.u16(..)), random.i32(..5_000)),
+            8 => &ring.attack(arbiter, soldier, swing),
+            9 => &ring.launch(arbiter, soldier, Launch::HandBack),
+            10 => &ring.finish(arbiter, soldier),
+            11 => &flanks.claim(arbiter, flanker, Slots::only(random.u8(..2))),
+            12 => &nodes.wait_for(arbiter, swing),
+            13 => &nodes.after_tick(arbiter),
+            14 => &step(arbiter, secs(random.u64(..5))),
+            _ => &step(arbiter, FRAME),
+        };
+        format!("{answer:?}")
+    }
+}
+
+#[test]
+fn a_game_that_is_reloaded_after_every_call_plays_as_if_never_saved() {
+    let (mut plain, mut reloaded) = (Scene::new(), Scene::new());
+    for seed in 0..1_500 {
+        assert_eq!(reloaded.act(seed), plain.act(seed), "call {seed}");
+        reloaded = reloaded.reloaded();
+        assert_eq!((&reloaded.squad, reloaded.nodes), (&plain.squad, plain.nodes));
+        assert_eq!(reloaded.arbiter.state_hash(), plain.arbiter.state_hash());
+    }
+}
+
+#[test]
+fn a_restored_squad_still_has_its_slots_taken() {
+    let mut scene = Scene::new();
+    let [first, second, third] = [0, 1, 2].map(|index| Agent::new(index, 0));
+    assert_eq!(shooters(&scene.arbiter, &scene.squad), 2);
+    let Scene { arbiter, squad, .. } = scene.reloaded();
+    assert_eq!(squad.claim(&arbiter, third, engage()), Status::Refused(Refusal::SlotsTaken));
+    assert!(arbiter.holds(first, Lane::ATTACK) && arbiter.holds(second, Lane::ATTACK));
+}
+
+/// An envelope made from the manual's description alone.
+fn sealed(tag: &[u8; 4], body: &[u64]) -> Vec<u8> {
+    let first = 1 << 32 | u64::from(u32::from_le_bytes(*tag));
+    let absorb = |hash: u64, word: &u64| (hash.rotate_left(29) ^ word).wrapping_mul(0x9E37_79B9_7F4A_7C15);
+    let checksum = [first].iter().chain(body).fold(0, absorb);
+    [&[first, 8 * (body.len() as u64 + 3)], body, &[checksum]].concat().into_iter().flat_map(u64::to_le_bytes).collect()
+}
+
+fn handle(index: u64, generation: u64, lane: u64) -> u64 {
+    lane << 56 | index << 32 | generation
+}
+
+/// Eluded, and seen again at 6 s at (1, -2, 0.5). Agent 4v1 fights enemy 1, 7v0 fights enemy 2, and 9v0 nobody.
+fn squad_body() -> Vec<u64> {
+    let memory = [6_000_000_000 << 1 | 1, 6_000_000_001, 0xC000_0000_3F80_0000, 0x3F00_0000];
+    [&memory[..], &[1 << 32 | 4, 1, handle(0, 1, 0)], &[7, 2, handle(1, 2, 0)], &[9, 0, 0]].concat()
+}
+
+#[test]
+fn the_version_1_fixtures_are_what_the_manual_describes() {
+    assert_eq!(SQUAD, sealed(b"CTKS", &squad_body()));
+    assert_eq!(RING, sealed(b"CTKR", &[handle(3, 4, 1), handle(2, 3, 0), 8]));
+    assert_eq!(FLANKS, sealed(b"CTKF", &[handle(4, 5, 1)]));
+    assert_eq!(NODES, sealed(b"CTKT", &[9, handle(5, 6, 0), 1]));
+}
+
+#[test]
+fn the_version_1_fixtures_are_written_and_read() {
+    let (mut arbiter, members) = (Fight::boxed(), [Agent::new(4, 1), Agent::new(7, 0), Agent::new(9, 0)]);
+    members.iter().for_each(|&member| arbiter.add_agent(member).unwrap());
+    let mut squad = squad_of(&mut arbiter, &members, SquadRules::default(), PLAYER);
+    squad.set_enemy_of(&mut arbiter, members[1], Some(GUARD)).unwrap();
+    squad.set_enemy_of(&mut arbiter, members[2], None).unwrap();
+    step(&mut arbiter, secs(6));
+    squad.sight(&arbiter, members[0], [1.0, -2.0, 0.5]).unwrap();
+    let ring = Ring::new(&mut arbiter, RingRules::default()).unwrap();
+    let flanks = Flanks::new(&mut arbiter, Slots::first(2)).unwrap();
+    let (mut nodes, pool) = (TreeNodes::new(members[2]), arbiter.add_pool(PoolRules::budget(1)).unwrap());
+    assert_eq!(nodes.request(&arbiter, Ask::new(pool)), NodeStatus::Failure);
+    assert_eq!([saved!(squad), saved!(ring), saved!(flanks), saved!(nodes)], [SQUAD, RING, FLANKS, NODES]);
+
+    let mut loaded = Squad::new(SquadRules::default()).unwrap();
+    loaded.restore(SQUAD).unwrap();
+    assert_eq!(loaded.last_sighting(), Some(Sighting { position: [1.0, -2.0, 0.5], at: secs(6) }));
+    assert!(loaded == squad && loaded.is_eluded(&arbiter));
+    assert_eq!((Ring::restore(RING), Flanks::restore(FLANKS)), (Ok(ring), Ok(flanks)));
+    assert_eq!(TreeNodes::restore(NODES), Ok(nodes));
+}
+
+/// Why a squad refuses `bytes`, having checked that it is untouched.
+fn squad_error(bytes: &[u8]) -> Option<SnapshotError> {
+    let mut squad = Squad::new(SquadRules { size: 4, ..SquadRules::default() }).unwrap();
+    squad.restore(SQUAD).unwrap();
+    let (before, error) = (squad.clone(), squad.restore(bytes).err());
+    assert!(error.is_none() || squad == before);
+    error
+}
+
+#[test]
+fn every_truncation_every_changed_byte_and_every_other_kind_is_refused() {
+    type Load = fn(&[u8]) -> Option<SnapshotError>;
+    let kinds: [(&[u8], Load); 4] = [
+        (SQUAD, squad_error),
+        (RING, |bytes| Ring::restore(bytes).err()),
+        (FLANKS, |bytes| Flanks::restore(bytes).err()),
+        (NODES, |bytes| TreeNodes::restore(bytes).err()),
+    ];
+    for (good, error_of) in kinds {
+        for at in 0..good.len() {
+            assert_eq!(error_of(&good[..at]), Some(SnapshotError::Truncated));
+            let mut bytes = good.to_vec();
+            for change in 1..=255 {
+                bytes[at] = good[at] ^ change;
+                assert!(error_of(&bytes).is_some(), "byte {at} ^ {change}");
+            }
+        }
+        for (other, _) in kinds {
+            assert_eq!(error_of(other), (other != good).then_some(SnapshotError::WrongKind));
+        }
+    }
+}
+
+#[test]
+fn contents_that_no_kit_could_have_written_are_refused() {
+    let (inconsistent, pool) = (Some(SnapshotError::Inconsistent), handle(0, 1, 0));
+    let no_handle = 1 << 48;
+    assert_eq!(Pool::from_bits(no_handle).to_bits(), 0);
+    let edits = [
+        ("seen after the last contact", 1, 6_000_000_002),
+        ("a position with no time", 1, 0),
+        ("a NaN position", 3, f32::NAN.to_bits().into()),
+        ("stray bits", 3, 1 << 32),
+        ("a member twice", 10, 7),
+        ("one enemy with two pools", 8, 1),
+        ("two enemies with one pool", 9, pool),
+        ("an enemy with no pool", 11, 5),
+        ("no handle", 6, no_handle),
+    ];
+    for (what, at, word) in edits {
+        let mut body = squad_body();
+        body[at] = word;
+        assert_eq!(squad_error(&sealed(b"CTKS", &body)), inconsistent, "{what}");
+    }
+    let with = |more: &[u64]| squad_error(&sealed(b"CTKS", &[&squad_body(), more].concat()));
+    assert_eq!([with(&[20, 0, 0]), with(&[20, 0]), with(&[20, 0, 0, 21, 0, 0])], [None, inconsistent, inconsistent]);
+    assert_eq!(squad_error(&sealed(b"CTKS", &squad_body()[..4])), inconsistent, "a sighting of nobody");
+
+    let grid = handle(1, 2, 1);
+    for body in [&[grid, pool, 0][..], &[grid, pool, 33], &[grid, pool, 264], &[pool, pool, 8], &[0, grid, 8], &[grid]]
+    {
+        assert_eq!(Ring::restore(&sealed(b"CTKR", body)).err(), inconsistent);
+    }
+    for body in [&[0][..], &[], &[grid, 0]] {
+        assert_eq!(Flanks::restore(&sealed(b"CTKF", body)).err(), inconsistent);
+    }
+    for body in [[9, pool, 2], [9, no_handle, 0]] {
+        assert_eq!(TreeNodes::restore(&sealed(b"CTKT", &body)).err(), inconsistent);
+    }
+}
