@@ -8,3 +8,4 @@ macro_rules! page {
 }
 
 page!(semantics, "../docs/semantics.md");
+page!(recipes, "../docs/recipes.md");
