@@ -22,7 +22,7 @@ fn ticket_scheduler() -> Result<(), Error> {
     for (name, setup) in tickets::published() {
         let tally = setup.run()?;
         let [early, late] = tally.peaks;
-        let peak = if early == late { early.to_string() } else { format!("{early}, {late}") };
+        let peak = if setup.later_capacity.is_some() { format!("{early}, {late}") } else { tally.peak().to_string() };
         let (turns, lull) = (list(&tally.turns), tally.shortest_lull.map_or("-".into(), |frames| frames.to_string()));
         println!("  {name:29}{turns:27}{peak:8}{:<9}{:<7}{lull}", tally.peak_heavies, tally.peak_cost);
     }

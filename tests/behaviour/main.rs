@@ -1,13 +1,25 @@
 //! What the arbiter does, seen through its public API. Each module is one topic.
 
+mod all_rules;
 mod bad_input;
 mod calls;
+mod cooldowns;
 mod corners;
+mod directing;
+mod fallbacks;
 mod fight;
 mod granting;
+mod inspection;
 mod leases;
+mod line_order;
+mod look_ahead;
+mod named_slots;
+mod nesting;
 mod published;
 mod shipped_faults;
+mod shove;
+mod spacing;
+mod stealing;
 
 #[path = "../../examples/published/slots.rs"]
 mod slots;
