@@ -36,7 +36,6 @@ impl Agent {
 ///
 /// An arbiter has three lanes unless its type says otherwise, and at most eight.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(transparent))]
 pub struct Lane(pub u8);
 
 impl Lane {

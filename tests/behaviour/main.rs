@@ -16,6 +16,7 @@ mod look_ahead;
 mod named_slots;
 mod nesting;
 mod published;
+mod rules_file;
 mod shipped_faults;
 mod shove;
 mod spacing;
