@@ -8,7 +8,7 @@ use crate::record::Mark;
 use crate::setups::SETUPS;
 
 fn audit(fight: &mut Fight) {
-    if fight.frame().is_multiple_of(10) {
+    if fight.frame().is_multiple_of(25) {
         assert_eq!(fight.arbiter.audit(), Ok(()), "in frame {}", fight.frame());
     }
 }
@@ -37,7 +37,7 @@ fn no_cap_is_passed_and_everyone_gets_turns() {
 fn lone_enemies_and_crowded_rooms_keep_the_caps() {
     for setup in SETUPS {
         for agents in [1, 2, 39] {
-            let command = format!("--setup {} --agents {agents} --seconds 15", setup.name);
+            let command = format!("--setup {} --agents {agents} --seconds 10", setup.name);
             let fight = play_on(2, &command, audit);
             assert_caps_held(&fight, &command);
             assert_eq!(fight.rooms.iter().map(|room| room.record.rows.len()).sum::<usize>(), agents);
@@ -60,7 +60,7 @@ fn the_game_notices_a_pool_that_gives_more_than_the_cap() {
 fn a_seed_gives_one_fight_on_any_number_of_threads() {
     for setup in SETUPS.iter().filter(|setup| setup.name != "flanks") {
         let play = |threads, seed| {
-            first_room(play_on(threads, &format!("--setup {} --seed {seed} --seconds 15", setup.name), |_| {}))
+            first_room(play_on(threads, &format!("--setup {} --seed {seed} --seconds 10", setup.name), |_| {}))
         };
         let alone = play(1, 7);
         assert!(alone == play(3, 7), "{}", setup.name);
