@@ -70,7 +70,7 @@ impl<S: Storage> ArbiterIn<S> {
     }
 
     /// An idle agent's claim on the spot, from a pool with no rule but its budget and a reissue delay.
-    #[inline(always)]
+    #[inline(never)]
     fn claim_bare(&self, agent: Agent, handle: Pool, cost: u16, row: usize, old: Claim) -> Status {
         if let Ok(id) = self.id_of(handle)
             && let pool = &self.pools[id]
