@@ -1,4 +1,56 @@
 //! Decides which enemies in a game may attack, flank or speak, and when.
+//!
+//! Five enemies, one player, and at most two may attack. An [`Arbiter`] owns that rule. Agents ask, act while they hold
+//! a ticket, and give it back. They never learn the policy, so a change of [`PoolRules`] turns the same agents into a
+//! duel, a pack or a boss fight.
+//!
+//! ```
+//! use combat_tokens::{Agent, Arbiter, Ask, PoolRules};
+//! use core::time::Duration;
+//!
+//! let mut arbiter = Arbiter::<64, 8>::new(); // room for 64 entity indices and 8 pools
+//! let player = arbiter.add_pool(PoolRules::budget(2))?;
+//! let grunts = [0, 1, 2].map(|index| Agent::new(index, 0));
+//! for grunt in grunts {
+//!     arbiter.add_agent(grunt)?;
+//!     assert!(arbiter.request(grunt, Ask::new(player)).is_waiting());
+//! }
+//! arbiter.tick(Duration::from_millis(16));
+//!
+//! let attacking = grunts.map(|grunt| arbiter.request(grunt, Ask::new(player)).is_held());
+//! assert_eq!(attacking, [true, true, false]); // the third circles, or takes cover
+//!
+//! arbiter.release(grunts[0], player);
+//! arbiter.tick(Duration::from_millis(16));
+//! assert!(arbiter.holds(grunts[2], player));
+//! # Ok::<(), combat_tokens::Error>(())
+//! ```
+//!
+//! # The real-time contract
+//!
+//! - No call allocates, takes a lock or panics, on any input. Bad input gets a typed reason and changes nothing.
+//! - Sizes are fixed when the arbiter is built. A full pool table is an [`Error`]; lines and events cannot fill up.
+//! - Methods that take `&self` may be called from any number of jobs at once. The rest run between the jobs.
+//! - An unchanged request writes nothing, and a tick costs only what changed or fell due.
+//!
+//! # Where to look
+//!
+//! Every method is on [`ArbiterIn`], of which [`Arbiter`] and [`View`] are aliases.
+//!
+//! | To | Call |
+//! |---|---|
+//! | act, from a job | [`request`](ArbiterIn::request), [`holds`](ArbiterIn::holds), [`release`](ArbiterIn::release), [`switch`](ArbiterIn::switch), [`lock`](ArbiterIn::lock), [`refresh`](ArbiterIn::refresh), [`revoke`](ArbiterIn::revoke), [`shove`](ArbiterIn::shove) |
+//! | end a frame | [`tick`](ArbiterIn::tick), then [`events`](ArbiterIn::events) |
+//! | spawn and despawn | [`add_agent`](ArbiterIn::add_agent), [`remove_agent`](ArbiterIn::remove_agent), [`sweep`](ArbiterIn::sweep) |
+//! | set the rules | [`add_pool`](ArbiterIn::add_pool), [`add_child`](ArbiterIn::add_child), [`add_cooldown`](ArbiterIn::add_cooldown), [`set_rules`](ArbiterIn::set_rules) |
+//! | direct a fight | [`set_capacity`](ArbiterIn::set_capacity), [`shut`](ArbiterIn::shut), [`revoke_pool`](ArbiterIn::revoke_pool) |
+//! | plan and debug | [`would_grant`](ArbiterIn::would_grant), [`explain`](ArbiterIn::explain), [`table`](ArbiterIn::table), [`audit`](ArbiterIn::audit) |
+//! | save and roll back | [`save`](ArbiterIn::save), [`restore`](ArbiterIn::restore), [`copy_from`](ArbiterIn::copy_from), [`state_hash`](ArbiterIn::state_hash) |
+//! | use squads, rings, flanks or behaviour trees | [`kit`] |
+//!
+//! # Features
+//!
+//! The crate is always `no_std`. `alloc` adds `Arbiter::boxed`, and `serde` reads rules from designers' files.
 
 #![no_std]
 

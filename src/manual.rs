@@ -9,3 +9,4 @@ macro_rules! page {
 
 page!(semantics, "../docs/semantics.md");
 page!(recipes, "../docs/recipes.md");
+page!(getting_started, "../docs/getting-started.md");

@@ -20,6 +20,9 @@ pub(crate) struct Hot {
     pub pool_generation: Atomic32,
 }
 
+#[cfg(not(loom))]
+const _: () = assert!(size_of::<Hot>() == 16 && size_of::<Book>() == 64);
+
 impl Hot {
     #[inline(always)]
     pub fn claim(&self) -> Claim {

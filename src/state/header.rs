@@ -81,11 +81,11 @@ impl Used {
 
     /// The words of the pools' marks and timers.
     pub fn pool_index(&self) -> Runs {
-        Runs::first(self.sizes.pools.div_ceil(BLOCK))
+        Runs::first(self.sizes.pools.div_ceil(BLOCK) + 1)
     }
 
     /// The words of the rows' marks and timers.
     pub fn row_index(&self) -> Runs {
-        Runs::first((self.sizes.agents * self.sizes.lanes).div_ceil(BLOCK))
+        Runs::first((self.sizes.agents * self.sizes.lanes).div_ceil(BLOCK) + 1)
     }
 }

@@ -116,17 +116,17 @@ impl<S: Storage> ArbiterIn<S> {
 
     #[inline(always)]
     pub(crate) fn changed(&self) -> Marks<'_> {
-        Marks::new(&self.summaries.changed, self.changed_leaves.all(), self.hot.all().len())
+        Marks::new(&self.tops.changed, self.changed_words.all(), self.hot.all().len())
     }
 
     #[inline(always)]
     pub(crate) fn stirred(&self) -> Marks<'_> {
-        Marks::new(&self.summaries.stirred, self.stirred_leaves.all(), self.pools.all().len())
+        Marks::new(&self.tops.stirred, self.stirred_words.all(), self.pools.all().len())
     }
 
     #[inline(always)]
     pub(crate) fn woken(&self) -> Marks<'_> {
-        Marks::new(&self.summaries.woken, self.woken_leaves.all(), self.pools.all().len())
+        Marks::new(&self.tops.woken, self.woken_words.all(), self.pools.all().len())
     }
 }
 
@@ -147,10 +147,10 @@ impl<S: StorageMut> ArbiterIn<S> {
     #[inline(always)]
     pub(crate) fn fire_timers(&mut self) {
         let now = self.header.now;
-        let changed = Marks::new(&self.summaries.changed, self.changed_leaves.all(), self.hot.all().len());
+        let changed = Marks::new(&self.tops.changed, self.changed_words.all(), self.hot.all().len());
         let (blocks, deadlines) = (self.row_blocks.all_mut(), self.row_deadlines.all_mut());
         Timers { bounds: &mut self.row_bounds, blocks, deadlines }.fire(now, |row| changed.insert::<ALONE>(row));
-        let stirred = Marks::new(&self.summaries.stirred, self.stirred_leaves.all(), self.pools.all().len());
+        let stirred = Marks::new(&self.tops.stirred, self.stirred_words.all(), self.pools.all().len());
         let (blocks, deadlines) = (self.pool_blocks.all_mut(), self.pool_deadlines.all_mut());
         Timers { bounds: &mut self.pool_bounds, blocks, deadlines }.fire(now, |pool| stirred.insert::<ALONE>(pool));
     }

@@ -7,17 +7,10 @@ use core::iter;
 
 use super::sync::Atomic64;
 
-/// The words of a set that a table of any size is sure to have room for.
-#[derive(Default)]
-pub(crate) struct Summary {
-    top: Atomic64,
-    first_middle: Atomic64,
-}
-
 #[derive(Clone, Copy)]
 pub(crate) struct Marks<'a> {
-    summary: &'a Summary,
-    /// The leaves, then the other middle words.
+    top: &'a Atomic64,
+    /// The leaves, then the middle words.
     words: &'a [Atomic64],
     leaves: usize,
 }
@@ -57,10 +50,10 @@ pub(crate) fn group_shift(len: usize, count: usize) -> u32 {
 }
 
 impl<'a> Marks<'a> {
-    /// A set of the numbers below `len`. It uses at most one of `words` for every 32 of them.
+    /// A set of the numbers below `len`. It needs one of `words` for every 32 of them, and one more.
     #[inline(always)]
-    pub fn new(summary: &'a Summary, words: &'a [Atomic64], len: usize) -> Self {
-        Self { summary, words, leaves: len.div_ceil(64) }
+    pub fn new(top: &'a Atomic64, words: &'a [Atomic64], len: usize) -> Self {
+        Self { top, words, leaves: len.div_ceil(64) }
     }
 
     #[inline(always)]
@@ -70,8 +63,8 @@ impl<'a> Marks<'a> {
 
     #[inline(always)]
     fn middle(self, at: usize) -> &'a Atomic64 {
-        let later = self.words.get(self.leaves + at - 1).filter(|_| at != 0 && self.leaves > 64);
-        later.unwrap_or(&self.summary.first_middle)
+        // Never out of range. The fallback only keeps a panic out of the binary.
+        self.words.get(self.leaves + at).unwrap_or(self.top)
     }
 
     /// The middle words below one top bit.
@@ -90,8 +83,8 @@ impl<'a> Marks<'a> {
         leaf.insert::<SHARED>(1 << (id % 64));
         self.middle(id / 4096).insert::<SHARED>(1 << (id / 64 % 64));
         let group = 1 << (((id / 4096) >> self.shift()) % 64);
-        if !SHARED || self.summary.top.get() & group == 0 {
-            self.summary.top.insert::<SHARED>(group);
+        if !SHARED || self.top.get() & group == 0 {
+            self.top.insert::<SHARED>(group);
         }
     }
 
@@ -108,14 +101,14 @@ impl<'a> Marks<'a> {
 
     #[inline(always)]
     pub fn is_empty(self) -> bool {
-        self.summary.top.get() == 0
+        self.top.get() == 0
     }
 
     /// Moves the lowest numbers into `batch`, as many as fit. Needs the arbiter to itself.
     #[inline(always)]
     pub fn take(self, batch: &mut Batch) {
         let mut len = 0;
-        'groups: for group in ones(self.summary.top.get()) {
+        'groups: for group in ones(self.top.get()) {
             for at in self.group(group) {
                 let mut middle = self.middle(at).get();
                 // One loop for both levels: a loop for each leaf would end unpredictably, about once for each number.
@@ -136,13 +129,13 @@ impl<'a> Marks<'a> {
                     break 'groups;
                 }
             }
-            self.summary.top.set(self.summary.top.get() & !(1 << group));
+            self.top.set(self.top.get() & !(1 << group));
         }
         batch.len = len;
     }
 
     pub fn iter(self) -> impl Iterator<Item = usize> + Clone {
-        ones(self.summary.top.get())
+        ones(self.top.get())
             .flat_map(move |group| self.group(group))
             .flat_map(move |at| ones(self.middle(at).get()).map(move |bit| at * 64 + bit))
             .flat_map(move |word| ones(self.words.get(word).map_or(0, Atomic64::get)).map(move |bit| word * 64 + bit))

@@ -2,7 +2,9 @@
 
 use core::marker::PhantomData;
 use core::ops::{Deref, DerefMut, Index, IndexMut};
-use core::slice;
+use core::{ptr, slice};
+
+use portable_atomic::AtomicU16;
 
 use crate::types::error::Error;
 
@@ -62,6 +64,33 @@ extent!(One, T, |_| 1, slice::from_ref, slice::from_mut);
 extent!(PerAgent, [T; A], |sizes| sizes.agents, <[T; A]>::as_slice, <[T; A]>::as_mut_slice);
 extent!(PerPool, [T; P], |sizes| sizes.pools, <[T; P]>::as_slice, <[T; P]>::as_mut_slice);
 extent!(PerRow, [[T; A]; L], |sizes| sizes.agents * sizes.lanes, <[_]>::as_flattened, <[_]>::as_flattened_mut);
+extent!(RowIndex, Quarter<T, A>, |sizes| quarter(sizes.agents), Quarter::flat, Quarter::flat_mut);
+extent!(PoolIndex, Quarter<T, P>, |sizes| quarter(sizes.pools), Quarter::flat, Quarter::flat_mut);
+
+/// Room for `2 + N / 4` words, which stable Rust cannot write as an array length. That is a word for every 32 rows of
+/// eight lanes, and some to spare.
+#[repr(C)]
+pub struct Quarter<T, const N: usize>([T; 2], [AtomicU16; N]);
+
+const fn quarter(len: usize) -> usize {
+    2 + len / 4
+}
+
+impl<T, const N: usize> Quarter<T, N> {
+    #[inline(always)]
+    fn flat(&self) -> &[T] {
+        const { assert!(size_of::<T>() == 8) };
+        // SAFETY: the fields are that many aligned words with no gap. `T` is an integer or an atomic one, so any bits
+        // are valid, and the tail is atomic too, so it may change behind `&`.
+        unsafe { slice::from_raw_parts(ptr::from_ref(self).cast(), quarter(N)) }
+    }
+
+    #[inline(always)]
+    fn flat_mut(&mut self) -> &mut [T] {
+        // SAFETY: as in `flat`.
+        unsafe { slice::from_raw_parts_mut(ptr::from_mut(self).cast(), quarter(N)) }
+    }
+}
 
 /// Where an arbiter's tables live. Write `&ArbiterIn<impl Storage>` to take any arbiter or view.
 ///

@@ -7,10 +7,10 @@ use core::{fmt, ptr, slice};
 use super::agent::{Book, Hot, Notes, Personal, Record, StoredTerms};
 use super::header::{Header, Runs, Used};
 use super::log::{History, Notice};
-use super::marks::Summary;
 use super::pool::{Detail, PoolRow, Sketch};
 use super::storage::{
-    Borrowed, Extent, Inline, One, PerAgent, PerPool, PerRow, Placed, Sizes, Storage, StorageMut, Table,
+    Borrowed, Extent, Inline, One, PerAgent, PerPool, PerRow, Placed, PoolIndex, RowIndex, Sizes, Storage, StorageMut,
+    Table,
 };
 use super::sync::Atomic64;
 use super::timers::Bounds;
@@ -25,12 +25,12 @@ pub type Arbiter<const AGENTS: usize, const POOLS: usize, const LANES: usize = 3
 /// An arbiter as jobs see it: `Copy` and `Sync`, with every `&self` method and no size in its type.
 pub type View<'a> = ArbiterIn<Borrowed<'a>>;
 
-/// The upper levels of the three sets of marks.
+/// The top words of the three sets of marks.
 #[derive(Default)]
-pub(crate) struct Summaries {
-    pub changed: Summary,
-    pub stirred: Summary,
-    pub woken: Summary,
+pub(crate) struct Tops {
+    pub changed: Atomic64,
+    pub stirred: Atomic64,
+    pub woken: Atomic64,
 }
 
 macro_rules! tables {
@@ -132,19 +132,18 @@ tables! {
     details: Detail, PerPool, pools;
     sketches: Sketch, PerPool, none;
     history: History, One, single;
-    summaries: Summaries, One, single;
-    // Stable Rust cannot divide a const parameter, so these leaves have far more words than they use.
+    tops: Tops, One, single;
     /// Rows that calls have changed.
-    changed_leaves: Atomic64, PerAgent, row_index;
+    changed_words: Atomic64, RowIndex, row_index;
     /// Pools whose timers or line the next tick must look at.
-    stirred_leaves: Atomic64, PerPool, pool_index;
+    stirred_words: Atomic64, PoolIndex, pool_index;
     /// Roots that this tick must serve.
-    woken_leaves: Atomic64, PerPool, pool_index;
+    woken_words: Atomic64, PoolIndex, pool_index;
     row_bounds: Bounds, One, single;
-    row_blocks: u64, PerAgent, row_index;
+    row_blocks: u64, RowIndex, row_index;
     row_deadlines: u64, PerRow, lanes;
     pool_bounds: Bounds, One, single;
-    pool_blocks: u64, PerPool, pool_index;
+    pool_blocks: u64, PoolIndex, pool_index;
     pool_deadlines: u64, PerPool, pools;
 }
 
@@ -178,6 +177,8 @@ impl<const AGENTS: usize, const POOLS: usize, const LANES: usize> Arbiter<AGENTS
     }
 
     /// An empty arbiter built on the heap, and never on the stack. Needs the `alloc` feature.
+    ///
+    /// All of its memory may be written at once: `size_of` gives the amount.
     #[cfg(feature = "alloc")]
     pub fn boxed() -> alloc::boxed::Box<Self> {
         let () = Self::SIZES_ARE_WITHIN_LIMITS;
