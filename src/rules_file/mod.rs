@@ -20,6 +20,7 @@ const MAX_LANES: usize = 8;
 #[derive(Serialize, Deserialize)]
 #[serde(rename = "PoolRules", expecting = "a pool's rules", default, deny_unknown_fields)]
 struct Written {
+    #[serde(serialize_with = "write_capacity", deserialize_with = "read_capacity")]
     capacity: Option<u16>,
     slots: Slots,
     lane: Lane,
@@ -36,6 +37,15 @@ struct Written {
     steal: Option<Steal>,
     shove: Shove,
     supports: Option<Lane>,
+}
+
+fn write_capacity<S: Serializer>(capacity: &Option<u16>, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_u16(capacity.unwrap_or(u16::MAX))
+}
+
+/// A `null` is not an omission: exporters write one for an empty cell or a NaN.
+fn read_capacity<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<u16>, D::Error> {
+    u16::deserialize(deserializer).map(Some)
 }
 
 /// Builds one of the two rule structs from the other. A field that only one of them has does not compile.

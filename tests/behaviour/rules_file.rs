@@ -67,6 +67,8 @@ fn a_file_with_no_capacity_and_no_slots_does_not_mean_no_limit() {
     for text in ["", "lease = '5s'", "slots = []"] {
         assert_refused(text, "a pool needs `capacity` or `slots`");
     }
+    let error = serde_json::from_value::<PoolRules>(json!({ "capacity": null, "slots": [0] })).unwrap_err();
+    assert_eq!(error.to_string(), "invalid type: null, expected u16");
 }
 
 #[test]
