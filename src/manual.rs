@@ -10,3 +10,5 @@ macro_rules! page {
 page!(semantics, "../docs/semantics.md");
 page!(recipes, "../docs/recipes.md");
 page!(getting_started, "../docs/getting-started.md");
+page!(rules, "../docs/rules.md");
+page!(debugging, "../docs/debugging.md");
