@@ -46,6 +46,9 @@ pub const fn ask(pool: Pool) -> Ask {
     Ask::new(pool)
 }
 
+/// Something that a game does to a fight and one of its pools.
+pub type Deed = fn(&mut Fight, Pool);
+
 pub struct Fight(Box<Arbiter<AGENTS, POOLS>>);
 
 impl Deref for Fight {

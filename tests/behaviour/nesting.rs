@@ -128,7 +128,7 @@ fn supported(way: Grant, ring: PoolRules) -> (Fight, [Pool; 3]) {
 
 #[test]
 fn losing_a_position_loses_all_that_it_supported() {
-    let losses: [(fn(&mut Fight, Pool), End); 4] = [
+    let losses: [(Deed, End); 4] = [
         (|fight, _| _ = fight.revoke_for(A, &[Lane::POSITION], NO_TIME), End::Revoked),
         (|fight, ring| fight.revoke_pool(ring).unwrap(), End::Revoked),
         (|fight, ring| fight.remove_pool(ring).unwrap(), End::PoolRemoved),

@@ -28,7 +28,7 @@ fn a_gap_after_a_grant_lets_one_waiter_through_in_a_tick() {
 #[test]
 fn each_kind_of_end_has_its_own_gap() {
     let gaps = budget(2).gap_after_release(ms(100)).gap_after_revoke(ms(200)).gap_after_removal(ms(300));
-    let ends: [(fn(&mut Fight, Pool), u64); 7] = [
+    let ends: [(Deed, u64); 7] = [
         (|fight, pool| _ = fight.release(A, pool), 100),
         (|fight, _| _ = fight.revoke(A), 200),
         (|fight, pool| fight.revoke_pool(pool).unwrap(), 200),
