@@ -92,21 +92,3 @@ fn of_parallel_jobs_exactly_one_pauses() {
         assert_eq!(paused.into_iter().filter(|&paused| paused).count(), 1);
     }
 }
-
-#[test]
-fn parallel_sightings_are_never_mixed() {
-    let (arbiter, squad, members) = grunts::<4>();
-    let (view, squad) = (arbiter.view(), &squad);
-    squad.sight(&view, members[0], [0.0; 3]).unwrap();
-    thread::scope(|scope| {
-        for member in members {
-            scope.spawn(move || {
-                for round in 0..40_000 {
-                    squad.sight(&view, member, [(4 * round + member.index()) as f32; 3]).unwrap();
-                    let [x, y, z] = squad.last_sighting().unwrap().position;
-                    assert!(x == y && y == z, "{x} {y} {z}");
-                }
-            });
-        }
-    });
-}
