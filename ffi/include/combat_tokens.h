@@ -7,12 +7,15 @@
 //             shared     Takes `const ct_arbiter *`. Any number of threads may be in shared calls at once.
 //             exclusive  Takes `ct_arbiter *`. No other call on that arbiter may be under way.
 //             any        Touches no arbiter.
+//           A squad, a ring or a set of tree nodes goes by its pointer too: `const` is shared, and the rest exclusive.
 // Codes     `CT_OK` is zero. `CT_REFUSED_*` is a normal "no". `CT_ERROR_*` is bad input, and changes no state.
 // Pointers  Null or misaligned is an error, unless the function says "or null". An empty array may be null. Any other
 //           pointer must be good for its type and count, and what a call writes must not overlap its other arguments.
 //           Outputs are written only with `CT_OK`, unless the function says otherwise.
 // Times     Seconds of game time, rounded to the nanosecond. NaN or a negative time is `CT_ERROR_BAD_TIME`.
 // Settings  Start each from its `ct_default_*` function. A zeroed one is `CT_ERROR_NOT_INITIALISED`.
+// Kits      `ct_squad`, `ct_ring` and `ct_tree` hold no pointers: copy them freely, but do not write inside them. Use
+//           each with one arbiter, and save it at the same moment. Their saves and restores work as the arbiter's do.
 // Lists     Each `ct_list_*` passes over `skip` items, writes up to `capacity`, and sets `*count` to the number
 //           written. It returns `CT_MORE` in place of `CT_OK` if items are left.
 // Text      Each `ct_write_*` writes a terminated string, cut to fit, and sets `*size` to the bytes that the whole
@@ -89,7 +92,7 @@ enum ct_code
     CT_ERROR_MISALIGNED_POINTER,
     /// The pointer is not from `ct_init`, or the block has moved.
     CT_ERROR_NOT_AN_ARBITER,
-    /// A settings struct did not start from its `ct_default_*` function.
+    /// Settings did not start from their `ct_default_*` function, or a kit from its `ct_*_init`.
     CT_ERROR_NOT_INITIALISED,
     /// A number is none of its enum's values, or is beyond its stated range.
     CT_ERROR_OUT_OF_RANGE,
@@ -157,6 +160,20 @@ enum ct_code
     CT_ERROR_SNAPSHOT_INCONSISTENT,
     /// The snapshot does not fit its target.
     CT_ERROR_SNAPSHOT_TOO_LARGE,
+    /// A squad's size is outside 1 to 16.
+    CT_ERROR_BAD_SQUAD_SIZE = 192,
+    /// A squad's recruiting radius is negative or NaN.
+    CT_ERROR_BAD_RADIUS,
+    /// A ring has no positions or more than 32, or flanks have no slots.
+    CT_ERROR_NO_SLOTS,
+    /// The squad has no room for another member.
+    CT_ERROR_SQUAD_FULL,
+    /// The agent is not in the squad.
+    CT_ERROR_NOT_A_MEMBER,
+    /// Other members fight the same enemy under another cap.
+    CT_ERROR_CAP_DIFFERS,
+    /// A position or an angle is NaN or infinite.
+    CT_ERROR_NOT_FINITE,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
@@ -231,6 +248,27 @@ enum ct_change
 typedef enum ct_change ct_change;
 #else
 typedef uint8_t ct_change;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+/// What a node answers. Map it to the tree library's own status.
+enum ct_node
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint8_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+    /// The node cannot do its job.
+    CT_NODE_FAILURE,
+    /// The node is done.
+    CT_NODE_SUCCESS,
+    /// Tick the node again.
+    CT_NODE_RUNNING,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum ct_node ct_node;
+#else
+typedef uint8_t ct_node;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
@@ -313,6 +351,44 @@ enum ct_naming
 typedef enum ct_naming ct_naming;
 #else
 typedef uint8_t ct_naming;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+/// What a squad does when its members fight different enemies.
+enum ct_split
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint8_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+    /// Its slots are bypassed, as they are for a squad of one. Each enemy's cap still applies.
+    CT_SPLIT_LIFT_CAP,
+    /// It has a full set of slots for each enemy, and never bypasses them.
+    CT_SPLIT_SLOTS_PER_ENEMY,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum ct_split ct_split;
+#else
+typedef uint8_t ct_split;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+/// What launching an attack does with the attacker's position.
+enum ct_launch
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint8_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+    /// It is locked until the attack is finished.
+    CT_LAUNCH_KEEP_POSITION,
+    /// It is handed back at once, so that attackers rotate.
+    CT_LAUNCH_HAND_BACK,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum ct_launch ct_launch;
+#else
+typedef uint8_t ct_launch;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
@@ -630,6 +706,162 @@ typedef struct ct_transition {
     ct_end end;
 } ct_transition;
 
+/// A ring's size, and the rules of its two pools. Start from `ct_default_ring_rules`.
+typedef struct ct_ring_rules {
+    /// The pool of positions, whose `slots` and `supports` the ring sets. By default 12 units, with stealing.
+    struct ct_rules grid;
+    /// The pool of attacks. By default 10 units.
+    struct ct_rules attacks;
+    /// A pool above the attacks, which take its lane, grant and order. Default zero: none.
+    ct_pool cap;
+    /// How many positions there are: 1 to 32. Default 8.
+    uint8_t positions;
+} ct_ring_rules;
+
+/// Evenly spaced positions around one target, and the attacks made from them. It takes two of `ct_sizes.pools`.
+typedef struct ct_ring {
+    /// Not for reading or writing.
+    uint64_t opaque[6];
+} ct_ring;
+
+/// What a ring is made of.
+typedef struct ct_ring_parts {
+    /// The pool of positions. A ticket's slot is its position.
+    ct_pool grid;
+    /// The pool of attacks.
+    ct_pool attacks;
+    /// How many positions there are.
+    uint8_t positions;
+} ct_ring_parts;
+
+/// A direction on the ground, in 65,536ths of a turn from the x axis towards the y axis.
+typedef uint16_t ct_bearing;
+
+/// A leader and up to 15 followers, who share slots and a memory of their enemy. It takes a pool for each enemy.
+typedef struct ct_squad {
+    /// Not for reading or writing.
+    uint64_t opaque[128];
+} ct_squad;
+
+/// A place in the game's world.
+typedef struct ct_point {
+    /// Its three coordinates, in any order that the game keeps to.
+    float xyz[3];
+} ct_point;
+
+/// A monster that might join a squad.
+typedef struct ct_recruit {
+    /// Who it is.
+    struct ct_agent agent;
+    /// Any number that tells the game's kinds of monster apart.
+    uint32_t kind;
+    /// Where it is.
+    struct ct_point position;
+} ct_recruit;
+
+/// Whom a member fights.
+typedef struct ct_enemy {
+    /// Any number that tells the game's targets apart.
+    uint64_t id;
+    /// A pool, with no slots, that limits all who attack this target, or zero.
+    ct_pool cap;
+} ct_enemy;
+
+/// Weights that turn view, range and rest into a priority, in milliseconds. Start from `ct_default_scoring`.
+typedef struct ct_scoring {
+    /// Leave it as it is.
+    uint32_t stamp;
+    /// An agent is in view if the dot product of the camera's forward and the way to it is above this. Default 0.5.
+    float view_above;
+    /// Gained by being in view. Default 2,000.
+    uint32_t view_bonus;
+    /// The weapon's best range, in the game's unit of length. Default 1.5.
+    float best_range;
+    /// Lost for each unit of length from the best range. Default 1,000.
+    uint32_t range_penalty;
+    /// The most that range can lose. Default 30,000.
+    uint32_t max_range_penalty;
+    /// Gained for each whole second since the agent's last completed attack. Default 500.
+    uint32_t rest_bonus;
+    /// The most that rest can gain, and what an agent that has never attacked gets. Default 5,000.
+    uint32_t max_rest_bonus;
+    /// Off screen, `ct_request_scored` passes over choices that cost more. Default `UINT16_MAX`.
+    uint16_t off_screen_cost;
+} ct_scoring;
+
+/// A bearing as an angle and as a unit offset.
+typedef struct ct_direction {
+    /// From 0 up to a whole turn.
+    float radians;
+    /// Its cosine.
+    float x;
+    /// Its sine.
+    float y;
+} ct_direction;
+
+/// A squad's slots and habits. Start from `ct_default_squad_rules`.
+typedef struct ct_squad_rules {
+    /// The rules of its pool for each enemy. By default all the `CT_SLOTS_*`, granted on the spot or refused.
+    struct ct_rules pool;
+    /// An enemy that is unseen for longer than this has eluded it. Default 5.
+    double eluded_after;
+    /// How far it recruits, in the game's unit of length. Default 1,024.
+    float radius;
+    /// A `ct_split`. Default `CT_SPLIT_LIFT_CAP`.
+    uint32_t split;
+    /// The most members, the leader included: 1 to 16. Default 5.
+    uint8_t size;
+} ct_squad_rules;
+
+/// Who leads a squad, and what it knows.
+typedef struct ct_squad_state {
+    /// The member that has been in it longest, or `CT_NOBODY`.
+    struct ct_agent leader;
+    /// With `has_enemy`, the enemy of the first member, from the leader down, who has one.
+    uint64_t enemy;
+    /// The game time at which any member last saw that enemy, or `CT_UNSET`.
+    double seen_at;
+    /// Where the enemy was then.
+    struct ct_point seen_position;
+    /// Some member has an enemy.
+    bool has_enemy;
+    /// Members fight different enemies.
+    bool split;
+    /// The enemy has been unseen for too long, and no member has paused since.
+    bool eluded;
+} ct_squad_state;
+
+/// One of a squad.
+typedef struct ct_member {
+    /// Who it is.
+    struct ct_agent agent;
+    /// The pool that it claims from, or zero if it has no enemy.
+    ct_pool pool;
+    /// The id of its enemy, if it has one.
+    uint64_t enemy;
+} ct_member;
+
+/// One agent's token nodes, for its blackboard. They look after one claim: keep another set for each lane.
+typedef struct ct_tree {
+    /// Not for reading or writing.
+    uint64_t opaque[8];
+} ct_tree;
+
+/// Among a default squad's slots: two human grunts may fire.
+#define CT_SLOTS_GRUNT_ENGAGE 3
+
+/// Among a default squad's slots: two may throw grenades.
+#define CT_SLOTS_GRUNT_GRENADE 12
+
+/// Among a default squad's slots: two alien grunts may fire hornets.
+#define CT_SLOTS_ALIEN_HORNET 48
+
+/// Among a default squad's slots: one may chase.
+#define CT_SLOTS_ALIEN_CHASE 64
+
+/// Among a default squad's slots: three houndeyes may attack.
+#define CT_SLOTS_HOUNDEYE_ATTACK 896
+
 /// The default lane, and the one that `ct_revoke` ends.
 #define CT_LANE_ATTACK 0
 
@@ -912,6 +1144,247 @@ ct_code ct_copy(struct ct_arbiter *to, struct ct_arbiter *from);
 
 /// A hash of all that decides the fight's future, the same on every platform. Threads: exclusive.
 ct_code ct_get_state_hash(struct ct_arbiter *arbiter, uint64_t *hash);
+
+/// Adds a pool with a slot for each flank. It is in `CT_LANE_POSITION`, grants on the spot, and has a lease of 3 s.
+///
+/// `ct_release`, `ct_would_grant` and the rest work on it as on any pool. Threads: exclusive.
+ct_code ct_add_flanks(struct ct_arbiter *arbiter, ct_slots flanks, ct_pool *pool);
+
+/// Claims one of `flanks`, or refreshes the one that is held. Call it every frame while the plan lasts.
+///
+/// It answers as `ct_switch` does. Threads: shared.
+ct_code ct_flanks_claim(const struct ct_arbiter *arbiter,
+                        ct_pool pool,
+                        struct ct_agent agent,
+                        ct_slots flanks,
+                        struct ct_status *status);
+
+/// The flanks that are free or the agent's own. It takes constant time: replan when it changes. Threads: shared.
+ct_code ct_flanks_get_available(const struct ct_arbiter *arbiter,
+                                ct_pool pool,
+                                struct ct_agent agent,
+                                ct_slots *flanks);
+
+/// A planning cost: `base` if any of `flanks` is available, and otherwise ten times that. Threads: shared.
+ct_code ct_flanks_get_cost(const struct ct_arbiter *arbiter,
+                           ct_pool pool,
+                           struct ct_agent agent,
+                           ct_slots flanks,
+                           uint32_t base,
+                           uint32_t *cost);
+
+/// Of those who hold any of `flanks`, the one with the lowest index, or `CT_NOBODY`. Threads: shared.
+ct_code ct_flanks_get_holder(const struct ct_arbiter *arbiter, ct_pool pool, ct_slots flanks, struct ct_agent *holder);
+
+/// The default rules for a ring. Threads: any.
+struct ct_ring_rules ct_default_ring_rules(void);
+
+/// Makes a ring, and adds both of its pools or neither. Threads: exclusive.
+ct_code ct_ring_init(struct ct_arbiter *arbiter, struct ct_ring *ring, const struct ct_ring_rules *rules);
+
+/// The target is gone: removes both pools. The next tick reports each claim that ended. Threads: exclusive.
+ct_code ct_ring_remove(struct ct_arbiter *arbiter, const struct ct_ring *ring);
+
+/// A ring's pools, for any call that takes one. Threads: any.
+ct_code ct_ring_get_parts(const struct ct_ring *ring, struct ct_ring_parts *parts);
+
+/// Where a position is. Position 0 is at bearing 0. Threads: any.
+ct_code ct_ring_get_bearing(const struct ct_ring *ring, uint8_t position, ct_bearing *bearing);
+
+/// The position nearest to a bearing, free or not. Threads: any.
+ct_code ct_ring_get_position(const struct ct_ring *ring, ct_bearing bearing, uint8_t *position);
+
+/// Asks for the free position nearest to `bearing`, or keeps the one that the agent has. Call it every frame.
+///
+/// `weight` counts against the grid's capacity. It answers as `ct_request` does. Threads: shared.
+ct_code ct_ring_approach(const struct ct_arbiter *arbiter,
+                         const struct ct_ring *ring,
+                         struct ct_agent agent,
+                         uint16_t weight,
+                         ct_bearing bearing,
+                         int32_t priority,
+                         struct ct_status *status);
+
+/// A `ct_request` to the ring's attacks, whatever pool `ask` names. With no position it is refused. Threads: shared.
+ct_code ct_ring_attack(const struct ct_arbiter *arbiter,
+                       const struct ct_ring *ring,
+                       const struct ct_ask *ask,
+                       struct ct_status *status);
+
+/// Locks the attack. Unless this returns `CT_OK`, the swing must not start. `launch` is a `ct_launch`. Threads: shared.
+ct_code ct_ring_launch(const struct ct_arbiter *arbiter,
+                       const struct ct_ring *ring,
+                       struct ct_agent agent,
+                       uint32_t launch);
+
+/// Ends the attack claim. A position that was kept can be stolen again. Threads: shared.
+ct_code ct_ring_finish(const struct ct_arbiter *arbiter, const struct ct_ring *ring, struct ct_agent agent);
+
+/// Gives up the position and the attack, or the places in line for them. Threads: shared.
+ct_code ct_ring_leave(const struct ct_arbiter *arbiter, const struct ct_ring *ring, struct ct_agent agent);
+
+/// Terrain covers these positions, and no others. Their holders are revoked. Threads: exclusive.
+ct_code ct_ring_block(struct ct_arbiter *arbiter, const struct ct_ring *ring, ct_slots positions);
+
+/// The difficulty dial. Lowering it evicts nobody. Threads: exclusive.
+ct_code ct_ring_set_capacities(struct ct_arbiter *arbiter, const struct ct_ring *ring, uint16_t grid, uint16_t attacks);
+
+/// Writes the ring to `bytes`, as `ct_save` does. Threads: any.
+ct_code ct_ring_save(const struct ct_ring *ring, void *bytes, size_t capacity, size_t *size);
+
+/// Makes the ring that `ct_ring_save` wrote. Threads: any.
+ct_code ct_ring_restore(struct ct_ring *ring, const void *bytes, size_t size);
+
+/// Adds a member, who takes on the squad's enemy. The first leads. Keep each agent in one squad. Threads: exclusive.
+ct_code ct_squad_join(struct ct_arbiter *arbiter, struct ct_squad *squad, struct ct_agent agent);
+
+/// `recruiter` joins, then candidates of its kind within the radius, in order, until the squad is full.
+///
+/// `*joined` gets how many candidates joined. Supply only monsters that are in no other squad. Threads: exclusive.
+ct_code ct_squad_recruit(struct ct_arbiter *arbiter,
+                         struct ct_squad *squad,
+                         struct ct_recruit recruiter,
+                         const struct ct_recruit *candidates,
+                         size_t count,
+                         size_t *joined);
+
+/// Takes a member off the roster, and releases its slot. If it led, the next leads. Threads: exclusive.
+ct_code ct_squad_leave(struct ct_arbiter *arbiter, struct ct_squad *squad, struct ct_agent member);
+
+/// Everyone leaves, and the squad's pools are removed. Call it before you drop a squad. Threads: exclusive.
+ct_code ct_squad_disband(struct ct_arbiter *arbiter, struct ct_squad *squad);
+
+/// Catches up after agents or caps were removed. Call it then, or simply once a frame. Threads: exclusive.
+ct_code ct_squad_update(struct ct_arbiter *arbiter, struct ct_squad *squad);
+
+/// Gives every member one enemy, or null for none. Those whose enemy changes release their slots.
+///
+/// A new enemy needs a spare pool, since its pool is added before the old ones are removed. Threads: exclusive.
+ct_code ct_squad_set_enemy(struct ct_arbiter *arbiter, struct ct_squad *squad, const struct ct_enemy *enemy);
+
+/// Gives one member an enemy, or null for none, which may split the squad or reunite it. Threads: exclusive.
+ct_code ct_squad_set_enemy_of(struct ct_arbiter *arbiter,
+                              struct ct_squad *squad,
+                              struct ct_agent member,
+                              const struct ct_enemy *enemy);
+
+/// Rules for a talk gate: one speaker, the most urgent first, and 1.5 to 2 s from each line to the next. Threads: any.
+struct ct_rules ct_default_talk_gate(void);
+
+/// The default weights, which suit a sword in a game measured in metres. Threads: any.
+struct ct_scoring ct_default_scoring(void);
+
+/// The priority of an agent at `distance` from its target. `since_last_attack` is as in `ct_agent_stats`.
+///
+/// A NaN `view_dot` is off screen, and a NaN distance is as far as counts. Threads: any.
+ct_code ct_score(const struct ct_scoring *scoring,
+                 float view_dot,
+                 float distance,
+                 double since_last_attack,
+                 int32_t *priority);
+
+/// A `ct_request` with the agent's score as its priority, and kept to cheap choices off screen. Threads: shared.
+ct_code ct_request_scored(const struct ct_arbiter *arbiter,
+                          const struct ct_ask *ask,
+                          const struct ct_scoring *scoring,
+                          float view_dot,
+                          float distance,
+                          struct ct_status *status);
+
+/// The bearing of an angle. Threads: any.
+ct_code ct_bearing_from_radians(float angle, ct_bearing *bearing);
+
+/// The bearing of an offset from the target, the same on every platform. Threads: any.
+ct_code ct_bearing_from_offset(float x, float y, ct_bearing *bearing);
+
+/// Where a bearing points, the same on every platform. Threads: any.
+struct ct_direction ct_direction_of(ct_bearing bearing);
+
+/// Half-Life's rules for a squad. Threads: any.
+struct ct_squad_rules ct_default_squad_rules(void);
+
+/// Makes a squad with no members. Threads: any.
+ct_code ct_squad_init(struct ct_squad *squad, const struct ct_squad_rules *rules);
+
+/// The rules that the squad was made with. Threads: any.
+ct_code ct_squad_get_rules(const struct ct_squad *squad, struct ct_squad_rules *rules);
+
+/// Claims a slot against the member's enemy, whatever pool `ask` names. It answers as `ct_switch` does.
+///
+/// Call it on each think while the plan lasts: each call starts the lease again. A lone or split member's ticket has no
+/// slot. A member with no enemy is `CT_REFUSED_NOT_READY`. Threads: shared.
+ct_code ct_squad_claim(const struct ct_arbiter *arbiter,
+                       const struct ct_squad *squad,
+                       const struct ct_ask *ask,
+                       struct ct_status *status);
+
+/// The member's plan has changed: gives its slot back, or leaves the line. Threads: shared.
+ct_code ct_squad_release(const struct ct_arbiter *arbiter, const struct ct_squad *squad, struct ct_agent member);
+
+/// A member sees its enemy. The squad remembers, if that is the squad's enemy too. Threads: shared.
+ct_code ct_squad_sight(const struct ct_arbiter *arbiter,
+                       const struct ct_squad *squad,
+                       struct ct_agent member,
+                       struct ct_point position);
+
+/// Call this when a member could fire. If `*pause` is true, it signals instead, so that the enemy can turn.
+///
+/// Each time that the squad is eluded, that is so once: for the first member with `enemy_faces_member` zero.
+/// Threads: shared.
+ct_code ct_squad_take_pause(const struct ct_arbiter *arbiter,
+                            const struct ct_squad *squad,
+                            struct ct_agent member,
+                            uint32_t enemy_faces_member,
+                            bool *pause);
+
+/// A squad's leader, enemy and memory. Threads: shared.
+ct_code ct_squad_get_state(const struct ct_arbiter *arbiter,
+                           const struct ct_squad *squad,
+                           struct ct_squad_state *state);
+
+/// The leader, then the others in the order of joining. Threads: any.
+ct_code ct_list_members(const struct ct_squad *squad,
+                        size_t skip,
+                        struct ct_member *members,
+                        size_t capacity,
+                        size_t *count);
+
+/// Writes the squad to `bytes`, as `ct_save` does. Threads: any.
+ct_code ct_squad_save(const struct ct_squad *squad, void *bytes, size_t capacity, size_t *size);
+
+/// Restores what `ct_squad_save` wrote. Rules are not saved, so call `ct_squad_init` first. Threads: any.
+ct_code ct_squad_restore(struct ct_squad *squad, const void *bytes, size_t size);
+
+/// Makes nodes for an agent. They ask for that agent, whichever a `ct_ask` names. Threads: any.
+ct_code ct_tree_init(struct ct_tree *tree, struct ct_agent agent);
+
+/// The request action: succeeds if the ticket is held. On failure the agent stays in line. Threads: shared.
+ct_code ct_tree_request(const struct ct_arbiter *arbiter,
+                        struct ct_tree *tree,
+                        const struct ct_ask *ask,
+                        ct_node *result);
+
+/// The wait-for decorator: runs until the ticket is held, and fails if waiting cannot help. Threads: shared.
+ct_code ct_tree_wait_for(const struct ct_arbiter *arbiter,
+                         struct ct_tree *tree,
+                         const struct ct_ask *ask,
+                         ct_node *result);
+
+/// The condition: whether the ticket is still held. Guard the attack with it. Threads: shared.
+ct_code ct_tree_holds(const struct ct_arbiter *arbiter, struct ct_tree *tree, ct_node *result);
+
+/// The return action, and the abort hook: gives the ticket back, or leaves the line. Threads: shared.
+ct_code ct_tree_give_back(const struct ct_arbiter *arbiter, struct ct_tree *tree);
+
+/// With no abort hook, call this after each tick of the tree. If none of the nodes ran, the claim goes.
+/// Threads: shared.
+ct_code ct_tree_after_tick(const struct ct_arbiter *arbiter, struct ct_tree *tree);
+
+/// Writes the nodes to `bytes`, as `ct_save` does. Threads: any.
+ct_code ct_tree_save(const struct ct_tree *tree, void *bytes, size_t capacity, size_t *size);
+
+/// Makes the nodes that `ct_tree_save` wrote. Threads: any.
+ct_code ct_tree_restore(struct ct_tree *tree, const void *bytes, size_t size);
 
 /// Names the agent's claim on a pool. Threads: any.
 struct ct_claim ct_on_pool(struct ct_agent agent, ct_pool pool);

@@ -3,7 +3,7 @@
 use core::alloc::Layout;
 use core::ffi::{c_int, c_void};
 
-use combat_tokens::{ArbiterIn, Error, Event, Placed, Sizes};
+use combat_tokens::{ArbiterIn, Error, Event, Placed, Pool, Sizes};
 
 use crate::code::{ct_code, ct_end};
 use crate::handles::{ct_agent, ct_pool};
@@ -31,6 +31,16 @@ pub(crate) unsafe fn shared<'a>(arbiter: *const ct_arbiter) -> Result<&'a Core, 
 pub(crate) unsafe fn exclusive<'a>(arbiter: *mut ct_arbiter) -> Result<&'a mut Core, ct_code> {
     shared(arbiter)?;
     Ok(&mut (*arbiter).core)
+}
+
+/// [`shared`], for a query that Rust answers with nothing if the pool is dead. C gets the error.
+pub(crate) unsafe fn with_live_pool<'a>(
+    arbiter: *const ct_arbiter,
+    pool: ct_pool,
+) -> Result<(&'a Core, Pool), ct_code> {
+    let (arbiter, pool) = (shared(arbiter)?, Pool::from_bits(pool));
+    arbiter.parent(pool)?;
+    Ok((arbiter, pool))
 }
 
 /// How much an arbiter can hold.

@@ -7,7 +7,7 @@ use combat_tokens::{Agent, Status, Which};
 
 use crate::arbiter::{Core, ct_arbiter, shared};
 use crate::ask::{ct_ask, ct_status};
-use crate::claims::request_whole;
+use crate::claims::{NO_NEWS, request_whole};
 use crate::code::ct_code;
 use crate::handles::ct_claim;
 use crate::pointer::{give, inputs, outputs, run};
@@ -59,7 +59,7 @@ impl Answers<'_> {
 
     #[inline(always)]
     fn add_if_news(&mut self, ask: &ct_ask, status: &Status) {
-        if !matches!(status, Status::Waiting { lost: None }) {
+        if !matches!(status, &NO_NEWS) {
             self.add(ask, Ok(status));
         }
     }

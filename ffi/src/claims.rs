@@ -10,18 +10,20 @@ use crate::handles::{ct_agent, ct_claim, ct_lane, ct_pool};
 use crate::pointer::{Optional, input, inputs, run};
 use crate::time::duration;
 
+/// The answer to a waiter that has nothing to hear.
+pub(crate) const NO_NEWS: Status = Status::Waiting { lost: None };
+
 /// Returns the call's code, and stores its whole answer if C wants it.
 #[inline(always)]
 pub(crate) unsafe fn give_status(out: *mut ct_status, call: impl FnOnce() -> Result<Status, ct_code>) -> ct_code {
     run(|| {
-        let (out, answer) = (Optional::new(out)?, call());
-        out.write(answer.into());
-        answer
+        let (out, status) = (Optional::new(out)?, ct_status::from(call()));
+        out.write(status);
+        Ok(status.code)
     })
 }
 
-/// A request that is not plain. It is out of line, so that plain ones never build a whole `Ask`.
-#[inline(never)]
+/// A request that need not be plain.
 pub(crate) unsafe fn request_whole(arbiter: &Core, ask: &ct_ask) -> Result<Status, ct_code> {
     Ok(arbiter.request(ask.agent.into(), ask.whole()?))
 }
@@ -32,13 +34,28 @@ pub(crate) unsafe fn request_whole(arbiter: &Core, ask: &ct_ask) -> Result<Statu
 /// never extends a lease. `status`, or null, gets the whole answer with any code. Threads: shared.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ct_request(arbiter: *const ct_arbiter, ask: *const ct_ask, status: *mut ct_status) -> ct_code {
-    // Each way stores its own answer: merging the two first would copy it through memory.
-    if let (Ok(arbiter), Ok(ask)) = (shared(arbiter), input(ask))
+    // A waiter's poll is nearly every call, so all else is out of line.
+    #[cold]
+    #[inline(never)]
+    unsafe fn tell(out: *mut ct_status, answer: &Status) -> ct_code {
+        give_status(out, || Ok(*answer))
+    }
+    #[cold]
+    #[inline(never)]
+    unsafe fn in_full(arbiter: *const ct_arbiter, ask: *const ct_ask, out: *mut ct_status) -> ct_code {
+        give_status(out, || request_whole(shared(arbiter)?, input(ask)?))
+    }
+    if status.is_aligned()
+        && let Ok(core) = shared(arbiter)
+        && let Ok(ask) = input(ask)
         && let Some(plain) = ask.plain()
     {
-        return give_status(status, || Ok(arbiter.request(ask.agent.into(), plain)));
+        return match core.request(ask.agent.into(), plain) {
+            NO_NEWS => give_status(status, || Ok(NO_NEWS)),
+            ref news => tell(status, news),
+        };
     }
-    give_status(status, || request_whole(shared(arbiter)?, input(ask)?))
+    in_full(arbiter, ask, status)
 }
 
 /// A `ct_request` that may change the pool or the terms of the agent's claim in the lane, as on a new target.

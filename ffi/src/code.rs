@@ -1,5 +1,6 @@
 //! What calls return, and why claims end.
 
+use combat_tokens::kit::KitError;
 use combat_tokens::{End, Error, Outcome, Refusal, SnapshotError};
 
 /// What a call did, or why it did not.
@@ -46,7 +47,7 @@ pub enum ct_code {
     CT_ERROR_MISALIGNED_POINTER,
     /// The pointer is not from `ct_init`, or the block has moved.
     CT_ERROR_NOT_AN_ARBITER,
-    /// A settings struct did not start from its `ct_default_*` function.
+    /// Settings did not start from their `ct_default_*` function, or a kit from its `ct_*_init`.
     CT_ERROR_NOT_INITIALISED,
     /// A number is none of its enum's values, or is beyond its stated range.
     CT_ERROR_OUT_OF_RANGE,
@@ -114,6 +115,20 @@ pub enum ct_code {
     CT_ERROR_SNAPSHOT_INCONSISTENT,
     /// The snapshot does not fit its target.
     CT_ERROR_SNAPSHOT_TOO_LARGE,
+    /// A squad's size is outside 1 to 16.
+    CT_ERROR_BAD_SQUAD_SIZE = 192,
+    /// A squad's recruiting radius is negative or NaN.
+    CT_ERROR_BAD_RADIUS,
+    /// A ring has no positions or more than 32, or flanks have no slots.
+    CT_ERROR_NO_SLOTS,
+    /// The squad has no room for another member.
+    CT_ERROR_SQUAD_FULL,
+    /// The agent is not in the squad.
+    CT_ERROR_NOT_A_MEMBER,
+    /// Other members fight the same enemy under another cap.
+    CT_ERROR_CAP_DIFFERS,
+    /// A position or an angle is NaN or infinite.
+    CT_ERROR_NOT_FINITE,
 }
 
 impl From<Refusal> for ct_code {
@@ -181,6 +196,21 @@ impl From<SnapshotError> for ct_code {
             SnapshotError::BadChecksum => Self::CT_ERROR_SNAPSHOT_BAD_CHECKSUM,
             SnapshotError::Inconsistent => Self::CT_ERROR_SNAPSHOT_INCONSISTENT,
             SnapshotError::TooLarge { .. } => Self::CT_ERROR_SNAPSHOT_TOO_LARGE,
+        }
+    }
+}
+
+impl From<KitError> for ct_code {
+    fn from(error: KitError) -> Self {
+        match error {
+            KitError::Arbiter(error) => error.into(),
+            KitError::BadSize => Self::CT_ERROR_BAD_SQUAD_SIZE,
+            KitError::BadRadius => Self::CT_ERROR_BAD_RADIUS,
+            KitError::NoSlots => Self::CT_ERROR_NO_SLOTS,
+            KitError::SquadFull => Self::CT_ERROR_SQUAD_FULL,
+            KitError::NotAMember => Self::CT_ERROR_NOT_A_MEMBER,
+            KitError::CapDiffers => Self::CT_ERROR_CAP_DIFFERS,
+            KitError::NotFinite => Self::CT_ERROR_NOT_FINITE,
         }
     }
 }

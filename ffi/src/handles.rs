@@ -29,6 +29,10 @@ pub const CT_NO_SLOT: u8 = 255;
 /// In place of an agent's index: nobody.
 pub const CT_NOBODY: u32 = 0xFFFF_FFFF;
 
+pub(crate) fn optional_pool(pool: ct_pool) -> Option<Pool> {
+    (pool != 0).then(|| Pool::from_bits(pool))
+}
+
 pub(crate) fn slot_set(slots: ct_slots) -> Slots {
     Slots::from_bits_retain(slots)
 }

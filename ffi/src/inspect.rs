@@ -54,7 +54,7 @@ pub struct ct_obstacle {
     pub lost: ct_end,
 }
 
-unsafe fn give_obstacle(out: *mut ct_obstacle, found: Result<(), Obstacle>) -> Result<ct_code, ct_code> {
+pub(crate) unsafe fn give_obstacle(out: *mut ct_obstacle, found: Result<(), Obstacle>) -> Result<ct_code, ct_code> {
     let out = Optional::new(out)?;
     let Err(Obstacle { reason, pool, cooldown, holder, remaining, ahead, first_in_line }) = found else {
         return Ok(ct_code::CT_OK);

@@ -34,6 +34,8 @@ mod inspect;
 mod overlay;
 mod snapshot;
 
+mod kit;
+
 mod code;
 mod handles;
 mod names;
@@ -41,7 +43,7 @@ mod pointer;
 mod time;
 
 pub use {arbiter::*, ask::*, batch::*, claims::*, code::*, handles::*};
-pub use {inspect::*, names::*, overlay::*, pools::*, rules::*, snapshot::*, time::*};
+pub use {inspect::*, kit::*, names::*, overlay::*, pools::*, rules::*, snapshot::*, time::*};
 
 /// Rust demands a handler. `checks/link` shows that nothing reaches it, by linking with no `abort`.
 #[cfg(static_library)]

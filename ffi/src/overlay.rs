@@ -2,20 +2,13 @@
 
 use core::ffi::c_char;
 
-use combat_tokens::{Change, Holder, Lane, Obstacle, Pool, Refusal, Transition, Waiter};
+use combat_tokens::{Change, Holder, Lane, Obstacle, Refusal, Transition, Waiter};
 
-use crate::arbiter::{Core, ct_arbiter, exclusive, shared};
+use crate::arbiter::{ct_arbiter, exclusive, shared, with_live_pool};
 use crate::code::{ct_code, ct_end};
 use crate::handles::{ct_agent, ct_lane, ct_pool, ct_ticket};
 use crate::pointer::{give_list, give_text, run};
 use crate::time::seconds;
-
-/// In Rust a dead pool has empty lists. C is told.
-unsafe fn with_live_pool<'a>(arbiter: *const ct_arbiter, pool: ct_pool) -> Result<(&'a Core, Pool), ct_code> {
-    let (arbiter, pool) = (shared(arbiter)?, Pool::from_bits(pool));
-    arbiter.parent(pool)?;
-    Ok((arbiter, pool))
-}
 
 /// One of a pool's holders.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -1,0 +1,116 @@
+//! Who is in a squad, and whom they fight.
+
+use combat_tokens::kit::{Enemy, Recruit};
+
+use super::opaque::kit_mut;
+use super::squad::{ct_point, ct_squad};
+use crate::arbiter::{ct_arbiter, exclusive};
+use crate::code::ct_code;
+use crate::handles::{ct_agent, ct_pool, optional_pool};
+use crate::pointer::{give, input, inputs, run};
+
+/// Adds a member, who takes on the squad's enemy. The first leads. Keep each agent in one squad. Threads: exclusive.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ct_squad_join(arbiter: *mut ct_arbiter, squad: *mut ct_squad, agent: ct_agent) -> ct_code {
+    run(|| Ok(kit_mut(squad)?.join(exclusive(arbiter)?, agent.into())))
+}
+
+/// A monster that might join a squad.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[repr(C)]
+pub struct ct_recruit {
+    /// Who it is.
+    pub agent: ct_agent,
+    /// Any number that tells the game's kinds of monster apart.
+    pub kind: u32,
+    /// Where it is.
+    pub position: ct_point,
+}
+
+impl From<&ct_recruit> for Recruit {
+    fn from(recruit: &ct_recruit) -> Self {
+        Self { agent: recruit.agent.into(), class: recruit.kind, position: recruit.position.xyz }
+    }
+}
+
+/// `recruiter` joins, then candidates of its kind within the radius, in order, until the squad is full.
+///
+/// `*joined` gets how many candidates joined. Supply only monsters that are in no other squad. Threads: exclusive.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ct_squad_recruit(
+    arbiter: *mut ct_arbiter,
+    squad: *mut ct_squad,
+    recruiter: ct_recruit,
+    candidates: *const ct_recruit,
+    count: usize,
+    joined: *mut usize,
+) -> ct_code {
+    give(joined, || {
+        let candidates = inputs(candidates, count)?.iter().map(Recruit::from);
+        Ok(kit_mut(squad)?.recruit(exclusive(arbiter)?, (&recruiter).into(), candidates)?)
+    })
+}
+
+/// Takes a member off the roster, and releases its slot. If it led, the next leads. Threads: exclusive.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ct_squad_leave(arbiter: *mut ct_arbiter, squad: *mut ct_squad, member: ct_agent) -> ct_code {
+    run(|| Ok(kit_mut(squad)?.leave(exclusive(arbiter)?, member.into())))
+}
+
+/// Everyone leaves, and the squad's pools are removed. Call it before you drop a squad. Threads: exclusive.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ct_squad_disband(arbiter: *mut ct_arbiter, squad: *mut ct_squad) -> ct_code {
+    run(|| {
+        kit_mut(squad)?.disband(exclusive(arbiter)?);
+        Ok(ct_code::CT_OK)
+    })
+}
+
+/// Catches up after agents or caps were removed. Call it then, or simply once a frame. Threads: exclusive.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ct_squad_update(arbiter: *mut ct_arbiter, squad: *mut ct_squad) -> ct_code {
+    run(|| {
+        kit_mut(squad)?.update(exclusive(arbiter)?);
+        Ok(ct_code::CT_OK)
+    })
+}
+
+/// Whom a member fights.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(C)]
+pub struct ct_enemy {
+    /// Any number that tells the game's targets apart.
+    pub id: u64,
+    /// A pool, with no slots, that limits all who attack this target, or zero.
+    pub cap: ct_pool,
+}
+
+unsafe fn optional_enemy(enemy: *const ct_enemy) -> Result<Option<Enemy>, ct_code> {
+    if enemy.is_null() {
+        return Ok(None);
+    }
+    input(enemy).map(|enemy| Some(Enemy { id: enemy.id, cap: optional_pool(enemy.cap) }))
+}
+
+/// Gives every member one enemy, or null for none. Those whose enemy changes release their slots.
+///
+/// A new enemy needs a spare pool, since its pool is added before the old ones are removed. Threads: exclusive.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ct_squad_set_enemy(
+    arbiter: *mut ct_arbiter,
+    squad: *mut ct_squad,
+    enemy: *const ct_enemy,
+) -> ct_code {
+    run(|| Ok(kit_mut(squad)?.set_enemy(exclusive(arbiter)?, optional_enemy(enemy)?)))
+}
+
+/// Gives one member an enemy, or null for none, which may split the squad or reunite it. Threads: exclusive.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ct_squad_set_enemy_of(
+    arbiter: *mut ct_arbiter,
+    squad: *mut ct_squad,
+    member: ct_agent,
+    enemy: *const ct_enemy,
+) -> ct_code {
+    run(|| Ok(kit_mut(squad)?.set_enemy_of(exclusive(arbiter)?, member.into(), optional_enemy(enemy)?)))
+}
