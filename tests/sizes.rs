@@ -5,7 +5,7 @@
 use combat_tokens::{Arbiter, ArbiterIn, Sizes};
 
 fn formula(Sizes { agents, pools, lanes }: Sizes) -> usize {
-    agents * (68 + 256 * lanes) + pools * 454 + 6_400
+    agents * (68 + 256 * lanes) + pools * 470 + 6_400
 }
 
 #[test]

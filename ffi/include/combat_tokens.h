@@ -134,6 +134,8 @@ enum ct_code
     CT_ERROR_REVERSED_RANGE,
     /// A pressure meter's `low` is not below its `high`, or its `decay` is zero.
     CT_ERROR_BAD_PRESSURE,
+    /// `refill` is set on a pool of slots that has no budget to withhold.
+    CT_ERROR_NEEDS_BUDGET,
     /// A pool `supports` its own lane.
     CT_ERROR_SUPPORTS_ITSELF,
     /// New rules name another lane than the pool's.

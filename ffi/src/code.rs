@@ -89,6 +89,8 @@ pub enum ct_code {
     CT_ERROR_REVERSED_RANGE,
     /// A pressure meter's `low` is not below its `high`, or its `decay` is zero.
     CT_ERROR_BAD_PRESSURE,
+    /// `refill` is set on a pool of slots that has no budget to withhold.
+    CT_ERROR_NEEDS_BUDGET,
     /// A pool `supports` its own lane.
     CT_ERROR_SUPPORTS_ITSELF,
     /// New rules name another lane than the pool's.
@@ -174,6 +176,7 @@ impl From<Error> for ct_code {
             Error::NeedsLine => Self::CT_ERROR_NEEDS_LINE,
             Error::ReversedRange => Self::CT_ERROR_REVERSED_RANGE,
             Error::BadPressure => Self::CT_ERROR_BAD_PRESSURE,
+            Error::NeedsBudget => Self::CT_ERROR_NEEDS_BUDGET,
             Error::SupportsItself => Self::CT_ERROR_SUPPORTS_ITSELF,
             Error::LaneChanged => Self::CT_ERROR_LANE_CHANGED,
             Error::BypassedParent => Self::CT_ERROR_BYPASSED_PARENT,

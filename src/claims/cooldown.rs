@@ -4,6 +4,8 @@
 //! A thread that meets a reservation is refused, and never waits.
 
 use super::fit::Block;
+use crate::state::claim::State;
+use crate::state::heap::Key;
 use crate::state::pool::{GAP, GRANTING, Traits};
 use crate::state::storage::Storage;
 use crate::state::sync::PARALLEL;
@@ -11,7 +13,7 @@ use crate::state::tables::ArbiterIn;
 use crate::types::handle::{Cooldown, Ticket};
 use crate::types::status::Refusal;
 use crate::types::terms::Choice;
-use crate::types::time::NEVER;
+use crate::types::time::{NEVER, Span};
 
 impl<S: Storage> ArbiterIn<S> {
     pub(crate) fn is_cooldown(&self, cooldown: Cooldown) -> bool {
@@ -40,6 +42,29 @@ impl<S: Storage> ArbiterIn<S> {
                 running().map(|(_, ready_at)| ready_at.get()).min().unwrap_or(NEVER)
             };
             Some(Block::resting(Refusal::Cooling, cooldown.id(), until))
+        });
+        waits.max_by_key(|block| block.until)
+    }
+
+    /// The place in line of the waiter that a shared cooldown is kept for, if it is.
+    pub(crate) fn kept_for(&self, id: usize) -> Option<Key> {
+        let detail = &self.details[id];
+        let key = Some(detail.node.key).filter(|_| detail.kept_until > self.header.now)?;
+        let book = &self.books[key.id as usize];
+        let steps_aside = book.parked && book.node.key.time == NEVER;
+        (book.claim.is(State::Waiting) && book.since == detail.kept_since && !steps_aside).then_some(key)
+    }
+
+    /// Of `choice`'s cooldowns that are kept for a waiter ahead of this row, the one to look at again last.
+    #[inline(never)]
+    pub(crate) fn kept_from(&self, row: usize, choice: Choice) -> Option<Block> {
+        let book = &self.books[row];
+        let place = (book.claim.is(State::Waiting) && !book.parked).then_some(book.node.key);
+        let waits = self.shared(choice).map(Cooldown::id).filter_map(|id| {
+            self.kept_for(id).filter(|&kept| kept.id as usize != row && place.is_none_or(|place| kept < place))?;
+            // If that waiter takes it at once, it is ready again no sooner than this.
+            let again = self.details[id].rules.gaps.grant.min.max(Span(1)).after(self.header.now);
+            Some(Block::resting(Refusal::Cooling, id, again.min(self.details[id].kept_until)))
         });
         waits.max_by_key(|block| block.until)
     }
@@ -98,7 +123,7 @@ impl<S: Storage> ArbiterIn<S> {
         choice.cooldowns().any(|cooldown| self.is_personal(cooldown))
     }
 
-    fn shared(&self, choice: Choice) -> impl Iterator<Item = Cooldown> {
+    pub(crate) fn shared(&self, choice: Choice) -> impl Iterator<Item = Cooldown> {
         choice.cooldowns().filter(|&cooldown| !self.is_personal(cooldown))
     }
 }

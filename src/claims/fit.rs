@@ -100,7 +100,8 @@ impl<S: Storage> ArbiterIn<S> {
             return None;
         }
         if choice.cooldowns != 0
-            && let Some(block) = self.cooling(self.index_of(want.row), choice)
+            && let Some(block) =
+                self.cooling(self.index_of(want.row), choice).or_else(|| self.kept_from(want.row, choice))
         {
             return Some(Err(block));
         }

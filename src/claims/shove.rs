@@ -13,13 +13,16 @@ impl<S: Storage> ArbiterIn<S> {
     ///
     /// An agent with no ticket in the lane gets it once it has stayed close for long enough, by the pool's
     /// [`Shove`](crate::Shove) rule. Its place in line is untouched. A report stands until the next, so report when the
-    /// agent moves away too. There is no shove while the agent is barred or a pool on the path is shut.
+    /// agent moves away too. Of several owners within reach, report the nearest. There is no shove while the agent is barred or a pool on the path is shut.
     pub fn shove(&self, agent: Agent, pool: Pool, millimetres: u32) -> Result<(), Refusal> {
         let (row, id) = (self.row_of(agent, pool.lane())?, self.id_of(pool)?);
         let (own, rule, now) = (&self.personal[agent.index() as usize], self.details[id].rules.shove, self.header.now);
         let claim = self.hot[row].claim();
         if millimetres >= rule.within || claim.is_holding() {
-            own.close_to.set(0);
+            // Being far from one player says nothing of the time spent beside another.
+            if claim.is_holding() || own.close_to.get() == pool.generation() {
+                own.close_to.set(0);
+            }
             return Err(if claim.is_holding() { Refusal::Busy } else { Refusal::NotReady });
         }
         if own.close_to.get() != pool.generation() {

@@ -83,6 +83,7 @@ impl<'de> Deserialize<'de> for PoolRules {
             let field = match error {
                 Error::SupportsItself => "`supports`",
                 Error::NeedsLine => "`grant` is \"spot_or_refuse\"",
+                Error::NeedsBudget => "`refill`",
                 Error::BadPressure => "`pressure`",
                 _ => return D::Error::custom(error),
             };

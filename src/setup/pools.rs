@@ -57,14 +57,11 @@ impl<S: StorageMut> ArbiterIn<S> {
 
     /// The lowest free row, so that an arbiter and its restored snapshot hand out the same handles.
     fn take_row(&mut self) -> Result<usize, Error> {
-        if let Some(id) = self.header.vacancies.pop(&mut self.details) {
-            return Ok(id);
-        }
-        let id = self.header.pool_end as usize;
+        let id = self.header.vacancies.pop(&mut self.details).unwrap_or(self.header.pool_end as usize);
         if id == self.sizes().pools {
             return Err(Error::PoolTableFull);
         }
-        self.header.pool_end += 1;
+        self.header.pool_end = self.header.pool_end.max(id as u32 + 1);
         self.details[id] = Detail::default();
         Ok(id)
     }

@@ -42,6 +42,10 @@ fn measure(mut body: Reader<'_>) -> Option<Sizes> {
                 (agents, lanes) = (agents.max(event.index), lanes.max(Notice::pool_in(event.what).lane().0.into()));
                 (3, events, None)
             }
+            Record::KeepRecord(keep) => {
+                (agents, lanes) = (agents.max(keep.index), lanes.max(keep.lane));
+                (4, keep.id, None)
+            }
         };
         if let (2, index, lane) = place {
             (agents, lanes) = (agents.max(index), lanes.max(lane.unwrap_or(0)));
@@ -86,6 +90,9 @@ impl Sketches<'_> {
                 Some(Record::AgentRecord(agent)) => live = Some(agent.index),
                 Some(Record::RowRecord(row)) => self.check_row(&row, live == Some(row.index), now)?,
                 Some(Record::EventRecord(_)) => {}
+                Some(Record::KeepRecord(keep)) => {
+                    ensure(self.0.get(usize::try_from(keep.id).ok()?)?.has(pool_flag::SHARED_COOLDOWN))?;
+                }
             }
         }
     }

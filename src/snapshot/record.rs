@@ -79,6 +79,8 @@ records! {
     }
     /// Each event of the last tick, in order.
     5 EventRecord { index, generation, what }
+    /// Each shared cooldown that is kept for a waiter, by row.
+    6 KeepRecord { id, index, lane, key_tier, key_time, key_serial, since, until }
 }
 
 /// [`PoolRecord::flags`].

@@ -1,7 +1,7 @@
 //! From checked records to an arbiter.
 
 use super::frame::{Reader, SnapshotError};
-use super::record::{AgentRecord, PoolRecord, Record, RowRecord, pool_flag, row_flag, rules_from_words};
+use super::record::{AgentRecord, KeepRecord, PoolRecord, Record, RowRecord, pool_flag, row_flag, rules_from_words};
 use super::save::SAVED_TRAITS;
 use crate::state::agent::USUAL_TIER;
 use crate::state::claim::{Claim, ENDED, State};
@@ -35,6 +35,7 @@ impl<S: StorageMut> ArbiterIn<S> {
                 Some(Record::PoolRecord(pool)) => self.load_pool(&pool),
                 Some(Record::AgentRecord(agent)) => self.load_agent(&agent),
                 Some(Record::RowRecord(row)) => self.load_row(&row),
+                Some(Record::KeepRecord(keep)) => self.load_keep(&keep),
                 Some(Record::EventRecord(event)) => {
                     self.announce(Notice {
                         agent: Agent::new(event.index as u32, event.generation as u32),
@@ -70,6 +71,13 @@ impl<S: StorageMut> ArbiterIn<S> {
         let Supply(drawn) = Supply::of(self.sketches[id].units, self.sketches[id].slots);
         pool.word.set(flags.into_iter().filter(|&(_, set)| set).fold(drawn, |word, (flag, _)| word | flag));
         self.stirred().insert::<ALONE>(id);
+    }
+
+    fn load_keep(&mut self, record: &KeepRecord) {
+        let row = record.lane as usize * self.sizes().agents + record.index as usize;
+        let (tier, detail) = (record.key_tier as u32 ^ USUAL_TIER, &mut self.details[record.id as usize]);
+        detail.node.key = Key { tier, time: record.key_time, serial: record.key_serial, id: row as u32 };
+        (detail.kept_since, detail.kept_until) = (record.since, record.until);
     }
 
     /// A parent may come after its child, so this waits until all pools are in.

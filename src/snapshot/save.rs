@@ -2,7 +2,7 @@
 
 use super::frame::Writer;
 use super::record::{
-    AgentRecord, ClockRecord, EventRecord, PoolRecord, RowRecord, pool_flag, row_flag, rules_to_words,
+    AgentRecord, ClockRecord, EventRecord, KeepRecord, PoolRecord, RowRecord, pool_flag, row_flag, rules_to_words,
 };
 use crate::state::agent::{Ending, USUAL_TIER};
 use crate::state::claim::{ENDED, PLAIN, State};
@@ -49,6 +49,25 @@ impl<S: Storage> ArbiterIn<S> {
             let (index, generation) = (notice.agent.index().into(), notice.agent.generation().into());
             EventRecord { index, generation, what: notice.what }.write(writer);
         }
+        for id in (0..header.pool_end as usize).filter(|&id| self.pools[id].is(Traits::SHARED_COOLDOWN)) {
+            if let Some(record) = self.keep_record(id) {
+                record.write(writer);
+            }
+        }
+    }
+
+    fn keep_record(&self, id: usize) -> Option<KeepRecord> {
+        let (detail, key, agents) = (&self.details[id], self.details[id].node.key, self.sizes().agents as u64);
+        (detail.kept_until > self.header.now).then_some(KeepRecord {
+            id: id as u64,
+            index: u64::from(key.id) % agents.max(1),
+            lane: u64::from(key.id) / agents.max(1),
+            key_tier: (key.tier ^ USUAL_TIER).into(),
+            key_time: key.time,
+            key_serial: key.serial,
+            since: detail.kept_since,
+            until: detail.kept_until,
+        })
     }
 
     #[inline(always)]

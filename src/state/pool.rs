@@ -196,8 +196,12 @@ pub(crate) struct Detail {
     pub siblings: Links,
     /// The children whose waiters may be grantable, each under the key of its first.
     pub branches: Heap,
-    /// Its place among its parent's branches, among the trees that want a cooldown, or among the vacant rows.
+    /// Its place among its parent's branches, among the trees that want a cooldown, or among the vacant rows. For a
+    /// shared cooldown: the key of the waiter that it is kept for.
     pub node: Node,
+    /// That waiter's arrival, which tells it from a later claim in the same row.
+    pub kept_since: Instant,
+    pub kept_until: Instant,
     /// While a tick serves the tree: the waiters that this pool has no room for, and those it has no slot for.
     pub aside: [List; 2],
     pub skipped: u32,

@@ -3,6 +3,7 @@
 mod bare;
 mod books;
 mod expiry;
+mod keep;
 mod line;
 mod prefetch;
 mod serve;

@@ -158,6 +158,7 @@ impl<S: StorageMut> ArbiterIn<S> {
         if block.is_resting() {
             self.step_out(row, claim.pool());
             self.pools[root].lined -= 1;
+            self.keep_cooldowns(row, block.until);
             self.park(row, block.until);
             return self.arm(row);
         }

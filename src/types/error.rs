@@ -37,6 +37,8 @@ pub enum Error {
     ReversedRange,
     /// A pressure meter's `low` is not below its `high`, or its `decay` is zero.
     BadPressure,
+    /// `refill` is set on a pool of slots that has no budget to withhold.
+    NeedsBudget,
     /// A pool `supports` its own lane.
     SupportsItself,
     /// New rules name another lane than the pool's.
@@ -70,6 +72,7 @@ impl fmt::Display for Error {
             Self::NeedsLine => "order, look_ahead, pickup and steal need a pool with a line",
             Self::ReversedRange => "a delay's min is above its max",
             Self::BadPressure => "pressure needs low below high, and a decay above zero",
+            Self::NeedsBudget => "refill withholds units, so it needs a capacity",
             Self::SupportsItself => "a pool cannot support its own lane",
             Self::LaneChanged => "a live pool cannot change lanes",
             Self::BypassedParent => "a bypassed pool cannot have children",

@@ -178,7 +178,8 @@ pub struct PoolRules {
     pub reissue: Option<Span>,
     /// Pauses after grants and ends.
     pub gaps: Gaps,
-    /// Released units come back one at a time, each after this long. Default zero: all at once.
+    /// Released units come back one at a time, each after this long. Default zero: all at once. Slots always come
+    /// back at once, so a pool of slots needs a `capacity` as well.
     pub refill: Span,
     /// The pressure meter. Default none.
     pub pressure: Option<Pressure>,
@@ -347,6 +348,8 @@ impl PoolRules {
             Err(Error::ReversedRange)
         } else if self.pressure.is_some_and(|meter| meter.low >= meter.high || meter.decay == Span::ZERO) {
             Err(Error::BadPressure)
+        } else if self.refill != Span::ZERO && self.capacity == u16::MAX && !self.slots.is_empty() {
+            Err(Error::NeedsBudget)
         } else {
             Ok(())
         }

@@ -17,6 +17,7 @@ mod named_slots;
 mod nesting;
 mod published;
 mod rules_file;
+mod shared_cooldowns;
 mod shipped_faults;
 mod shove;
 mod spacing;

@@ -92,3 +92,12 @@ fn with_no_rest_there_is_still_one_shove_a_frame_and_with_no_reach_there_is_none
         }
     }
 }
+
+#[test]
+fn being_far_from_one_player_does_not_stop_a_shove_at_the_other() {
+    let (mut fight, near) = fight(budget(0));
+    let far = fight.pool(budget(0));
+    assert_eq!([fight.shove(A, near, 0), fight.shove(A, far, 9_000)], [Err(Refusal::NotReady); 2]);
+    fight.step(ms(100));
+    shoves_at(&mut fight, ms(500) + INSTANT, near, 0);
+}

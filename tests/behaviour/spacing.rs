@@ -255,3 +255,11 @@ fn pressure_on_the_level_counts_every_target_and_the_longer_pause_stands() {
         }
     }
 }
+
+#[test]
+fn refill_on_slots_needs_a_budget_to_withhold() {
+    let (mut fight, _) = fight(budget(1));
+    let rules = PoolRules::slots(Slots::first(2)).refill(ms(1_000));
+    assert_eq!(fight.add_pool(rules), Err(Error::NeedsBudget));
+    assert!(fight.add_pool(rules.capacity(2)).is_ok());
+}

@@ -166,10 +166,11 @@ impl Model {
         let row = &self.rows[&(pool.lane(), agent.index())];
         let own = self.agents.get_mut(&agent.index()).expect("the agent was checked");
         let since = own.close.filter(|&(close_to, _)| close_to == pool).map_or(now, |(_, since)| since);
-        own.close = (distance < rule.within && row.lease().is_none()).then_some((pool, since));
+        let close = (distance < rule.within && row.lease().is_none()).then_some((pool, since));
+        own.close = close.or(own.close.filter(|&(close_to, _)| close_to != pool && row.lease().is_none()));
         match () {
             () if row.lease().is_some() => Err(Refusal::Busy),
-            () if own.close.is_none() || now - since <= time(rule.after) => Err(Refusal::NotReady),
+            () if close.is_none() || now - since <= time(rule.after) => Err(Refusal::NotReady),
             () if row.is_barred() => Err(Refusal::Barred),
             () if shut => Err(Refusal::Shut),
             () if own.next_shove > now => Err(Refusal::Cooling),

@@ -1,9 +1,9 @@
 //! "Fitting an ask", and what a grant and an end set going.
 
-use combat_tokens::{Agent, End, Event, Grant, Pool, Refusal, Scope, Ticket};
+use combat_tokens::{Agent, Cooldown, End, Event, Grant, Pool, Refusal, Scope, Ticket};
 
 use super::super::call::{Choice, Terms};
-use super::state::{Claim, DAY, Lease, MILLISECOND, Model, NEVER, Place, Refund, RowId, Time, time};
+use super::state::{Claim, DAY, Keep, Lease, MILLISECOND, Model, NEVER, Place, Refund, RowId, Time, time};
 
 #[derive(Clone, Copy)]
 pub struct Fit {
@@ -65,7 +65,8 @@ impl Model {
             return Err(Miss::PassedOver);
         }
         let cost = choice.cost.min(smallest).max(1);
-        let until = self.cool_at(agent, choice);
+        let running = Some(self.cool_at(agent, choice)).filter(|&until| until > self.now);
+        let until = running.unwrap_or(self.kept_from((pool.lane(), agent.index()), choice));
         if until > self.now {
             return Err(Miss::Rests { why: Refusal::Cooling, until });
         }
@@ -87,6 +88,27 @@ impl Model {
             best_slot(self.free_slots(pool.handle, spared) & choice.slots, pool.rules.slots.bits(), terms)
         });
         Ok(Fit { choice: at, cost, slot })
+    }
+
+    pub fn keep_on(&self, name: &Cooldown) -> Option<Keep> {
+        self.cooldowns[name].kept.filter(|keep| {
+            let waits = |claim: &Claim| {
+                claim.lease().is_none() && !matches!(claim.place, Place::Parked { until } if until >= NEVER)
+            };
+            let booked = self.rows[&keep.key.3].booked.as_ref();
+            keep.until > self.now && booked.is_some_and(|claim| claim.arrival == keep.arrival && waits(claim))
+        })
+    }
+
+    /// When to look again at the choice's cooldowns that are kept for someone ahead.
+    fn kept_from(&self, id: RowId, choice: &Choice) -> Time {
+        let place = self.rows[&id].booked.as_ref().and_then(Claim::key);
+        let times = choice.cooldowns.iter().filter_map(|name| {
+            let keep =
+                self.keep_on(name).filter(|keep| keep.key.3 != id && place.is_none_or(|place| keep.key < place))?;
+            Some(keep.until.min(self.now + self.cooldowns[name].length.max(1)))
+        });
+        times.max().unwrap_or(0)
     }
 
     /// When the choice's cooldowns let it be granted.

@@ -20,7 +20,8 @@ fn check_rules(rules: &PoolRules) -> Result<(), Error> {
     [rules.lane].into_iter().chain(rules.supports).try_for_each(check_lane)?;
     ensure(rules.supports != Some(rules.lane), Error::SupportsItself)?;
     ensure(rules.grant != Grant::SpotOrRefuse || !sets_line, Error::NeedsLine)?;
-    ensure(rules.pressure.is_none_or(|meter| meter.low < meter.high && time(meter.decay) > 0), Error::BadPressure)
+    ensure(rules.pressure.is_none_or(|meter| meter.low < meter.high && time(meter.decay) > 0), Error::BadPressure)?;
+    ensure(time(rules.refill) == 0 || rules.slots.is_empty() || rules.capacity < u16::MAX, Error::NeedsBudget)
 }
 
 impl Model {
@@ -112,7 +113,8 @@ impl Model {
             Answer::NewCooldown(Ok(name)) if !self.cooldowns.contains_key(&name) => name,
             _ => Cooldown::from_bits(u16::MAX).expect("it is not zero"),
         };
-        self.cooldowns.insert(name, CooldownState { row, scope, length: time(length.min), shared_until: 0 });
+        self.cooldowns
+            .insert(name, CooldownState { row, scope, length: time(length.min), shared_until: 0, kept: None });
         Ok(name)
     }
 

@@ -58,6 +58,15 @@ pub struct CooldownState {
     pub scope: Scope,
     pub length: Time,
     pub shared_until: Time,
+    pub kept: Option<Keep>,
+}
+
+/// The waiter that a shared cooldown is kept for.
+#[derive(Clone, Copy)]
+pub struct Keep {
+    pub key: Key,
+    pub arrival: Time,
+    pub until: Time,
 }
 
 #[derive(Clone)]

@@ -1,9 +1,9 @@
 //! "The tick".
 
-use combat_tokens::{End, Event, Grant, Order, Pool, Refusal};
+use combat_tokens::{End, Event, Grant, Order, Pool, Refusal, Scope};
 
 use super::fit::{Attempt, Fit, Miss};
-use super::state::{Claim, DAY, Key, Lease, MILLISECOND, Model, NEVER, Place, RowId, Time, time};
+use super::state::{Claim, DAY, Keep, Key, Lease, MILLISECOND, Model, NEVER, Place, RowId, Time, time};
 
 /// A waiter that this tick has set aside.
 struct Aside {
@@ -170,8 +170,8 @@ impl Model {
             let may_steal = round.steals.iter().filter(|&&tree| tree == root).count() < 32;
             match self.fit(attempt) {
                 Ok(fit) => events.push(self.grant_from_line(id, fit, &mut round)),
-                Err(Miss::PassedOver) => self.claim_mut(id).place = Place::Parked { until: NEVER },
-                Err(Miss::Rests { until, .. }) => self.claim_mut(id).place = Place::Parked { until },
+                Err(Miss::PassedOver) => self.park(id, NEVER),
+                Err(Miss::Rests { until, .. }) => self.park(id, until),
                 Err(Miss::Blocked { why, at }) => {
                     if let Some((fit, victims)) = self.plan_steal(attempt).filter(|_| may_steal) {
                         for victim in victims.into_iter().map(|ticket| (ticket.pool.lane(), ticket.agent.index())) {
@@ -197,10 +197,32 @@ impl Model {
         round.unsupported
     }
 
+    fn park(&mut self, id: RowId, until: Time) {
+        let Claim { pool, terms, arrival, .. } = self.claim(id).clone();
+        let (key, rules) = (self.claim(id).key().expect("it was in line"), self.pool(pool).rules);
+        let choices = terms.choices.iter().filter(|choice| choice.cost <= terms.max_cost);
+        let shared: Vec<_> = choices
+            .flat_map(|choice| &choice.cooldowns)
+            .filter(|name| self.cooldowns[name].scope == Scope::Shared)
+            .collect();
+        let round = shared.iter().map(|name| self.cooldowns[name].length).max().unwrap_or(0);
+        if self.now - arrival >= round * Time::from(rules.look_ahead.passes) && until <= self.now + round {
+            for name in shared {
+                if self.keep_on(name).is_none_or(|keep| keep.key.3 == id || key < keep.key) {
+                    let keep = Keep { key, arrival, until: until + time(rules.lease) };
+                    self.cooldowns.get_mut(name).expect("the ask was checked").kept = Some(keep);
+                }
+            }
+        }
+        self.claim_mut(id).place = Place::Parked { until };
+        self.take_in_row(id);
+    }
+
     fn grant_from_line(&mut self, id: RowId, fit: Fit, round: &mut Round) -> Event {
         let &Claim { agent, pool, .. } = self.claim(id);
         self.grant(id, fit, false);
         self.count_turn(id, pool);
+        self.take_in_row(id);
         for aside in &round.aside {
             if aside.for_room && self.is_within(pool, aside.at) {
                 let passes = self.pool(aside.at).rules.look_ahead.passes;
