@@ -19,6 +19,7 @@ impl<S: StorageMut> ArbiterIn<S> {
     pub fn set_capacity(&mut self, pool: Pool, capacity: u16) -> Result<(), Error> {
         let id = self.id_of(pool)?;
         if self.pools[id].capacity != capacity {
+            self.details[id].rules.capacity(capacity).check(self.sizes().lanes)?;
             (self.pools[id].capacity, self.details[id].rules.capacity) = (capacity, capacity);
             self.reconsider(id);
         }

@@ -261,5 +261,6 @@ fn refill_on_slots_needs_a_budget_to_withhold() {
     let (mut fight, _) = fight(budget(1));
     let rules = PoolRules::slots(Slots::first(2)).refill(ms(1_000));
     assert_eq!(fight.add_pool(rules), Err(Error::NeedsBudget));
-    assert!(fight.add_pool(rules.capacity(2)).is_ok());
+    let pool = fight.add_pool(rules.capacity(2)).unwrap();
+    assert_eq!(fight.set_capacity(pool, u16::MAX), Err(Error::NeedsBudget));
 }

@@ -181,7 +181,10 @@ impl Model {
     pub fn dial(&mut self, pool: Pool, turn: impl FnOnce(&mut PoolState)) -> Result<(), Error> {
         let supply = |pool: &PoolState| (pool.rules.capacity, pool.blocked, pool.bypassed);
         let before = supply(self.check_pool(pool)?);
-        turn(self.pool_mut(pool));
+        let mut turned = self.pool(pool).clone();
+        turn(&mut turned);
+        check_rules(&turned.rules)?;
+        *self.pool_mut(pool) = turned;
         if supply(self.pool(pool)) != before {
             self.file_again(pool, |claim| matches!(claim.place, Place::Parked { .. }));
         }
