@@ -12,3 +12,5 @@ page!(recipes, "../docs/recipes.md");
 page!(getting_started, "../docs/getting-started.md");
 page!(rules, "../docs/rules.md");
 page!(debugging, "../docs/debugging.md");
+page!(snapshots, "../docs/snapshots.md");
+page!(threads, "../docs/threads.md");
