@@ -194,4 +194,5 @@ fn values_that_contradict_each_other_are_named() {
     ] {
         assert_refused(&format!("capacity = 1\n{lines}"), expected);
     }
+    assert_refused("slots = [0, 1]\nrefill = '1s'", "`refill`: ");
 }
