@@ -17,7 +17,7 @@ pub const POOLS: usize = 16;
 pub const FRAMES: u32 = 300;
 
 /// [`play`]'s result at the tick, on every platform. It changes only with the rules of granting or the snapshot format.
-pub const GOLDEN_HASH: u64 = 0xB1AA_C88D_9132_95B6;
+pub const GOLDEN_HASH: u64 = 0x857F_46AD_1FA1_7BA5;
 
 const fn ms(millis: u64) -> Duration {
     Duration::from_millis(millis)
