@@ -3,6 +3,7 @@
 //! For a longer search: `MODEL_SCALE=100 cargo test --test model --config profile.dev.package.combat-tokens.opt-level=2`.
 
 mod harness;
+mod long_runs;
 mod regressions;
 mod seeded;
 
@@ -13,12 +14,14 @@ use combat_tokens::{Change, End, Error, Outcome, Refusal, Status};
 use harness::call::Answer;
 use harness::compare::{Mirrored, Modelled};
 use harness::director::{Player, Subject};
+use harness::forge::Forged;
+use harness::guarantees::{Counted, Drained};
 use harness::palette::Palette;
 
 #[test]
 fn the_library_does_what_the_manual_says() {
     let (mut ends, mut refusals) = (HashSet::new(), HashSet::new());
-    seeded::check(200, Palette::SMALL, Modelled::new, |run| {
+    seeded::check(200, Palette::SMALL, || Modelled::new(Subject::boxed()), |run| {
         ends.extend(
             run.arbiter()
                 .history()
@@ -73,11 +76,29 @@ fn every_refusal() -> impl Iterator<Item = Refusal> {
 
 #[test]
 fn restored_and_copied_arbiters_go_on_as_the_original_does() {
-    let palette = Palette { ranges: true, ..Palette::SMALL };
-    seeded::check(100, palette, || Mirrored::new(Subject::boxed()).unwrap(), |_| {});
+    seeded::check(100, Palette::RANGED, Mirrored::default, |_| {});
 }
 
 #[test]
 fn restored_and_copied_arbiters_keep_extreme_values() {
-    seeded::check(50, Palette::EXTREME, || Mirrored::new(Subject::boxed()).unwrap(), |_| {});
+    seeded::check(50, Palette::EXTREME, Mirrored::default, |_| {});
+}
+
+#[test]
+fn no_pool_overflows_with_extreme_values() {
+    seeded::check(50, Palette::EXTREME, || Counted::new(Subject::boxed()), |_| {});
+}
+
+#[test]
+fn every_pool_is_full_again_after_any_fight() {
+    seeded::check(100, Palette::RANGED, || Drained(Subject::boxed()), |_| {});
+}
+
+#[test]
+fn a_forged_snapshot_is_refused_or_sound() {
+    let (mut accepted, mut refused) = (0, 0);
+    seeded::check(40, Palette::RANGED, Forged::default, |run| {
+        (accepted, refused) = (accepted + run.player.accepted, refused + run.player.refused);
+    });
+    assert!(accepted > 50 && refused > 50, "{accepted} accepted, {refused} refused");
 }

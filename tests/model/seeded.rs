@@ -43,6 +43,10 @@ impl<P: Player> Player for Recorded<P> {
         self.log[at].1 = Some(answer.clone());
         Ok(answer)
     }
+
+    fn finish(&mut self) -> Checked {
+        self.player.finish()
+    }
 }
 
 /// Runs `count` scripts, each on a new player, and shows each finished run to `watch`.

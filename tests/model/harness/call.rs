@@ -7,6 +7,8 @@ use combat_tokens::{
     PoolRules, PoolStats, Scope, Slots, Status, StorageMut, Waiter, Which,
 };
 
+use super::script::Edit;
+
 /// An ask without its pool, in fields that the reference model can read.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Terms {
@@ -77,8 +79,8 @@ pub enum Call {
     SetSeed(u64),
     LookAtPool(Pool),
     LookAtAgent(Agent, Lane),
-    /// Nothing, to one arbiter. Whoever keeps copies makes them afresh.
-    Reload,
+    /// Nothing, to one arbiter. Whoever keeps copies makes them afresh, and a forger makes these edits.
+    Reload([Edit; 2]),
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -153,7 +155,7 @@ impl Call {
             Self::LookAtAgent(agent, lane) => {
                 Answer::Agent(arbiter.status(agent, lane), arbiter.agent_stats(agent, lane))
             }
-            Self::Reload => Answer::Nothing,
+            Self::Reload(_) => Answer::Nothing,
         }
     }
 }

@@ -62,8 +62,9 @@ pub struct Modelled {
 }
 
 impl Modelled {
-    pub fn new() -> Self {
-        Self { library: Audited(Subject::boxed()), model: Model::default() }
+    /// The arbiter must have no agents or pools.
+    pub fn new(empty: Box<Subject>) -> Self {
+        Self { library: Audited(empty), model: Model::default() }
     }
 }
 
@@ -97,14 +98,13 @@ pub struct Mirrored {
     spare: Box<Subject>,
 }
 
-impl Mirrored {
-    pub fn new(mut original: Box<Subject>) -> Checked<Self> {
-        let (mut restored, mut copied) = (Arbiter::boxed(), Subject::boxed());
-        same("restore", &restored.restore(&save(&mut original)), &Ok(()))?;
-        same("copy_from", &copied.copy_from(&mut original), &Ok(()))?;
-        Ok(Self { original, restored, copied, spare: Subject::boxed() })
+impl Default for Mirrored {
+    fn default() -> Self {
+        Self { original: Subject::boxed(), restored: Arbiter::boxed(), copied: Subject::boxed(), spare: Subject::boxed() }
     }
+}
 
+impl Mirrored {
     fn reload(&mut self) -> Checked {
         let bytes = save(&mut self.restored);
         same("the snapshots", &bytes, &save(&mut self.original))?;
@@ -130,10 +130,10 @@ impl Player for Mirrored {
         ) {
             same("the restored arbiter differs", &call.on(&mut *self.restored), &answer)?;
         }
-        if matches!(call, Call::Reload) {
+        if matches!(call, Call::Reload(_)) {
             self.reload()?;
         }
-        if matches!(call, Call::Reload | Call::Tick(_)) {
+        if matches!(call, Call::Reload(_) | Call::Tick(_)) {
             let hash = self.original.state_hash();
             same(
                 "the hashes, restored and copied",

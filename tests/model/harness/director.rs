@@ -22,26 +22,41 @@ pub type Checked<T = ()> = Result<T, String>;
 pub trait Player {
     fn arbiter(&self) -> &Subject;
     fn play(&mut self, call: &Call) -> Checked<Answer>;
+
+    /// After the last call.
+    fn finish(&mut self) -> Checked {
+        Ok(())
+    }
+}
+
+/// The agents that a script starts with. The odd ones' generations wrap when they are replaced.
+pub fn cast(count: usize) -> Vec<Agent> {
+    (0..count as u32).map(|index| Agent::new(index, (index % 2).wrapping_neg())).collect()
+}
+
+/// A pool and all above it.
+pub fn path(arbiter: &Subject, pool: Pool) -> impl Iterator<Item = Pool> {
+    std::iter::successors(Some(pool), |&pool| arbiter.parent(pool).ok()?)
 }
 
 /// Plays a script to its end, or to the first check that fails.
 pub fn run(script: &Script, palette: Palette, player: &mut dyn Player) -> Checked {
     let stage = &script.stage;
-    let cast = if stage.agents.is_rare() { AGENTS } else { stage.agents.of(&[3, 2, 4, 5, 6, 8]) };
+    let count = if stage.agents.is_rare() { AGENTS } else { stage.agents.of(&[3, 2, 4, 5, 6, 8]) };
     let mut director = Director {
         player,
         stage,
         style: Style { palette, features: stage.features },
-        // The generations wrap at the second replacement.
-        agents: (0..cast as u32).map(|index| Agent::new(index, (index % 2).wrapping_neg())).collect(),
-        last_asks: vec![None; cast],
+        agents: cast(count),
+        last_asks: vec![None; count],
         tickets: Vec::new(),
         pools_ever: vec![Pool::from_bits(0)],
         cooldowns: Vec::new(),
     };
     director.set_stage()?;
     script.steps.iter().try_for_each(|&step| director.step(step))?;
-    director.look()
+    director.look()?;
+    player.finish()
 }
 
 struct Director<'a> {
@@ -58,7 +73,8 @@ struct Director<'a> {
 impl Director<'_> {
     fn set_stage(&mut self) -> Checked {
         let stage = self.stage;
-        self.agents.clone().into_iter().try_for_each(|agent| self.call(Call::AddAgent(agent)))?;
+        let missing: Vec<_> = self.agents.iter().copied().filter(|&agent| !self.player.arbiter().has_agent(agent)).collect();
+        missing.into_iter().try_for_each(|agent| self.call(Call::AddAgent(agent)))?;
         for &(parent, rules) in &stage.pools[..=stage.pool_count.below(4)] {
             self.add_pool((self.style.has(Feature::Nesting) && parent.0 >= 64).then(|| self.pool(parent)), rules)?;
         }
@@ -148,7 +164,8 @@ impl Director<'_> {
             DirectStep::SetRules(dice) if style.has(Feature::Rebuilds) => {
                 Call::SetRules(pool, self.new_rules(pool, dice))
             }
-            DirectStep::Reload | DirectStep::SetRules(_) | DirectStep::Rebuild(_) => Call::Reload,
+            DirectStep::Reload(edits) => Call::Reload(edits),
+            DirectStep::SetRules(_) | DirectStep::Rebuild(_) => Call::LookAtPool(pool),
             _ if !style.has(Feature::Dials) => Call::LookAtPool(pool),
             DirectStep::SetCapacity(capacity) => Call::SetCapacity(pool, capacity.of(palette.capacities)),
             DirectStep::SetBlocked(die) => {
@@ -213,8 +230,8 @@ impl Director<'_> {
     fn ask(&mut self, agent: Agent, asking: Asking, call: fn(Agent, Pool, Terms) -> Call) -> Checked {
         let mut terms = self.style.terms(asking.ask.of(&self.stage.asks), asking.priority, &self.cooldowns);
         let (pool, arbiter) = (self.pool(asking.pool), self.player.arbiter());
-        let path = std::iter::successors(Some(pool), |&pool| arbiter.parent(pool).ok()?);
-        let offered: u32 = path.filter_map(|pool| arbiter.rules(pool).ok()).map(|rules| rules.slots.bits()).sum();
+        let rules = path(arbiter, pool).filter_map(|pool| arbiter.rules(pool).ok());
+        let offered: u32 = rules.map(|rules| rules.slots.bits()).sum();
         // Most asks should be valid.
         for choice in terms.choices.iter_mut().filter(|choice| choice.slots & offered == 0 && !asking.ask.is_rare()) {
             choice.slots = u32::MAX;

@@ -3,6 +3,8 @@
 pub mod call;
 pub mod compare;
 pub mod director;
+pub mod forge;
+pub mod guarantees;
 pub mod palette;
 mod reference;
 pub mod script;

@@ -37,6 +37,8 @@ impl Palette {
         ranges: false,
     };
 
+    pub const RANGED: Self = Self { ranges: true, ..Self::SMALL };
+
     /// The edges of every type.
     pub const EXTREME: Self = Self {
         frames: &[ms(10), ms(0), Duration::from_nanos(1), Duration::MAX, ms(10_000), ms(1 << 31)],

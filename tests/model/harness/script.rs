@@ -196,8 +196,7 @@ pub enum LifeStep {
 #[derive(Arbitrary, Clone, Copy, Debug)]
 pub enum DirectStep {
     Look,
-    /// The copies of the arbiter are made afresh.
-    Reload,
+    Reload([Edit; 2]),
     SetCapacity(Die),
     SetBlocked(Die),
     SetBypass(bool),
@@ -219,4 +218,13 @@ pub enum RebuildStep {
     AddCooldown(Die, Die),
     SetCooldown(Die),
     SetSeed(u8),
+}
+
+/// A change to one word of a snapshot.
+#[derive(Arbitrary, Clone, Copy, Debug)]
+pub struct Edit {
+    pub record: Die,
+    pub field: Die,
+    pub how: Die,
+    pub amount: Die,
 }

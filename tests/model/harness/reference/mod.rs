@@ -67,7 +67,7 @@ impl Model {
             Call::LookAtAgent(agent, lane) => {
                 Answer::Agent(self.status(agent, lane.into()), self.agent_stats(agent, lane))
             }
-            Call::SetSeed(_) | Call::Reload => Answer::Nothing,
+            Call::SetSeed(_) | Call::Reload(_) => Answer::Nothing,
         }
     }
 }

@@ -1,0 +1,144 @@
+//! "No overflow" and "no leak", checked from outside and with no model, so for any values.
+
+use core::time::Duration;
+use std::collections::HashSet;
+
+use combat_tokens::{Agent, Ask, Availability, Grant, Lane, Pool, Slots, Ticket};
+
+use super::call::{Answer, Call};
+use super::compare::{Audited, audit, same};
+use super::director::{AGENTS, Checked, LANES, Player, Subject, path};
+
+/// Longer than any lease, gap or refill in the small palette.
+const DAY: Duration = Duration::from_secs(86_400);
+
+/// Every ticket, as the agents see them.
+fn tickets(arbiter: &Subject) -> Vec<Ticket> {
+    let rows = arbiter.agents().flat_map(|agent| (0..LANES as u8).map(move |lane| (agent, Lane(lane))));
+    rows.filter_map(|(agent, lane)| arbiter.status(agent, lane).ticket()).collect()
+}
+
+/// Counts the agents' tickets against every pool. Only a pool that has just granted need be within its capacity.
+pub fn count_tickets(arbiter: &Subject, before: &[Ticket], just_ticked: bool) -> Checked<Vec<Ticket>> {
+    let tickets = tickets(arbiter);
+    for pool in arbiter.pools() {
+        let draws = |ticket: &&Ticket| path(arbiter, ticket.pool).skip(ticket.bypassed.into()).any(|on| on == pool);
+        let drawn: Vec<_> = tickets.iter().filter(draws).collect();
+        let (rules, stats) = (arbiter.rules(pool).unwrap(), arbiter.pool_stats(pool).unwrap());
+        let units: u32 = drawn.iter().map(|ticket| u32::from(ticket.cost)).sum();
+        if just_ticked || rules.grant != Grant::AtTick {
+            same("the units in use", &u32::from(stats.in_use), &units)?;
+        }
+        if drawn.iter().any(|ticket| !before.contains(ticket)) && units + u32::from(stats.refilling) > rules.capacity.into() {
+            return Err(format!("a grant took {pool:?} past its capacity: {stats:?}, {drawn:?}"));
+        }
+        let mut taken = HashSet::new();
+        if !rules.slots.is_empty() && !drawn.iter().filter_map(|ticket| ticket.slot).all(|slot| taken.insert(slot)) {
+            return Err(format!("a slot of {pool:?} has two holders: {drawn:?}"));
+        }
+    }
+    Ok(tickets)
+}
+
+/// Removes every agent. After a tick, no pool may have a holder, a waiter or a unit in use.
+pub fn remove_everyone(arbiter: &mut Subject) -> Checked {
+    for agent in arbiter.agents().collect::<Vec<_>>() {
+        same("remove_agent", &arbiter.remove_agent(agent), &Ok(()))?;
+    }
+    arbiter.tick(Duration::ZERO);
+    for pool in arbiter.pools() {
+        let left = (arbiter.pool_stats(pool).unwrap().in_use, arbiter.holders(pool).count(), arbiter.waiters(pool).count());
+        same("the units, holders and waiters that are left", &left, &(0, 0, 0))?;
+    }
+    audit(arbiter)
+}
+
+/// Lets time pass with no calls at all. Each waiter that can be granted is, and its ticket goes back unused.
+fn wait_out_the_leases(arbiter: &mut Subject) -> Checked {
+    let mut quiet = 0;
+    for _ in 0..2 * AGENTS * LANES + 3 {
+        arbiter.tick(DAY);
+        quiet = if arbiter.events().len() == 0 { quiet + 1 } else { 0 };
+        if quiet == 2 {
+            return audit(arbiter);
+        }
+    }
+    Err("the fight never ends".into())
+}
+
+/// Every pool must have all that its rules allow, and grant it to a new agent.
+fn check_full(arbiter: &mut Subject) -> Checked {
+    let pools: Vec<_> = arbiter.pools().collect();
+    for &pool in &pools {
+        arbiter.set_bypass(pool, false).and(arbiter.set_blocked(pool, Slots::empty())).unwrap();
+    }
+    wait_out_the_leases(arbiter)?;
+    pools.into_iter().try_for_each(|pool| check_grants(arbiter, pool))
+}
+
+fn check_grants(arbiter: &mut Subject, pool: Pool) -> Checked {
+    let rules = || path(arbiter, pool).map(|pool| arbiter.rules(pool).unwrap());
+    let units = rules().map(|rules| rules.capacity).min().expect("a path has a pool");
+    let full = Availability { units, slots: rules().map(|rules| rules.slots).collect(), open: true };
+    same("what the pool can give", &arbiter.availability(pool), &Ok(full))?;
+    let newcomer = Agent::new(AGENTS as u32 - 1, 7);
+    arbiter.add_agent(newcomer).unwrap();
+    // A removal may start a gap.
+    arbiter.tick(DAY);
+    if !arbiter.request(newcomer, Ask::new(pool).cost(units.max(1))).is_held() {
+        arbiter.tick(Duration::ZERO);
+    }
+    same("whether a new agent is granted", &arbiter.holds(newcomer, pool), &(units > 0))?;
+    arbiter.remove_agent(newcomer).unwrap();
+    wait_out_the_leases(arbiter)
+}
+
+/// Counts tickets after every call, and removes everyone at the end.
+pub struct Counted {
+    fight: Audited,
+    tickets: Vec<Ticket>,
+}
+
+impl Counted {
+    pub fn new(arbiter: Box<Subject>) -> Self {
+        Self { fight: Audited(arbiter), tickets: Vec::new() }
+    }
+}
+
+impl Player for Counted {
+    fn arbiter(&self) -> &Subject {
+        self.fight.arbiter()
+    }
+
+    fn play(&mut self, call: &Call) -> Checked<Answer> {
+        let answer = self.fight.play(call)?;
+        if !matches!(call, Call::LookAtAgent(..) | Call::LookAtPool(_)) {
+            self.tickets = count_tickets(&self.fight.0, &self.tickets, matches!(call, Call::Tick(_)))?;
+        }
+        Ok(answer)
+    }
+
+    fn finish(&mut self) -> Checked {
+        remove_everyone(&mut self.fight.0)
+    }
+}
+
+/// Ends a fight both by removing everyone and by waiting. Its rules must have no endless times.
+pub struct Drained(pub Box<Subject>);
+
+impl Player for Drained {
+    fn arbiter(&self) -> &Subject {
+        &self.0
+    }
+
+    fn play(&mut self, call: &Call) -> Checked<Answer> {
+        Ok(call.on(&mut *self.0))
+    }
+
+    fn finish(&mut self) -> Checked {
+        let mut abandoned = Subject::boxed();
+        abandoned.copy_from(&mut *self.0).expect("the sizes are the same");
+        remove_everyone(&mut self.0)?;
+        check_full(&mut self.0).and(check_full(&mut abandoned))
+    }
+}
