@@ -161,7 +161,9 @@ unsafe fn query(v: &mut Values<'_>, a: *mut ct_arbiter, n: usize) -> ct_code {
         }
         19 => {
             let (code, end) = (v.mostly(&[0, 16, 96, 255]), v.mostly(&[0, 12, 13]));
-            assert!([ct_code_name(code), ct_end_name(end)].into_iter().all(|name| CStr::from_ptr(name).to_str().is_ok()));
+            assert!(
+                [ct_code_name(code), ct_end_name(end)].into_iter().all(|name| CStr::from_ptr(name).to_str().is_ok())
+            );
             CT_OK
         }
         _ => {

@@ -93,7 +93,11 @@ impl<'a> Values<'a> {
     }
 
     pub fn sizes(&mut self) -> ct_sizes {
-        ct_sizes { agents: self.mostly(&[4, 1, 65, 0]), pools: self.mostly(&[5, 1, 65, 0]), lanes: self.mostly(&[3, 1, 8, 9]) }
+        ct_sizes {
+            agents: self.mostly(&[4, 1, 65, 0]),
+            pools: self.mostly(&[5, 1, 65, 0]),
+            lanes: self.mostly(&[3, 1, 8, 9]),
+        }
     }
 
     pub fn claim(&mut self) -> ct_claim {
@@ -145,7 +149,8 @@ impl<'a> Values<'a> {
                 _ => {
                     terms.fallback_count = self.mostly(&[1, 2, 3, 4]);
                     let cooldowns = [self.cooldown(), 0, self.cooldown()];
-                    terms.fallbacks[self.die().below(3)] = ct_fallback { cost: self.mostly(&[1, 2]), cooldowns, slots: self.slots() };
+                    terms.fallbacks[self.die().below(3)] =
+                        ct_fallback { cost: self.mostly(&[1, 2]), cooldowns, slots: self.slots() };
                 }
             }
         }

@@ -93,7 +93,8 @@ impl Fight {
                 });
                 result = squad.recruit(arbiter, recruit(agent, 0, 0.0), candidates).map(drop);
                 if self.enlist(at, agent) {
-                    let suited = candidates.into_iter().filter(|other| other.class == 0 && other.position[0] <= 1_024.0);
+                    let suited =
+                        candidates.into_iter().filter(|other| other.class == 0 && other.position[0] <= 1_024.0);
                     suited.for_each(|other| _ = self.enlist(at, other.agent));
                 }
             }
@@ -112,7 +113,10 @@ impl Fight {
                 let (enemy, all) = (enemy(die), matches!(step, Step::SetEnemy(_)));
                 result = if all { squad.set_enemy(arbiter, enemy) } else { squad.set_enemy_of(arbiter, agent, enemy) };
                 if result.is_ok() {
-                    self.rosters[at].iter_mut().filter(|member| all || member.0 == agent).for_each(|member| member.1 = enemy);
+                    self.rosters[at]
+                        .iter_mut()
+                        .filter(|member| all || member.0 == agent)
+                        .for_each(|member| member.1 = enemy);
                     self.catch_up(at);
                 }
             }
@@ -127,7 +131,11 @@ impl Fight {
             Step::TakePause(facing) => {
                 let was_eluded = squad.is_eluded(arbiter);
                 if squad.take_pause(arbiter, agent, facing) {
-                    same("a pause uses up being eluded", &(was_eluded, facing, squad.is_eluded(arbiter)), &(true, false, false))?;
+                    same(
+                        "a pause uses up being eluded",
+                        &(was_eluded, facing, squad.is_eluded(arbiter)),
+                        &(true, false, false),
+                    )?;
                 }
             }
             Step::Tick(die) => arbiter.tick(Duration::from_millis(die.of(&[16, 0, 100, 5_000, u64::MAX]))),
@@ -145,7 +153,11 @@ impl Fight {
             Step::Reload(edit) => self.reload(at, edit)?,
         }
         result.or_else(|error: KitError| {
-            same(&format!("{error:?} changed something"), &(self.squads[at].clone(), self.arbiter.state_hash()), &before)
+            same(
+                &format!("{error:?} changed something"),
+                &(self.squads[at].clone(), self.arbiter.state_hash()),
+                &before,
+            )
         })
     }
 
@@ -182,7 +194,11 @@ impl Fight {
             return Ok(());
         }
         let lifted = squad.rules().split == Split::LiftCap && (squad.members().len() == 1 || squad.is_split());
-        same("a new ticket has a slot unless the cap is lifted", &(ticket.bypassed, ticket.slot.is_none()), &(lifted, lifted))
+        same(
+            "a new ticket has a slot unless the cap is lifted",
+            &(ticket.bypassed, ticket.slot.is_none()),
+            &(lifted, lifted),
+        )
     }
 
     /// A squad comes back as it was saved. A forged one is refused, or can be used on a copy of the arbiter.
@@ -215,7 +231,8 @@ impl Fight {
     fn check(&mut self, just_ticked: bool) -> Checked {
         let mut pools: HashSet<_> = self.enemies.iter().filter_map(|enemy| enemy.cap).collect();
         for (squad, roster) in self.squads.iter().zip(&self.rosters) {
-            let expected: Vec<_> = roster.iter().map(|&(member, enemy)| (member, enemy.map(|enemy| enemy.id))).collect();
+            let expected: Vec<_> =
+                roster.iter().map(|&(member, enemy)| (member, enemy.map(|enemy| enemy.id))).collect();
             same("the roster", &squad.members().map(|member| (member, squad.enemy_of(member))).collect(), &expected)?;
             let enemies: HashSet<_> = expected.iter().filter_map(|&(_, enemy)| enemy).collect();
             same("whether it is split", &squad.is_split(), &(enemies.len() > 1))?;

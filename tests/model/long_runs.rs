@@ -10,6 +10,7 @@ use crate::harness::director::{Checked, Player, Subject, cast};
 use crate::harness::forge::{Forgery, aged};
 use crate::harness::guarantees::Counted;
 use crate::harness::palette::Palette;
+use crate::harness::script::Feature;
 use crate::seeded::{Recorded, check, scripts};
 
 const DAY: Duration = Duration::from_secs(86_400);
@@ -29,7 +30,9 @@ impl Player for Plain {
 
 /// Runs scripts on copies of two arbiters. `blur` hides what may differ in their answers.
 fn compare_runs(mut starts: [Box<Subject>; 2], palette: Palette, mut blur: impl FnMut(&mut Answer)) {
-    for (seed, script) in scripts(40) {
+    for (seed, mut script) in scripts(40) {
+        // An agent that is added again starts its serials again, and those would match old tickets in only one run.
+        script.stage.features &= !(u32::from(starts[0].agents().next().is_some()) << Feature::Deaths as u32);
         let [young, old] = starts.each_mut().map(|start| {
             let mut arbiter = Subject::boxed();
             arbiter.copy_from(&mut **start).unwrap();
@@ -67,10 +70,15 @@ fn a_fight_is_the_same_as_the_tick_count_passes_32_bits() {
 #[test]
 fn the_manual_holds_as_pool_generations_wrap() {
     let mut wrapped = 0;
-    check(30, Palette::SMALL, || Modelled::new(aged(0, 0, u32::MAX - 1)), |run| {
-        let added = run.log.iter().filter(|(_, answer)| matches!(answer, Some(Answer::NewPool(Ok(_)))));
-        wrapped += u32::from(added.count() > 1);
-    });
+    check(
+        30,
+        Palette::SMALL,
+        || Modelled::new(aged(0, 0, u32::MAX - 1)),
+        |run| {
+            let added = run.log.iter().filter(|(_, answer)| matches!(answer, Some(Answer::NewPool(Ok(_)))));
+            wrapped += u32::from(added.count() > 1);
+        },
+    );
     assert!(wrapped > 10);
 }
 

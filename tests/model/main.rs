@@ -21,18 +21,23 @@ use harness::palette::Palette;
 #[test]
 fn the_library_does_what_the_manual_says() {
     let (mut ends, mut refusals) = (HashSet::new(), HashSet::new());
-    seeded::check(200, Palette::SMALL, || Modelled::new(Subject::boxed()), |run| {
-        ends.extend(
-            run.arbiter()
-                .history()
-                .filter_map(|step| if let Change::Ended(end) = step.change { Some(end) } else { None }),
-        );
-        refusals.extend(run.log.iter().filter_map(|(_, answer)| match answer {
-            Some(Answer::Status(Status::Refused(why)) | Answer::Outcome(Outcome::Refused(why))) => Some(*why),
-            Some(Answer::Set(Err(error)) | Answer::NewPool(Err(error))) => Some(Refusal::Invalid(*error)),
-            _ => None,
-        }));
-    });
+    seeded::check(
+        200,
+        Palette::SMALL,
+        || Modelled::new(Subject::boxed()),
+        |run| {
+            ends.extend(
+                run.arbiter()
+                    .history()
+                    .filter_map(|step| if let Change::Ended(end) = step.change { Some(end) } else { None }),
+            );
+            refusals.extend(run.log.iter().filter_map(|(_, answer)| match answer {
+                Some(Answer::Status(Status::Refused(why)) | Answer::Outcome(Outcome::Refused(why))) => Some(*why),
+                Some(Answer::Set(Err(error)) | Answer::NewPool(Err(error))) => Some(Refusal::Invalid(*error)),
+                _ => None,
+            }));
+        },
+    );
     assert_eq!(never_seen(every_end(), &ends), [], "the scripts are too tame");
     assert_eq!(never_seen(every_refusal(), &refusals), [], "the scripts are too tame");
 }

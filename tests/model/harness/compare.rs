@@ -100,11 +100,31 @@ pub struct Mirrored {
 
 impl Default for Mirrored {
     fn default() -> Self {
-        Self { original: Subject::boxed(), restored: Arbiter::boxed(), copied: Subject::boxed(), spare: Subject::boxed() }
+        Self {
+            original: Subject::boxed(),
+            restored: Arbiter::boxed(),
+            copied: Subject::boxed(),
+            spare: Subject::boxed(),
+        }
     }
 }
 
 impl Mirrored {
+    fn compare_histories(&self) -> Checked {
+        let history: Vec<_> = self.original.history().collect();
+        same("the copy's history", &self.copied.history().collect(), &history)?;
+        // A snapshot has no history, and no order among the holders that one call ends together.
+        let mut recent: Vec<_> = self.restored.history().collect();
+        if recent.len() == 128 {
+            return Ok(());
+        }
+        let mut expected = history[history.len().saturating_sub(recent.len())..].to_vec();
+        for transitions in [&mut recent, &mut expected] {
+            transitions.sort_by_key(|transition| (transition.agent.index(), transition.pool.lane()));
+        }
+        same("the restored arbiter's history", &recent, &expected)
+    }
+
     fn reload(&mut self) -> Checked {
         let bytes = save(&mut self.restored);
         same("the snapshots", &bytes, &save(&mut self.original))?;
@@ -134,6 +154,7 @@ impl Player for Mirrored {
             self.reload()?;
         }
         if matches!(call, Call::Reload(_) | Call::Tick(_)) {
+            self.compare_histories()?;
             let hash = self.original.state_hash();
             same(
                 "the hashes, restored and copied",

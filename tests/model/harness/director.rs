@@ -73,7 +73,8 @@ struct Director<'a> {
 impl Director<'_> {
     fn set_stage(&mut self) -> Checked {
         let stage = self.stage;
-        let missing: Vec<_> = self.agents.iter().copied().filter(|&agent| !self.player.arbiter().has_agent(agent)).collect();
+        let missing: Vec<_> =
+            self.agents.iter().copied().filter(|&agent| !self.player.arbiter().has_agent(agent)).collect();
         missing.into_iter().try_for_each(|agent| self.call(Call::AddAgent(agent)))?;
         for &(parent, rules) in &stage.pools[..=stage.pool_count.below(4)] {
             self.add_pool((self.style.has(Feature::Nesting) && parent.0 >= 64).then(|| self.pool(parent)), rules)?;
@@ -85,11 +86,17 @@ impl Director<'_> {
     fn step(&mut self, step: Step) -> Checked {
         match step {
             Step::Tick(dt) => self.tick(dt),
-            Step::Frame(dt) => {
+            Step::Frame(dt, haste) => {
                 self.tick(dt)?;
                 let events: Vec<_> = self.player.arbiter().events().collect();
                 events.into_iter().try_for_each(|event| match event {
-                    Event::Granted { agent, .. } => self.again(agent),
+                    Event::Granted { agent, pool } => {
+                        self.again(agent)?;
+                        if haste.0 >= 160 {
+                            self.call(Call::Release(agent, pool.into()))?
+                        }
+                        if haste.0 >= 208 { self.again(agent) } else { Ok(()) }
+                    }
                     Event::Ended { .. } => Ok(()),
                 })
             }

@@ -29,7 +29,9 @@ pub fn count_tickets(arbiter: &Subject, before: &[Ticket], just_ticked: bool) ->
         if just_ticked || rules.grant != Grant::AtTick {
             same("the units in use", &u32::from(stats.in_use), &units)?;
         }
-        if drawn.iter().any(|ticket| !before.contains(ticket)) && units + u32::from(stats.refilling) > rules.capacity.into() {
+        if drawn.iter().any(|ticket| !before.contains(ticket))
+            && units + u32::from(stats.refilling) > rules.capacity.into()
+        {
             return Err(format!("a grant took {pool:?} past its capacity: {stats:?}, {drawn:?}"));
         }
         let mut taken = HashSet::new();
@@ -47,7 +49,8 @@ pub fn remove_everyone(arbiter: &mut Subject) -> Checked {
     }
     arbiter.tick(Duration::ZERO);
     for pool in arbiter.pools() {
-        let left = (arbiter.pool_stats(pool).unwrap().in_use, arbiter.holders(pool).count(), arbiter.waiters(pool).count());
+        let left =
+            (arbiter.pool_stats(pool).unwrap().in_use, arbiter.holders(pool).count(), arbiter.waiters(pool).count());
         same("the units, holders and waiters that are left", &left, &(0, 0, 0))?;
     }
     audit(arbiter)

@@ -60,10 +60,21 @@ pub struct Stage {
 }
 
 /// The features that make a line hard to serve are on in three scripts out of four, and the rest in half.
+/// But one script in four has few rules at all, since the library has short cuts for plain asks on plain pools.
 fn features(dice: &mut Unstructured<'_>) -> arbitrary::Result<u32> {
     let hard = [Feature::Nesting, Feature::Costs, Feature::LookAhead, Feature::Priorities, Feature::Steal];
-    let (first, second): (u32, u32) = dice.arbitrary()?;
-    Ok(hard.into_iter().fold(first, |on, feature| on | second & 1 << feature as u32))
+    let plain = [
+        Feature::Lanes,
+        Feature::Spot,
+        Feature::Costs,
+        Feature::Staggers,
+        Feature::Deaths,
+        Feature::Dials,
+        Feature::Rebuilds,
+    ];
+    let bits = |features: &[Feature]| features.iter().fold(0, |bits, &feature| bits | 1 << feature as u32);
+    let (kind, [first, second, third]): (Die, [u32; 3]) = dice.arbitrary()?;
+    Ok(if kind.below(4) == 0 { first & (bits(&plain) | second & third) } else { first | second & bits(&hard) })
 }
 
 #[derive(Clone, Copy)]
@@ -136,8 +147,8 @@ pub struct ChoiceDice {
 #[derive(Arbitrary, Clone, Copy, Debug)]
 pub enum Step {
     Tick(Die),
-    /// A tick, after which each agent that it granted picks its ticket up.
-    Frame(Die),
+    /// A tick, after which each agent that it granted picks its ticket up, and may be done at once.
+    Frame(Die, Die),
     Request(Asking),
     Switch(Asking),
     /// Every agent asks, each with other terms.
@@ -202,9 +213,7 @@ pub enum DirectStep {
     SetBypass(bool),
     Shut(Die),
     Reopen,
-    Revoke {
-        excess: bool,
-    },
+    Revoke { excess: bool },
     SetRules(RuleDice),
     Rebuild(RebuildStep),
 }
