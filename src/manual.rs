@@ -14,3 +14,4 @@ page!(rules, "../docs/rules.md");
 page!(debugging, "../docs/debugging.md");
 page!(snapshots, "../docs/snapshots.md");
 page!(threads, "../docs/threads.md");
+page!(fuzzing, "../docs/fuzzing.md");
