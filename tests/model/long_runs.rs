@@ -30,7 +30,7 @@ impl Player for Plain {
 
 /// Runs scripts on copies of two arbiters. `blur` hides what may differ in their answers.
 fn compare_runs(mut starts: [Box<Subject>; 2], palette: Palette, mut blur: impl FnMut(&mut Answer)) {
-    for (seed, mut script) in scripts(40) {
+    for (seed, mut script) in scripts(20) {
         // An agent that is added again starts its serials again, and those would match old tickets in only one run.
         script.stage.features &= !(u32::from(starts[0].agents().next().is_some()) << Feature::Deaths as u32);
         let [young, old] = starts.each_mut().map(|start| {

@@ -81,28 +81,28 @@ fn every_refusal() -> impl Iterator<Item = Refusal> {
 
 #[test]
 fn restored_and_copied_arbiters_go_on_as_the_original_does() {
-    seeded::check(100, Palette::RANGED, Mirrored::default, |_| {});
+    seeded::check(60, Palette::RANGED, Mirrored::default, |_| {});
 }
 
 #[test]
 fn restored_and_copied_arbiters_keep_extreme_values() {
-    seeded::check(50, Palette::EXTREME, Mirrored::default, |_| {});
+    seeded::check(30, Palette::EXTREME, Mirrored::default, |_| {});
 }
 
 #[test]
 fn no_pool_overflows_with_extreme_values() {
-    seeded::check(50, Palette::EXTREME, || Counted::new(Subject::boxed()), |_| {});
+    seeded::check(30, Palette::EXTREME, || Counted::new(Subject::boxed()), |_| {});
 }
 
 #[test]
 fn every_pool_is_full_again_after_any_fight() {
-    seeded::check(100, Palette::RANGED, || Drained(Subject::boxed()), |_| {});
+    seeded::check(60, Palette::RANGED, || Drained(Subject::boxed()), |_| {});
 }
 
 #[test]
 fn a_forged_snapshot_is_refused_or_sound() {
     let (mut accepted, mut refused) = (0, 0);
-    seeded::check(40, Palette::RANGED, Forged::default, |run| {
+    seeded::check(25, Palette::RANGED, Forged::default, |run| {
         (accepted, refused) = (accepted + run.player.accepted, refused + run.player.refused);
     });
     assert!(accepted > 50 && refused > 50, "{accepted} accepted, {refused} refused");

@@ -140,7 +140,7 @@ impl Style {
         let limit = |die| self.maybe(Feature::Limits, die).map(|die| self.time(die));
         // One more than the limit of three, now and then.
         let count = |feature, die| {
-            self.maybe(feature, die).map_or(0, |die| if die.0 == 255 { 4 } else { die.of(&[1, 1, 2, 3]) })
+            self.maybe(feature, die).map_or(0, |die| if die.0 >= 248 { 4 } else { die.of(&[1, 1, 2, 3]) })
         };
         let choices = dice.choices.iter().cycle().take(1 + count(Feature::Fallbacks, dice.fallbacks)).map(|choice| {
             let named = cooldowns.iter().cycle().skip(choice.first_cooldown.below(6)).copied();
