@@ -40,6 +40,7 @@ fn original() -> Box<Fight> {
         .gap_after_removal(ms(5)..=ms(6))
         .gap_after_expiry(ms(7)..=ms(8));
     let voice = arbiter.add_pool(paced).unwrap();
+    let barks = arbiter.add_pool(strict(1).lane(Lane::VOICE).look_ahead(5, 0)).unwrap();
     let personal = [1, 2, 3, 4].map(|seconds| arbiter.add_cooldown(Scope::Personal, ms(1_000 * seconds)).unwrap());
     let shared = arbiter.add_cooldown(Scope::Shared, ms(5_000)).unwrap();
     arbiter.remove_pool(unused).unwrap();
@@ -59,9 +60,12 @@ fn original() -> Box<Fight> {
     ask(&arbiter, veteran, Ask::new(lone).cooldown(personal[3]).cooldown(shared));
     ask(&arbiter, victim, Ask::new(squad).cost(3));
     ask(&arbiter, talker, Ask::new(voice));
+    ask(&arbiter, light, Ask::new(barks));
     assert!(arbiter.shove(listener, voice, 0).is_err());
     (0..2).for_each(|_| arbiter.tick(ms(16)));
     ask(&arbiter, thief, Ask::new(squad).cost(2).priority(500));
+    arbiter.release(light, barks);
+    ask(&arbiter, light, Ask::new(barks).cooldown(shared).priority(7));
     ask(&arbiter, fallen, Ask::new(ring));
     ask(&arbiter, stunned, Ask::new(ring));
     arbiter.tick(ms(16));

@@ -1,5 +1,6 @@
 //! The bytes of a snapshot, read and written here from `docs/snapshots.md` alone.
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use combat_tokens::{Agent, Ask, PoolRules, SnapshotError};
@@ -9,7 +10,7 @@ use crate::{Fight, fixture};
 
 const FIRST_WORD: u64 = u64::from_le_bytes(*b"CTKA\x01\0\0\0");
 /// How many fields each kind of record has, from kind 1.
-const FIELDS: [u32; 5] = [4, 37, 10, 31, 3];
+const FIELDS: [u32; 6] = [4, 37, 10, 31, 3, 8];
 
 fn checksum(body: &[u64]) -> u64 {
     let step = |hash: u64, word: &u64| (hash.rotate_left(29) ^ word).wrapping_mul(0x9E37_79B9_7F4A_7C15);
@@ -63,20 +64,25 @@ fn the_bytes_and_the_hash_are_as_the_manual_says() {
     assert_eq!(arbiter.state_hash(), checksum(&records.concat()));
 }
 
+/// Each field that a snapshot has: its record's kind, its number and its value.
+pub fn fields(bytes: &[u8]) -> Vec<(u8, u32, u64)> {
+    let (mut words, mut fields) = (body(bytes).into_iter(), Vec::new());
+    while let Some(head) = words.next() {
+        let present = (0..56).filter(|field| head >> (8 + field) & 1 != 0);
+        fields.extend(present.map(|field| (head as u8, field, words.next().unwrap())));
+    }
+    fields
+}
+
 #[test]
 fn the_fixture_uses_every_field_and_flag() {
-    let (mut used, mut flags) = ([0; 5], [0; 5]);
-    let mut words = body(fixture::VERSION_1).into_iter();
-    while let Some(head) = words.next() {
-        let kind = usize::from(head as u8) - 1;
-        used[kind] |= head >> 8;
-        for field in (0..FIELDS[kind]).filter(|field| head >> (8 + field) & 1 != 0) {
-            let value = words.next().unwrap();
-            flags[kind] |= if matches!((head as u8, field), (2, 3) | (4, 10)) { value } else { 0 };
-        }
+    let mut used = BTreeMap::new();
+    for (kind, field, value) in fields(fixture::VERSION_1) {
+        *used.entry((kind, field)).or_insert(0) |= value;
     }
-    assert_eq!(used.map(|fields| format!("{fields:b}")), FIELDS.map(|count| "1".repeat(count as usize)));
-    assert_eq!(flags, [0, 0b11_1111, 0, 0b111, 0]);
+    let all = (1..).zip(FIELDS).flat_map(|(kind, count)| (0..count).map(move |field| (kind, field)));
+    assert_eq!(used.keys().copied().collect::<Vec<_>>(), all.collect::<Vec<_>>());
+    assert_eq!([used[&(2, 3)], used[&(4, 10)]], [0b11_1111, 0b111]);
 }
 
 #[test]
@@ -90,7 +96,7 @@ fn records_out_of_order_or_of_an_unknown_shape_are_refused() {
         &[&clock, &clock],
         &[&clock, &second, &first],
         &[&clock, &first, &first],
-        &[&clock, &record(6, &[])],
+        &[&clock, &record(7, &[])],
         &[&clock, &record(3, &[(10, 1)])],
         &[&clock, &second[..1]],
     ];

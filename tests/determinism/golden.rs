@@ -7,8 +7,10 @@ use std::{iter, thread};
 use combat_tokens::{Agent, End, Event, Grant, View};
 
 use crate::Fight;
+use crate::format::fields;
 use crate::rule::{self, Rule};
 use crate::scene::{self, FRAMES, GOLDEN_HASH, Scene};
+use crate::snapshots::saved;
 
 /// One agent's calls, as a digest of their answers. Digests add up to the same in any order.
 fn act(scene: &Scene, arbiter: View<'_>, agent: Agent) -> u64 {
@@ -107,4 +109,17 @@ fn the_scene_takes_claims_away_for_every_reason() {
     let reason = |(event, _)| if let Event::Ended { reason, .. } = event { Some(reason) } else { None };
     let reported: HashSet<_> = story(None).flatten().filter_map(reason).collect();
     assert_eq!(reported, [Revoked, Expired, Unclaimed, GaveUp, Stolen, Swept, PoolRemoved, Unsupported].into());
+}
+
+/// No setting turns this rule off, so it is seen in the snapshots.
+#[test]
+fn the_scene_keeps_a_shared_cooldown_for_a_waiter() {
+    const KEEP: u8 = 6;
+    let mut arbiter = Fight::boxed();
+    let mut scene = Scene::new(&mut arbiter, Grant::AtTick, None);
+    assert!((0..FRAMES).any(|_| {
+        scene.act_in_order(arbiter.view(), &mut DefaultHasher::new());
+        scene.end_frame(&mut arbiter);
+        fields(&saved(&mut arbiter)).iter().any(|&(kind, ..)| kind == KEEP)
+    }));
 }

@@ -123,8 +123,8 @@ fn a_copy_between_other_sizes_is_refused() {
 
 #[test]
 fn a_smaller_arbiter_is_told_the_sizes_that_it_needs() {
-    let needed = Sizes { agents: 12, pools: 11, lanes: 3 };
-    for sizes in [Sizes { agents: 11, ..needed }, Sizes { pools: 10, ..needed }, Sizes { lanes: 2, ..needed }] {
+    let needed = Sizes { agents: 12, pools: 12, lanes: 3 };
+    for sizes in [Sizes { agents: 11, ..needed }, Sizes { pools: 11, ..needed }, Sizes { lanes: 2, ..needed }] {
         let mut arbiter = placed(sizes);
         arbiter.add_pool(PoolRules::budget(1)).unwrap();
         let before = saved(&mut arbiter);
