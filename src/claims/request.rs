@@ -55,7 +55,8 @@ impl<S: Storage> ArbiterIn<S> {
             Some(error) => Status::Refused(error.into()),
             None if ask.terms.is_plain() => self.request_plain(agent, ask.pool, ask.terms.choice(0).cost),
             None if self.waits_on(agent, ask.pool, &ask.terms) => Status::Waiting { lost: None },
-            None => self.claim(agent, ask.pool, &ask.terms, false),
+            // A copy, so that only this rare branch needs the ask in memory.
+            None => self.claim(agent, ask.pool, &ask.terms.copied(), false),
         }
     }
 
@@ -69,7 +70,7 @@ impl<S: Storage> ArbiterIn<S> {
     pub fn switch(&self, agent: Agent, ask: Ask) -> Status {
         match ask.error {
             Some(error) => Status::Refused(error.into()),
-            None => self.claim(agent, ask.pool, &ask.terms, true),
+            None => self.claim(agent, ask.pool, &ask.terms.copied(), true),
         }
     }
 

@@ -3,11 +3,12 @@
 use core::fmt;
 use core::time::Duration;
 
+use super::members::Lease;
 use crate::claims::fit::{Block, Want, no_credit};
 use crate::claims::request::covered_choice;
 use crate::state::claim::{BARRED, Claim, ENDED, State};
 use crate::state::heap::Key;
-use crate::state::pool::MAX_DEPTH;
+use crate::state::pool::{MAX_DEPTH, Traits};
 use crate::state::storage::Storage;
 use crate::state::tables::ArbiterIn;
 use crate::types::ask::Ask;
@@ -15,7 +16,7 @@ use crate::types::error::Error;
 use crate::types::handle::{Agent, Cooldown, Lane, Pool, Ticket};
 use crate::types::rules::Grant;
 use crate::types::status::Refusal;
-use crate::types::terms::ReadTerms;
+use crate::types::terms::{Plain, ReadTerms};
 use crate::types::time::{Instant, NEVER, Span};
 
 /// What stands between an agent and a ticket. It prints as one line.
@@ -68,6 +69,7 @@ impl core::error::Error for Obstacle {}
 impl<S: Storage> ArbiterIn<S> {
     /// The agent's ticket in a lane, or why it has none. It takes time in proportion to the line.
     ///
+    /// It is for people: `holder` and `remaining` follow the calls of other jobs, so no game logic should turn on them.
     /// A pool with no line remembers no ask: for that, see [`would_grant`](Self::would_grant).
     ///
     /// ```
@@ -99,13 +101,17 @@ impl<S: Storage> ArbiterIn<S> {
         }
         let want = Want { row, pool: claim.pool(), terms: self.terms_of(row, claim) };
         let block = self.block_for(want, claim, false).unwrap_or(Block::by_pool(Refusal::Line, want.pool, 0));
-        Err(self.describe(want, claim, block))
+        Err(self.describe(want, claim, block, true))
     }
 
     /// Whether the agent would get this ticket as things stand: on the spot, or at the next tick. It asks for nothing.
     ///
     /// It answers as for a [`switch`](Self::switch), so the agent's own ticket is not in its way. It does not foresee
-    /// a steal, or what others will ask, and it looks past the one request that carries news of a loss. A refusal, or a line, takes time in proportion to the pool's claims.
+    /// a steal, or what others will ask, and it looks past the one request that carries news of a loss. A refusal, or a
+    /// line, takes time in proportion to the pool's claims.
+    ///
+    /// If the pool grants at the tick, the answer does not depend on what other jobs are doing, so a planner may act on
+    /// it. It then names the longest holder, and leaves the time of its lease to [`explain`](Self::explain).
     pub fn would_grant(&self, agent: Agent, ask: Ask) -> Result<(), Obstacle> {
         ask.error.map_or(Ok(()), Err)?;
         let want = Want { row: self.row_of(agent, ask.pool.lane())?, pool: self.id_of(ask.pool)?, terms: &ask.terms };
@@ -119,8 +125,8 @@ impl<S: Storage> ArbiterIn<S> {
         if claim.is(State::Locked) {
             return Err(Refusal::Locked.into());
         }
-        let block = self.block_for(want, claim, self.pools[want.pool].grant != Grant::AtTick);
-        block.map_or(Ok(()), |block| Err(self.describe(want, claim, block)))
+        let spot = self.pools[want.pool].grant != Grant::AtTick;
+        self.block_for(want, claim, spot).map_or(Ok(()), |block| Err(self.describe(want, claim, block, spot)))
     }
 
     fn check_bar(&self, row: usize, claim: Claim) -> Result<(), Obstacle> {
@@ -164,15 +170,16 @@ impl<S: Storage> ArbiterIn<S> {
         }
         let mut skipped = [0u32; MAX_DEPTH];
         for row in self.ahead_of(self.key_of(want, claim), root) {
-            let other = self.hot[row].claim();
-            if !other.is(State::Waiting) {
-                continue;
-            }
-            let ahead = Want { row, pool: other.pool(), terms: self.terms_of(row, other) };
-            let Some(block) = self.choose(ahead, no_credit, false).err().filter(|block| !block.is_resting()) else {
-                continue;
-            };
-            if let Some((count, id)) = skipped.iter_mut().zip(self.path(want.pool)).find(|&(_, id)| id == block.at) {
+            // From the books, since its own job may be changing its terms. If its first cost fits, it lacks a slot.
+            let booked = self.books[row].claim;
+            let blocked_at =
+                match self.choose(Want { row, pool: booked.pool(), terms: Plain(booked.cost()) }, no_credit, false) {
+                    Ok(share) => self.drawn_on(share).find(|&id| self.pools[id].is(Traits::SLOTS)),
+                    Err(block) => Some(block.at),
+                };
+            if let Some((count, id)) =
+                skipped.iter_mut().zip(self.path(want.pool)).find(|&(_, id)| Some(id) == blocked_at)
+            {
                 let overdue = self.books[row].passed >= self.details[id].rules.look_ahead.passes;
                 *count = count.saturating_add(if overdue { u32::MAX } else { 1 });
             }
@@ -181,7 +188,8 @@ impl<S: Storage> ArbiterIn<S> {
         skipped.into_iter().zip(self.path(want.pool)).find(closed).map(|(_, id)| Block::by_pool(Refusal::Line, id, 0))
     }
 
-    fn describe(&self, want: Want<impl ReadTerms>, claim: Claim, block: Block) -> Obstacle {
+    /// Only if `live` does it read what other agents have done since the tick.
+    fn describe(&self, want: Want<impl ReadTerms>, claim: Claim, block: Block, live: bool) -> Obstacle {
         let mut obstacle = Obstacle::from(block.why);
         if block.why == Refusal::Cooling {
             return Obstacle {
@@ -195,7 +203,7 @@ impl<S: Storage> ArbiterIn<S> {
             Refusal::Gap => detail.opens_at.get(),
             Refusal::Shut => detail.shut_until,
             Refusal::Full | Refusal::SlotsTaken if !block.is_resting() => {
-                let first = self.first_to_end(want, block);
+                let first = self.first_to_end(want, block, live);
                 obstacle.holder = first.map(|(_, agent)| agent);
                 let refills = block.why == Refusal::Full && detail.refilling.get() != 0;
                 first.map_or(NEVER, |(at, _)| at).min(if refills { detail.refill_at.get() } else { NEVER })
@@ -209,20 +217,21 @@ impl<S: Storage> ArbiterIn<S> {
     }
 
     /// Of the tickets that are in the way, when the first runs out, and whose it is.
-    fn first_to_end(&self, want: Want<impl ReadTerms>, block: Block) -> Option<(Instant, Agent)> {
+    fn first_to_end(&self, want: Want<impl ReadTerms>, block: Block, live: bool) -> Option<(Instant, Agent)> {
         let wanted = want.terms.allowed().fold(0, |slots, (_, choice)| slots | choice.slots);
         let in_the_way = self.leases_below(block.at).filter(|lease| {
             let drawn = self.overlap(Some(lease.claim), block.at);
             lease.row != want.row
                 && if block.why == Refusal::Full { drawn.out() != 0 } else { drawn.taken() & wanted != 0 }
         });
-        let ends = in_the_way.map(|lease| {
-            let (live, start) = (self.hot[lease.row].claim(), lease.since.max(self.lease_start(lease.row)));
-            let state = if live.is(State::Locked) { State::Locked } else { State::Held };
-            let ends_at =
-                if live.is_holding() { self.ticket_deadline(lease.row, live.in_state(state), start).0 } else { 0 };
-            (ends_at, lease.agent)
-        });
-        ends.min()
+        let ends =
+            in_the_way.map(|lease| (if live { self.runs_out_at(lease) } else { NEVER }, lease.since, lease.agent));
+        ends.min().map(|(at, _, agent)| (at, agent))
+    }
+
+    fn runs_out_at(&self, lease: Lease) -> Instant {
+        let (claim, start) = (self.hot[lease.row].claim(), lease.since.max(self.lease_start(lease.row)));
+        let picked_up = if claim.is(State::Granted) { claim.in_state(State::Held) } else { claim };
+        if claim.is_holding() { self.ticket_deadline(lease.row, picked_up, start).0 } else { 0 }
     }
 }

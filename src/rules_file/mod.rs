@@ -8,13 +8,11 @@ mod units;
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+use crate::state::storage::MAX_LANES;
 use crate::types::error::Error;
 use crate::types::handle::{Lane, Slots};
 use crate::types::rules::{Gaps, Grant, LookAhead, Order, PoolRules, Pressure, Shove, Steal};
 use crate::types::time::{Delay, Span};
-
-/// The most that any arbiter has. `add_pool` checks a lane against the arbiter at hand.
-const MAX_LANES: usize = 8;
 
 /// `PoolRules`, but for a capacity that may be missing.
 #[derive(Serialize, Deserialize)]

@@ -6,8 +6,8 @@ use serde::de::{self, SeqAccess, Unexpected, Visitor};
 use serde::ser::SerializeSeq;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::MAX_LANES;
 use crate::state::marks::ones;
+use crate::state::storage::MAX_LANES;
 use crate::types::handle::{Lane, Slots};
 use crate::types::rules::{Grant, Order, Scope};
 

@@ -8,6 +8,8 @@ use portable_atomic::AtomicU16;
 
 use crate::types::error::Error;
 
+pub(crate) const MAX_LANES: usize = 8;
+
 /// How much an arbiter can hold.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Sizes {
@@ -22,7 +24,7 @@ pub struct Sizes {
 impl Sizes {
     pub(crate) const fn check(self) -> Result<(), Error> {
         match self {
-            Self { agents: 1..=0x100_0000, pools: 1..=0xFFFF, lanes: 1..=8 } => Ok(()),
+            Self { agents: 1..=0x100_0000, pools: 1..=0xFFFF, lanes: 1..=MAX_LANES } => Ok(()),
             _ => Err(Error::BadSizes),
         }
     }

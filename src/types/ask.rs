@@ -140,7 +140,12 @@ impl Ask {
 
     #[inline(always)]
     fn last_choice(&self) -> Choice {
-        self.terms.choice(self.terms.fallbacks())
+        // With no index, as in `Terms::set`.
+        let mut last = self.terms.choice(0);
+        for at in 1..terms::CHOICES {
+            last = core::hint::select_unpredictable(at == self.terms.fallbacks(), self.terms.choice(at), last);
+        }
+        last
     }
 
     #[inline(always)]

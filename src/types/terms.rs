@@ -63,8 +63,10 @@ impl Terms {
     #[inline(always)]
     pub fn set(&mut self, Field(word, shift, width): Field, value: u64) {
         let mask = u64::MAX >> (64 - width) << shift;
-        if let Some(word) = self.0.get_mut(word) {
-            *word = *word & !mask | value << shift & mask;
+        // Every word, and no index: one index that is not a constant would keep a whole `Ask` out of registers.
+        for (at, each) in self.0.iter_mut().enumerate() {
+            let mask = if at == word { mask } else { 0 };
+            *each = *each & !mask | value << shift & mask;
         }
     }
 

@@ -81,7 +81,10 @@ fn explain_and_would_grant_name_each_kind_of_obstacle_and_how_long_it_lasts() {
             fight.take(B, ask(pool));
             let (ask, obstacle) = case(&mut fight, pool);
             fight.step(ms(100));
-            assert_eq!(fight.would_grant(A, ask), Err(obstacle));
+            // A lease's end moves with its holder's calls, which an answer that is free of call order cannot follow.
+            let untimed = fight.way(pool) == Grant::AtTick && obstacle.holder.is_some();
+            let remaining = obstacle.remaining.filter(|_| !untimed);
+            assert_eq!(fight.would_grant(A, ask), Err(Obstacle { remaining, ..obstacle }));
             if fight.way(pool) == Grant::SpotOrRefuse {
                 assert_eq!(fight.request(A, ask), Status::Refused(obstacle.reason));
             } else {
@@ -332,4 +335,21 @@ fn queries_change_nothing() {
             let _ = (fight.table(pool).to_string(), fight.availability(pool), history(fight), fight.audit());
         });
     }
+}
+
+#[test]
+fn a_planners_answer_does_not_depend_on_what_other_jobs_have_done_this_frame() {
+    let (mut fight, pool) = fight(budget(3).look_ahead(32, 0));
+    fight.take(A, ask(pool).cost(2));
+    fight.join(&[B], ask(pool).cost(3));
+    fight.step(ms(100));
+    let answers = |fight: &Fight| [1, 2].map(|cost| fight.would_grant(C, ask(pool).cost(cost)));
+    let before = answers(&fight);
+    assert_eq!(before.map(|answer| answer.unwrap_err().reason), [Refusal::Line, Refusal::Full]);
+    assert_eq!(fight.refresh(A, pool), Ok(()));
+    assert!(fight.request(B, ask(pool)).is_waiting());
+    assert_eq!(answers(&fight), before);
+    fight.release(A, pool);
+    fight.release(B, pool);
+    assert_eq!(answers(&fight), before);
 }
