@@ -3,7 +3,7 @@
 use combat_tokens::{Agent, Ask, Grant, Pool, PoolRules, Slots};
 use loom::cell::UnsafeCell;
 
-use crate::race::{A, B, C, SECOND, Small, answer, ask, both_routes, given, held_by_a, hold, said, spot};
+use crate::race::{A, B, C, SECOND, Small, answer, ask, both_routes, given, held_by_a, said, spot};
 
 fn slots(count: u8) -> PoolRules {
     PoolRules::slots(Slots::first(count)).grant(Grant::SpotOrRefuse)
@@ -133,13 +133,19 @@ fn the_next_holder_sees_what_the_last_one_wrote() {
         arbiter.release(agent, *pool);
         format!("saw {earlier}")
     }
-    given(|arbiter| {
-        let pool = arbiter.add_pool(spot(1)).unwrap();
-        hold(arbiter, A, Ask::new(pool));
-        Guarded(pool, UnsafeCell::new(0))
-    })
-    .race(
-        &[|arbiter, guarded| take_a_turn(arbiter, A, guarded), |arbiter, guarded| take_a_turn(arbiter, B, guarded)],
-        &["saw 0 | refused => idle", "saw 0 | saw 1 => idle"],
-    );
+    for rules in both_routes(spot(1)) {
+        given(move |arbiter| {
+            let pool = arbiter.add_pool(rules).unwrap();
+            // An agent's first call in a frame marks its row for the tick, which would order the two threads by itself.
+            for agent in [A, B] {
+                assert_eq!(ask(arbiter, agent, pool), "holds");
+                arbiter.release(agent, pool);
+            }
+            Guarded(pool, UnsafeCell::new(0))
+        })
+        .race(
+            &[|arbiter, guarded| take_a_turn(arbiter, A, guarded), |arbiter, guarded| take_a_turn(arbiter, B, guarded)],
+            &["saw 0 | refused => idle", "refused | saw 0 => idle", "saw 0 | saw 1 => idle", "saw 1 | saw 0 => idle"],
+        );
+    }
 }
