@@ -2,6 +2,7 @@
 //!
 //! For a longer search: `MODEL_SCALE=100 cargo test --test model --config profile.dev.package.combat-tokens.opt-level=2`.
 
+mod crowds;
 mod harness;
 mod long_runs;
 mod regressions;
