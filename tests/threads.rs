@@ -164,6 +164,7 @@ fn slot_in(tally: &Tally, ticket: Ticket) -> u32 {
     ticket.slot.map_or(0, |slot| Slots::only(slot).bits() & tally.rules.slots.bits())
 }
 
+/// Runs on one more thread than there are cores, from 8 to one for each loner.
 fn fight(frames: u32, calls_in_a_frame: u32) {
     let threads = (thread::available_parallelism().unwrap().get() + 1).clamp(8, LONERS as usize);
     let (mut arbiter, mut random) = (Fight::boxed(), Rng::with_seed(7));

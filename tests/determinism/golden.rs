@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::{iter, thread};
 
-use combat_tokens::{Agent, End, Event, Grant, View};
+use combat_tokens::{Agent, End, Event, Grant, Ticket, View};
 
 use crate::Fight;
 use crate::format::fields;
@@ -20,7 +20,7 @@ fn act(scene: &Scene, arbiter: View<'_>, agent: Agent) -> u64 {
     answers.finish() >> 32
 }
 
-/// Asserts that the scene reaches the golden hash, with the same answers as in index order, when `jobs` makes the calls.
+/// Asserts that the scene reaches the golden hash, and answers as in index order, when `jobs` makes the calls.
 fn assert_golden(mut jobs: impl FnMut(&Scene, View<'_>, &mut [Agent]) -> u64) {
     let mut twin = Fight::boxed();
     let mut in_order = Scene::new(&mut twin, Grant::AtTick, None);
@@ -81,7 +81,7 @@ fn the_golden_hash_with_extra_queries() {
 }
 
 /// Each frame's events, each with what its agent then has.
-fn story(left_out: Option<Rule>) -> impl Iterator<Item = Vec<(Event, Option<(u16, Option<u8>)>)>> {
+fn story(left_out: Option<Rule>) -> impl Iterator<Item = Vec<(Event, Option<Ticket>)>> {
     let mut arbiter = Fight::boxed();
     let mut scene = Scene::new(&mut arbiter, Grant::AtTick, left_out);
     let frame = move || {
@@ -89,7 +89,7 @@ fn story(left_out: Option<Rule>) -> impl Iterator<Item = Vec<(Event, Option<(u16
         scene.end_frame(&mut arbiter);
         let told = |event| {
             let (Event::Granted { agent, pool } | Event::Ended { agent, pool, .. }) = event;
-            (event, arbiter.status(agent, pool).ticket().map(|ticket| (ticket.cost, ticket.slot)))
+            (event, arbiter.status(agent, pool).ticket())
         };
         arbiter.events().map(told).collect()
     };

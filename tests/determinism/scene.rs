@@ -19,6 +19,8 @@ pub const FRAMES: u32 = 300;
 /// [`play`]'s result at the tick, on every platform. It changes only with the rules of granting or the snapshot format.
 pub const GOLDEN_HASH: u64 = 0x857F_46AD_1FA1_7BA5;
 
+type Tuning = (Rule, fn(PoolRules) -> PoolRules);
+
 const fn ms(millis: u64) -> Duration {
     Duration::from_millis(millis)
 }
@@ -56,7 +58,7 @@ pub struct Scene {
 impl Scene {
     /// `grant` is the way of every pool but the voice's, which has no line unless `grant` is at the tick.
     pub fn new(arbiter: &mut ArbiterIn<impl StorageMut>, grant: Grant, left_out: Option<Rule>) -> Self {
-        let tuned = |base: PoolRules, changes: &[(Rule, fn(PoolRules) -> PoolRules)]| {
+        let tuned = |base: PoolRules, changes: &[Tuning]| {
             let used = changes.iter().filter(|&&(rule, _)| Some(rule) != left_out);
             used.fold(base.grant(grant), |rules, (_, change)| change(rules))
         };

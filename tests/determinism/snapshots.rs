@@ -167,7 +167,7 @@ fn a_short_buffer_is_told_the_size_that_it_needs() {
     assert_eq!(bytes.split_at(needed), (fixture::VERSION_1, &[0xA5; 9][..]));
 }
 
-/// Runs `attempts` on an arbiter in the middle of a fight, and asserts that it then goes on as if they had not been made.
+/// Runs `attempts` on an arbiter in the middle of a fight, and asserts that the fight goes on as without them.
 fn assert_untouched(attempts: impl FnOnce(&mut Fight)) {
     let [mut tried, mut spared] = [(); 2].map(|()| Fight::boxed());
     let mut scenes = [&mut tried, &mut spared].map(|arbiter| Scene::new(arbiter, Grant::AtTick, None));

@@ -67,36 +67,30 @@ fn ask_cooled(arbiter: &Small, agent: Agent, pool: Pool, cooldown: Cooldown) -> 
     answer(arbiter.request(agent, Ask::new(pool).cooldown(cooldown)))
 }
 
-#[test]
-fn a_shared_cooldown_lets_one_agent_in() {
-    given(|arbiter| two_lanes(arbiter, Scope::Shared)).race(
+/// `A` asks in one lane and `rival` in the other, both naming one cooldown.
+fn one_gets_the_cooldown(scope: Scope, rival: Agent, rival_holds: &str) {
+    given(move |arbiter| (two_lanes(arbiter, scope), rival)).race(
         &[
-            |arbiter, &([left, _], cooldown)| ask_cooled(arbiter, A, left, cooldown),
-            |arbiter, &([_, right], cooldown)| ask_cooled(arbiter, B, right, cooldown),
+            |arbiter, &(([left, _], cooldown), _)| ask_cooled(arbiter, A, left, cooldown),
+            |arbiter, &(([_, right], cooldown), rival)| ask_cooled(arbiter, rival, right, cooldown),
         ],
         &[
             "holds | Cooling => A holds",
             "holds | Contended => A holds",
-            "Cooling | holds in 1 => B holds in 1",
-            "Contended | holds in 1 => B holds in 1",
+            &format!("Cooling | holds in 1 => {rival_holds}"),
+            &format!("Contended | holds in 1 => {rival_holds}"),
         ],
     );
 }
 
 #[test]
+fn a_shared_cooldown_lets_one_agent_in() {
+    one_gets_the_cooldown(Scope::Shared, B, "B holds in 1");
+}
+
+#[test]
 fn a_personal_cooldown_lets_one_lane_in() {
-    given(|arbiter| two_lanes(arbiter, Scope::Personal)).race(
-        &[
-            |arbiter, &([left, _], cooldown)| ask_cooled(arbiter, A, left, cooldown),
-            |arbiter, &([_, right], cooldown)| ask_cooled(arbiter, A, right, cooldown),
-        ],
-        &[
-            "holds | Cooling => A holds",
-            "holds | Contended => A holds",
-            "Cooling | holds in 1 => A holds in 1",
-            "Contended | holds in 1 => A holds in 1",
-        ],
-    );
+    one_gets_the_cooldown(Scope::Personal, A, "A holds in 1");
 }
 
 #[test]
