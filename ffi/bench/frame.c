@@ -26,7 +26,7 @@ typedef struct {
     uint64_t dice;
     uint32_t frame;
     size_t waiters;
-    ct_ask waiting[AGENTS];
+    ct_plain_ask waiting[AGENTS];
     ct_answer answers[AGENTS];
     ct_claim claims[AGENTS];
     ct_code codes[AGENTS];
@@ -75,17 +75,18 @@ static inline void c_fight_frame(Fight *fight, bool batched) {
         schedule(fight, fight->ready, index, 10, 30);
     }
     for (uint32_t index = fight->ready[now]; index != NOBODY; index = fight->next[index]) {
-        fight->waiting[waiters++] = (ct_ask){.agent = {index, 1}, .pool = fight->pools[index / GROUP], .cost = 1};
+        fight->waiting[waiters++] = (ct_plain_ask){{index, 1}, fight->pools[index / GROUP]};
     }
     fight->done[now] = fight->ready[now] = NOBODY;
 
     if (batched) {
         must(ct_release_many(arbiter, fight->claims, finished, fight->codes));
-        must(ct_request_many(arbiter, fight->waiting, waiters, fight->answers, &answered));
+        must(ct_request_many_plain(arbiter, fight->waiting, waiters, 1, fight->answers, &answered));
     } else {
         for (size_t at = 0; at < finished; at++) ct_release(arbiter, fight->claims[at]);
         for (size_t at = 0; at < waiters; at++) {
-            if (ct_request(arbiter, &fight->waiting[at], NULL) == CT_OK) {
+            const ct_ask ask = {.agent = fight->waiting[at].agent, .pool = fight->waiting[at].pool, .cost = 1};
+            if (ct_request(arbiter, &ask, NULL) == CT_OK) {
                 fight->answers[answered++] = (ct_answer){.at = at, .status.code = CT_OK};
             }
         }

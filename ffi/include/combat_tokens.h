@@ -612,6 +612,14 @@ typedef struct ct_answer {
     struct ct_status status;
 } ct_answer;
 
+/// Half of a `ct_ask`, for `ct_request_many_plain`.
+typedef struct ct_plain_ask {
+    /// Who asks.
+    struct ct_agent agent;
+    /// The pool that it asks.
+    ct_pool pool;
+} ct_plain_ask;
+
 /// What a pool can give.
 typedef struct ct_availability {
     /// The slots that are neither taken nor blocked.
@@ -1058,6 +1066,14 @@ ct_code ct_request_many(const struct ct_arbiter *arbiter,
                         size_t count,
                         struct ct_answer *answers,
                         size_t *answered);
+
+/// `ct_request_many` for asks that all have one cost, no priority and no terms. It is faster. Threads: shared.
+ct_code ct_request_many_plain(const struct ct_arbiter *arbiter,
+                              const struct ct_plain_ask *asks,
+                              size_t count,
+                              uint16_t cost,
+                              struct ct_answer *answers,
+                              size_t *answered);
 
 /// Sets each of `count` codes to what `ct_get_status` returns for that claim. Threads: shared.
 ct_code ct_get_status_many(const struct ct_arbiter *arbiter,

@@ -88,16 +88,16 @@ pub extern "C" fn ct_default_terms() -> ct_terms {
 }
 
 impl ct_ask {
-    /// The ask, if it is of the kind that the core answers from one cache line.
+    /// Whether [`units`](Self::units) is the whole ask. The core answers such an ask from one cache line.
     #[inline(always)]
-    pub(crate) fn plain(&self) -> Option<Ask> {
+    pub(crate) fn is_plain(&self) -> bool {
         // Leaving malformed handles to the slow path makes their conversion free here.
         let well_formed = Pool::from_bits(self.pool).to_bits() == self.pool;
-        (self.terms.is_null() && self.priority == 0 && well_formed).then(|| self.units())
+        self.terms.is_null() && self.priority == 0 && well_formed
     }
 
     #[inline(always)]
-    fn units(&self) -> Ask {
+    pub(crate) fn units(&self) -> Ask {
         Ask::new(Pool::from_bits(self.pool)).cost(self.cost)
     }
 

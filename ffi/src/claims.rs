@@ -6,7 +6,7 @@ use combat_tokens::{Lane, Pool, Status};
 use crate::arbiter::{Core, ct_arbiter, shared};
 use crate::ask::{ct_ask, ct_status};
 use crate::code::ct_code;
-use crate::handles::{ct_agent, ct_claim, ct_lane, ct_pool};
+use crate::handles::{ct_agent, ct_claim, ct_lane, ct_pool, on_claim};
 use crate::pointer::{Optional, input, inputs, run};
 use crate::time::duration;
 
@@ -48,9 +48,9 @@ pub unsafe extern "C" fn ct_request(arbiter: *const ct_arbiter, ask: *const ct_a
     if status.is_aligned()
         && let Ok(core) = shared(arbiter)
         && let Ok(ask) = input(ask)
-        && let Some(plain) = ask.plain()
+        && ask.is_plain()
     {
-        return match core.request(ask.agent.into(), plain) {
+        return match core.request(ask.agent.into(), ask.units()) {
             NO_NEWS => give_status(status, || Ok(NO_NEWS)),
             ref news => tell(status, news),
         };
@@ -73,13 +73,13 @@ pub unsafe extern "C" fn ct_switch(arbiter: *const ct_arbiter, ask: *const ct_as
 /// Whether the claim is a ticket, picked up or not. False for any bad input. Threads: shared.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ct_holds(arbiter: *const ct_arbiter, claim: ct_claim) -> bool {
-    shared(arbiter).is_ok_and(|arbiter| claim.which().is_ok_and(|which| arbiter.holds(claim.agent.into(), which)))
+    shared(arbiter).and_then(|arbiter| on_claim!(claim, arbiter.holds())) == Ok(true)
 }
 
 /// Answers as `ct_request` does, but asks for nothing and picks nothing up. Threads: shared.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ct_get_status(arbiter: *const ct_arbiter, claim: ct_claim, status: *mut ct_status) -> ct_code {
-    give_status(status, || Ok(shared(arbiter)?.status(claim.agent.into(), claim.which()?)))
+    give_status(status, || shared(arbiter).and_then(|arbiter| on_claim!(claim, arbiter.status())))
 }
 
 /// Mid-swing: the ticket cannot be stolen or switched, and has the longer lease. A revoke still ends it.
@@ -87,31 +87,34 @@ pub unsafe extern "C" fn ct_get_status(arbiter: *const ct_arbiter, claim: ct_cla
 /// Unless this returns `CT_OK`, the swing must not start. Threads: shared.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ct_lock(arbiter: *const ct_arbiter, claim: ct_claim) -> ct_code {
-    run(|| Ok(shared(arbiter)?.lock(claim.agent.into(), claim.which()?)))
+    run(|| shared(arbiter).and_then(|arbiter| on_claim!(claim, arbiter.lock())))
 }
 
 /// Undoes `ct_lock`, as between the swings of a combo. Threads: shared.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ct_unlock(arbiter: *const ct_arbiter, claim: ct_claim) -> ct_code {
-    run(|| Ok(shared(arbiter)?.unlock(claim.agent.into(), claim.which()?)))
+    run(|| shared(arbiter).and_then(|arbiter| on_claim!(claim, arbiter.unlock())))
 }
 
 /// Starts the ticket's lease again from now. Threads: shared.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ct_refresh(arbiter: *const ct_arbiter, claim: ct_claim) -> ct_code {
-    run(|| Ok(shared(arbiter)?.refresh(claim.agent.into(), claim.which()?)))
+    run(|| shared(arbiter).and_then(|arbiter| on_claim!(claim, arbiter.refresh())))
 }
 
 /// Gives a ticket back, or leaves the line. With no such claim it changes nothing. Threads: shared.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ct_release(arbiter: *const ct_arbiter, claim: ct_claim) -> ct_code {
-    run(|| Ok(shared(arbiter)?.release(claim.agent.into(), claim.which()?)))
+    run(|| shared(arbiter).and_then(|arbiter| on_claim!(claim, arbiter.release())))
 }
 
 /// A `ct_release` that names its own gap, up to two years, in place of the pool's rule. Threads: shared.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ct_release_with_gap(arbiter: *const ct_arbiter, claim: ct_claim, gap: f64) -> ct_code {
-    run(|| Ok(shared(arbiter)?.release_with_gap(claim.agent.into(), claim.which()?, duration(gap)?)))
+    run(|| {
+        let (arbiter, gap) = (shared(arbiter)?, duration(gap)?);
+        on_claim!(claim, arbiter.release_with_gap(gap))
+    })
 }
 
 /// Releases the agent's claims in every lane, as on a change of plan. Threads: shared.

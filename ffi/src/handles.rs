@@ -1,8 +1,6 @@
 //! Names for agents, pools, lanes, cooldowns, slots, tickets and claims.
 
-use combat_tokens::{Agent, Lane, Pool, Slots, Ticket, Which};
-
-use crate::code::ct_code;
+use combat_tokens::{Agent, Pool, Slots, Ticket};
 
 /// A supply of tickets. Zero names no pool, and a handle is dead once its pool is removed.
 pub type ct_pool = u64;
@@ -126,21 +124,30 @@ pub struct ct_claim {
     pub lane: ct_lane,
 }
 
-impl ct_claim {
-    #[inline(always)]
-    pub(crate) fn which(self) -> Result<Which, ct_code> {
-        let (agent, pool, serial) = (self.agent.into(), Pool::from_bits(self.pool), self.serial);
-        match self.naming {
-            naming if naming == ct_naming::CT_BY_POOL as u32 => Ok(pool.into()),
-            naming if naming == ct_naming::CT_BY_LANE as u32 => Ok(Lane(self.lane).into()),
+/// `on_claim!(claim, arbiter.method(more))` is `Ok(arbiter.method(agent, which, more))`, or a code for a bad naming.
+///
+/// Each naming has its own copy of the call, since one that takes any `Which` is much slower.
+macro_rules! on_claim {
+    ($claim:expr, $arbiter:ident.$method:ident($($more:expr)?)) => {{
+        use combat_tokens::{Lane, Pool, Ticket};
+        use $crate::handles::ct_naming::*;
+        let ct_claim { agent, pool, naming, serial, lane } = $claim;
+        let (agent, pool) = (agent.into(), Pool::from_bits(pool));
+        if naming == CT_BY_POOL as u32 {
+            Ok($arbiter.$method(agent, pool, $($more)?))
+        } else if naming == CT_BY_LANE as u32 {
+            Ok($arbiter.$method(agent, Lane(lane), $($more)?))
+        } else if naming == CT_BY_TICKET as u32 {
             // The other fields describe a ticket, and play no part in naming it.
-            naming if naming == ct_naming::CT_BY_TICKET as u32 => {
-                Ok(Ticket { agent, pool, serial, cost: 0, slot: None, choice: 0, bypassed: false }.into())
-            }
-            _ => Err(ct_code::CT_ERROR_OUT_OF_RANGE),
+            let ticket = Ticket { agent, pool, serial, cost: 0, slot: None, choice: 0, bypassed: false };
+            Ok($arbiter.$method(agent, ticket, $($more)?))
+        } else {
+            Err(ct_code::CT_ERROR_OUT_OF_RANGE)
         }
-    }
+    }};
 }
+
+pub(crate) use on_claim;
 
 /// Names the agent's claim on a pool. Threads: any.
 #[unsafe(no_mangle)]

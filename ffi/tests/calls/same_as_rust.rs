@@ -226,6 +226,22 @@ fn a_batch_answers_as_single_calls_do_and_leaves_out_mere_waiting() {
 }
 
 #[test]
+fn a_plain_batch_asks_for_its_cost() {
+    let fight = Fight::new();
+    let pool = fight.pool(ct_default_rules(5));
+    let mut asks = [0, 1, 2, 3].map(|index| ct_plain_ask { agent: agent(index), pool });
+    asks[0].pool = u64::MAX;
+    let poll = || unsafe {
+        let mut answers: [ct_answer; 4] = std::mem::zeroed();
+        let count = get(|out| ct_request_many_plain(fight.0, asks.as_ptr(), 4, 2, answers.as_mut_ptr(), out));
+        Vec::from_iter(answers[..count].iter().map(|answer| (answer.at, answer.status.code, answer.status.ticket.cost)))
+    };
+    assert_eq!(poll(), [(0, CT_ERROR_UNKNOWN_POOL, 0)]);
+    fight.tick(0.1);
+    assert_eq!(poll(), [(0, CT_ERROR_UNKNOWN_POOL, 0), (1, CT_OK, 2), (2, CT_OK, 2)]);
+}
+
+#[test]
 fn a_snapshot_passes_between_the_languages_and_a_copy_rolls_back() {
     let ((fight, mut rust), kept, restored) = (twins(), Fight::new(), Fight::new());
     let pool = fight.pool(ct_default_rules(1));
