@@ -15,3 +15,4 @@ page!(debugging, "../docs/debugging.md");
 page!(snapshots, "../docs/snapshots.md");
 page!(threads, "../docs/threads.md");
 page!(fuzzing, "../docs/fuzzing.md");
+page!(c, "../docs/c.md");
