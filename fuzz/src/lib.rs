@@ -36,7 +36,8 @@ pub fn overflow(bytes: &[u8]) {
 
 /// The library does what the reference model does.
 pub fn model(bytes: &[u8]) {
-    play(bytes, Palette::SMALL, Modelled::new(Subject::boxed()));
+    let [palette, script @ ..] = bytes else { return };
+    play(script, Die(*palette).of(&[Palette::SMALL, Palette::SMALL, Palette::TIGHT]), Modelled::new(Subject::boxed()));
 }
 
 /// A restored fight goes on as the original does, and any other bytes are refused or make a sound fight.

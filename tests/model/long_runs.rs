@@ -10,7 +10,7 @@ use crate::harness::director::{Checked, Player, Subject, cast};
 use crate::harness::forge::{Forgery, aged};
 use crate::harness::guarantees::Counted;
 use crate::harness::palette::Palette;
-use crate::harness::script::Feature;
+use crate::harness::script::{Feature, bits};
 use crate::seeded::{Recorded, check, scripts};
 
 const DAY: Duration = Duration::from_secs(86_400);
@@ -32,7 +32,9 @@ impl Player for Plain {
 fn compare_runs(mut starts: [Box<Subject>; 2], palette: Palette, mut blur: impl FnMut(&mut Answer)) {
     for (seed, mut script) in scripts(20) {
         // An agent that is added again starts its serials again, and those would match old tickets in only one run.
-        script.stage.features &= !(u32::from(starts[0].agents().next().is_some()) << Feature::Deaths as u32);
+        if starts[0].agents().next().is_some() {
+            script.stage.features &= !bits(&[Feature::Deaths]);
+        }
         let [young, old] = starts.each_mut().map(|start| {
             let mut arbiter = Subject::boxed();
             arbiter.copy_from(&mut **start).unwrap();

@@ -2,7 +2,7 @@
 //!
 //! For a longer search: `MODEL_SCALE=100 cargo test --test model --config profile.dev.package.combat-tokens.opt-level=2`.
 
-mod crowds;
+mod corners;
 mod harness;
 mod long_runs;
 mod regressions;
@@ -41,6 +41,11 @@ fn the_library_does_what_the_manual_says() {
     );
     assert_eq!(never_seen(every_end(), &ends), [], "the scripts are too tame");
     assert_eq!(never_seen(every_refusal(), &refusals), [], "the scripts are too tame");
+}
+
+#[test]
+fn skipping_the_pools_that_sleep_never_shows() {
+    seeded::check(50, Palette::TIGHT, || Modelled::new(Subject::boxed()), |_| {});
 }
 
 fn never_seen<T: Eq + Hash>(all: impl IntoIterator<Item = T>, seen: &HashSet<T>) -> Vec<T> {

@@ -46,7 +46,7 @@ pub fn run(script: &Script, palette: Palette, player: &mut dyn Player) -> Checke
     let mut director = Director {
         player,
         stage,
-        style: Style { palette, features: stage.features },
+        style: Style { palette, features: (palette.features)(stage.features) },
         agents: cast(count),
         last_asks: vec![None; count],
         tickets: Vec::new(),
@@ -85,7 +85,7 @@ impl Director<'_> {
 
     fn step(&mut self, step: Step) -> Checked {
         match step {
-            Step::Tick(dt) => self.tick(dt),
+            Step::Ticks(dt, count) => (0..count.of(&[1, 1, 2, 3])).try_for_each(|_| self.tick(dt)),
             Step::Frame(dt, haste) => {
                 self.tick(dt)?;
                 let events: Vec<_> = self.player.arbiter().events().collect();
@@ -103,7 +103,8 @@ impl Director<'_> {
             Step::Request(asking) => self.ask(self.agent(asking.agent), asking, Call::Request),
             Step::Switch(asking) => self.ask(self.agent(asking.agent), asking, Call::Switch),
             Step::Rush(asking) => self.agents.clone().into_iter().try_for_each(|agent| {
-                let vary = |die: Die| Die(die.0.wrapping_add(if die.is_high() { agent.index() as u8 } else { 0 }));
+                let scramble = |die: Die| (u32::from(die.0) << 8 | agent.index()).wrapping_mul(0x9E37_79B9) >> 24;
+                let vary = |die: Die| if die.0 >= 64 { Die(scramble(die) as u8) } else { die };
                 let [pool, ask, priority] = [asking.pool, asking.ask, asking.priority].map(vary);
                 self.ask(agent, Asking { pool, ask, priority, ..asking }, Call::Request)
             }),

@@ -5,7 +5,7 @@ use core::time::Duration;
 use combat_tokens::{Cooldown, Delay, Gaps, Grant, Lane, Order, PoolRules, Slots, Span};
 
 use super::call::{Choice, Terms};
-use super::script::{AskDice, Die, Feature, RuleDice};
+use super::script::{AskDice, Die, Feature, RuleDice, bits};
 
 #[derive(Clone, Copy)]
 pub struct Palette {
@@ -18,6 +18,8 @@ pub struct Palette {
     pub slots: &'static [u32],
     /// Whether gaps and cooldowns may be ranges, which the reference model does not draw from.
     pub ranges: bool,
+    /// Of the features that a script's dice chose, those that it gets.
+    pub features: fn(u32) -> u32,
 }
 
 const fn ms(millis: u64) -> Duration {
@@ -35,9 +37,22 @@ impl Palette {
         margins: &[0, 0, 5, 10],
         slots: &[0b11, 0b111, 0b1, 0b110, 0b1111, 0b1010, 0b10_0101],
         ranges: false,
+        features: |chosen| chosen,
     };
 
     pub const RANGED: Self = Self { ranges: true, ..Self::SMALL };
+
+    /// Trees in which large asks often just miss, and little else goes on: the hard case for look-ahead.
+    pub const TIGHT: Self = Self {
+        capacities: &[3, 5, 4, 3, 6],
+        costs: &[1, 3, 1, 3, 2],
+        features: |chosen| {
+            use Feature::*;
+            bits(&[Nesting, Costs, LookAhead])
+                | chosen & chosen >> 9 & bits(&[Slots, Priorities, Steal, Fallbacks, Cooldowns, Spot])
+        },
+        ..Self::SMALL
+    };
 
     /// The edges of every type.
     pub const EXTREME: Self = Self {
@@ -56,6 +71,7 @@ impl Palette {
         margins: &[0, u32::MAX, u32::MAX - 1, 1 << 31],
         slots: &[u32::MAX, 1 << 31, 1 << 31 | 1, u32::MAX >> 1, 1],
         ranges: true,
+        features: |chosen| chosen,
     };
 }
 

@@ -72,9 +72,12 @@ fn features(dice: &mut Unstructured<'_>) -> arbitrary::Result<u32> {
         Feature::Dials,
         Feature::Rebuilds,
     ];
-    let bits = |features: &[Feature]| features.iter().fold(0, |bits, &feature| bits | 1 << feature as u32);
     let (kind, [first, second, third]): (Die, [u32; 3]) = dice.arbitrary()?;
     Ok(if kind.below(4) == 0 { first & (bits(&plain) | second & third) } else { first | second & bits(&hard) })
+}
+
+pub fn bits(features: &[Feature]) -> u32 {
+    features.iter().fold(0, |bits, &feature| bits | 1 << feature as u32)
 }
 
 #[derive(Clone, Copy)]
@@ -146,7 +149,8 @@ pub struct ChoiceDice {
 /// Variants are equally likely, so the rarer steps are nested.
 #[derive(Arbitrary, Clone, Copy, Debug)]
 pub enum Step {
-    Tick(Die),
+    /// One tick, or a few with no calls between them, in which pools may sleep.
+    Ticks(Die, Die),
     /// A tick, after which each agent that it granted picks its ticket up, and may be done at once.
     Frame(Die, Die),
     Request(Asking),

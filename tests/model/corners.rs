@@ -1,0 +1,67 @@
+//! Corners that random scripts seldom or never meet, against the reference model.
+
+use core::time::Duration;
+
+use combat_tokens::{End, Event, Pool, PoolRules};
+
+use crate::harness::call::{Answer, Call, Choice, Terms};
+use crate::harness::compare::Modelled;
+use crate::harness::director::{Player, Subject, cast};
+
+fn terms(cost: u16, priority: i32) -> Terms {
+    let choices = vec![Choice { cost, slots: u32::MAX, cooldowns: Vec::new() }];
+    Terms { choices, prefer: 0, near: None, priority, hold_for: None, give_up_after: None, max_cost: u16::MAX }
+}
+
+fn add_pool(fight: &mut Modelled, parent: Option<Pool>, rules: PoolRules) -> Pool {
+    let Ok(Answer::NewPool(Ok(pool))) = fight.play(&Call::AddPool(parent, rules)) else {
+        panic!("the rules are sound")
+    };
+    pool
+}
+
+/// Fills a pool with 35 holders, lets in thieves of one cost, and counts the tickets stolen in each of two ticks.
+fn stolen(thieves: usize, cost: u16) -> [usize; 2] {
+    let mut fight = Modelled::new(Subject::boxed());
+    let pool = add_pool(&mut fight, None, PoolRules::budget(35).steal(0, Duration::ZERO));
+    let mut play = |call| fight.play(&call).unwrap();
+    let tick = Call::Tick(Duration::from_millis(10));
+    for (at, agent) in cast(35 + thieves).into_iter().enumerate() {
+        if at == 35 {
+            play(tick.clone());
+        }
+        play(Call::AddAgent(agent));
+        play(Call::Request(agent, pool, if at < 35 { terms(1, 0) } else { terms(cost, 1) }));
+    }
+    [(); 2].map(|()| {
+        let Answer::Events(events) = play(tick.clone()) else { unreachable!() };
+        events.iter().filter(|event| matches!(event, Event::Ended { reason: End::Stolen, .. })).count()
+    })
+}
+
+#[test]
+fn a_thief_robs_at_most_16() {
+    assert_eq!([stolen(1, 16), stolen(1, 17)], [[16, 0], [0, 0]]);
+}
+
+#[test]
+fn steals_past_32_wait_for_the_next_tick() {
+    assert_eq!(stolen(35, 1), [32, 3]);
+}
+
+#[test]
+fn a_root_stops_holding_room_for_a_waiter_whose_own_pool_has_filled() {
+    let mut fight = Modelled::new(Subject::boxed());
+    let root = add_pool(&mut fight, None, PoolRules::budget(5).look_ahead(8, 1));
+    let leaf = add_pool(&mut fight, Some(root), PoolRules::budget(3));
+    // The second has no room at the root, and the third takes its room in the leaf. The last waits behind it.
+    let asks = [(root, 3), (leaf, 3), (leaf, 1), (root, 1)];
+    for (agent, (pool, cost)) in cast(4).into_iter().zip(asks) {
+        fight.play(&Call::AddAgent(agent)).and(fight.play(&Call::Request(agent, pool, terms(cost, 0)))).unwrap();
+    }
+    let holders = [(); 2].map(|()| {
+        fight.play(&Call::Tick(Duration::from_millis(10))).unwrap();
+        fight.arbiter().holders(root).map(|holder| holder.ticket.agent.index()).collect::<Vec<_>>()
+    });
+    assert_eq!(holders, [&[0, 2][..], &[0, 2, 3]]);
+}
