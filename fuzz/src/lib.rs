@@ -37,7 +37,11 @@ pub fn overflow(bytes: &[u8]) {
 /// The library does what the reference model does.
 pub fn model(bytes: &[u8]) {
     let [palette, script @ ..] = bytes else { return };
-    play(script, Die(*palette).of(&[Palette::SMALL, Palette::SMALL, Palette::TIGHT]), Modelled::new(Subject::boxed()));
+    play(
+        script,
+        Die(*palette).of(&[Palette::SMALL, Palette::SMALL, Palette::TIGHT, Palette::EDGES]),
+        Modelled::new(Subject::boxed()),
+    );
 }
 
 /// A restored fight goes on as the original does, and any other bytes are refused or make a sound fight.

@@ -48,6 +48,11 @@ fn skipping_the_pools_that_sleep_never_shows() {
     seeded::check(50, Palette::TIGHT, || Modelled::new(Subject::boxed()), |_| {});
 }
 
+#[test]
+fn the_manual_holds_at_the_edges_of_every_type() {
+    seeded::check(30, Palette::EDGES, || Modelled::new(Subject::boxed()), |_| {});
+}
+
 fn never_seen<T: Eq + Hash>(all: impl IntoIterator<Item = T>, seen: &HashSet<T>) -> Vec<T> {
     all.into_iter().filter(|item| !seen.contains(item)).collect()
 }

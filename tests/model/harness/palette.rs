@@ -73,6 +73,14 @@ impl Palette {
         ranges: true,
         features: |chosen| chosen,
     };
+
+    /// Those edges that the model shares. Its pressure meter, unlike the library's, has no 584-year limit.
+    pub const EDGES: Self = Self {
+        times: &[ms(10), ms(0), Duration::from_nanos(1), Duration::MAX, ms(1 << 40)],
+        ranges: false,
+        features: |chosen| chosen & !bits(&[Feature::Pressure]),
+        ..Self::EXTREME
+    };
 }
 
 /// A palette, and the features that one script uses.
