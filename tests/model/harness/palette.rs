@@ -120,7 +120,7 @@ impl Style {
         if let Some(die) = self.maybe(Feature::Slots, dice.slots) {
             rules.slots = Slots::from_bits_retain(die.of(self.palette.slots));
         }
-        if let Some(die) = self.maybe(Feature::Lanes, dice.lane) {
+        if let Some(die) = self.maybe(Feature::Lanes, dice.lane).or(self.maybe(Feature::Supports, dice.lane)) {
             rules.lane = lane(die);
         }
         if self.has(Feature::Spot) {
@@ -154,7 +154,8 @@ impl Style {
             rules = rules.pressure(high, high / dice.pressure[1].of(&[2, 3, 100]), self.time(dice.pressure[2]));
         }
         if let Some(die) = self.maybe(Feature::Supports, dice.supports) {
-            rules.supports = Some(lane(die)).filter(|&lane| lane != rules.lane || die.0 >= 240);
+            // Mostly, the first two lanes support each other.
+            rules.supports = Some(if die.0 >= 224 { lane(die) } else { Lane((rules.lane.0 == 0).into()) });
         }
         rules.shove(dice.shove[0].of(&[1_000, 1_000, 0, u32::MAX]), self.time(dice.shove[0]), self.time(dice.shove[1]))
     }
@@ -196,5 +197,5 @@ impl Style {
 
 /// One of three lanes, or now and then one that no arbiter has.
 pub fn lane(die: Die) -> Lane {
-    if die.is_rare() { Lane(9) } else { Lane(die.of(&[1, 0, 2, 1])) }
+    if die.is_rare() { Lane(9) } else { Lane(die.of(&[1, 1, 0, 2, 1])) }
 }
