@@ -12,8 +12,6 @@ use crate::types::rules::Grant;
 use crate::types::status::{End, Refusal, Status};
 use crate::types::terms::{Plain, ReadTerms, Terms};
 
-const WAITING: Status = Status::Waiting { lost: None };
-
 impl<S: Storage> ArbiterIn<S> {
     /// Most calls are a waiter's poll in the attack lane, whose row is its index. That much is inlined.
     #[inline(always)]
@@ -25,7 +23,7 @@ impl<S: Storage> ArbiterIn<S> {
             && pool.is_attack_pool(claim.pool())
             && hot.is_known(claim, agent, pool)
         {
-            return WAITING;
+            return Status::Waiting { lost: None };
         }
         self.step_plain(agent, pool, cost)
     }
@@ -55,11 +53,11 @@ impl<S: Storage> ArbiterIn<S> {
                     return self.claim_bare(agent, pool, cost, row, old);
                 }
                 if self.start(row, pool, old, old.waiting(pool.id(), cost)) {
-                    return WAITING;
+                    return Status::Waiting { lost: None };
                 }
             } else if old.is_active() && old.has(PLAIN) && old.cost() == cost && hot.is_known(old, agent, pool) {
                 if old.is(State::Waiting) {
-                    return WAITING;
+                    return Status::Waiting { lost: None };
                 }
                 if !old.is(State::Granted) || hot.word.replace::<PARALLEL>(old.0, old.in_state(State::Held).0) {
                     return Status::Held(old.ticket(agent, pool));

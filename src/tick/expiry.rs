@@ -146,6 +146,9 @@ impl<S: StorageMut> ArbiterIn<S> {
             }
         }
         pool.word.update::<ALONE>(|_| supply.0);
+        if detail.kept_until != 0 && self.review_keep(id) {
+            deadline = now;
+        }
         self.pool_timers().set(id, deadline);
         self.wake(id);
     }

@@ -6,6 +6,7 @@
 use arrayvec::ArrayVec;
 
 use crate::state::storage::StorageMut;
+use crate::state::sync::ALONE;
 use crate::state::tables::ArbiterIn;
 use crate::types::terms::{CHOICES, COOLDOWNS, ReadTerms};
 use crate::types::time::{Instant, Span};
@@ -30,7 +31,22 @@ impl<S: StorageMut> ArbiterIn<S> {
             if self.kept_for(id).is_none_or(|kept| kept.id == key.id || key < kept) {
                 let detail = &mut self.details[id];
                 (detail.node.key, detail.kept_since, detail.kept_until) = (key, since, kept_until);
+                self.stirred().insert::<ALONE>(id);
             }
         }
+    }
+
+    /// Ends a cooldown's keep if its waiter no longer asks for it. True if the next tick must look again.
+    pub(super) fn review_keep(&mut self, id: usize) -> bool {
+        let wanted = self.kept_for(id).is_some_and(|kept| {
+            let row = kept.id as usize;
+            let mut named =
+                self.terms_of(row, self.hot[row].claim()).allowed().flat_map(|(_, choice)| choice.cooldowns());
+            named.any(|cooldown| cooldown.id() == id)
+        });
+        if !wanted {
+            self.details[id].kept_until = 0;
+        }
+        wanted
     }
 }

@@ -164,6 +164,7 @@ impl Slots {
 /// One grant to one agent. Once it has ended, calls that name it change nothing.
 ///
 /// An agent's tickets in one lane are told apart by a 16-bit serial, so one that is 65,536 grants old passes for new.
+/// Serials start again when an agent is added, so give a respawn a new generation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Ticket {
     /// Who holds it.

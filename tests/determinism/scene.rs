@@ -17,7 +17,7 @@ pub const POOLS: usize = 16;
 pub const FRAMES: u32 = 300;
 
 /// [`play`]'s result at the tick, on every platform. It changes only with the rules of granting or the snapshot format.
-pub const GOLDEN_HASH: u64 = 0x857F_46AD_1FA1_7BA5;
+pub const GOLDEN_HASH: u64 = 0xDEF4_182A_9B8F_6533;
 
 type Tuning = (Rule, fn(PoolRules) -> PoolRules);
 

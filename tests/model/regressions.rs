@@ -2,7 +2,7 @@
 
 use core::time::Duration;
 
-use combat_tokens::{Agent, Ask, Grant, Lane, Pool, PoolRules};
+use combat_tokens::{Agent, Ask, Grant, Lane, Pool, PoolRules, Scope};
 
 use crate::harness::compare::save;
 use crate::harness::director::Subject;
@@ -59,4 +59,20 @@ fn an_old_tickets_refresh_is_not_in_the_hash_of_a_new_one() {
     restored.restore(&save(&mut arbiter)).unwrap();
     assert_eq!(restored.request(FIRST, Ask::new(pool)), arbiter.request(FIRST, Ask::new(pool)));
     assert_eq!(restored.state_hash(), arbiter.state_hash());
+}
+
+#[test]
+fn a_cooldown_is_not_kept_for_a_waiter_that_no_longer_names_it() {
+    let (mut arbiter, open) = fight(PoolRules::budget(1));
+    let crowded = arbiter.add_pool(PoolRules::budget(1).look_ahead(0, 0)).unwrap();
+    let grenade = arbiter.add_cooldown(Scope::Shared, 3 * FRAME).unwrap();
+    let throw = Ask::new(open).cooldown(grenade);
+    let _ = (arbiter.request(FIRST, throw), arbiter.request(SECOND, throw.of(crowded)));
+    arbiter.tick(FRAME);
+    assert!(arbiter.holds(FIRST, open));
+    arbiter.release(FIRST, open);
+    arbiter.set_capacity(crowded, 0).unwrap();
+    let _ = (arbiter.request(FIRST, throw), arbiter.request(SECOND, Ask::new(crowded)));
+    arbiter.tick(3 * FRAME);
+    assert!(arbiter.holds(FIRST, open));
 }

@@ -61,7 +61,7 @@ impl Forgery {
     /// Returns what it did, in words.
     fn edit(&mut self, at: usize, edit: Edit) -> String {
         let at = at % self.records.len();
-        let width = [4, 37, 10, 31, 3][usize::from(self.records[at].kind - 1) % 5];
+        let width = [4, 37, 10, 31, 3, 8][usize::from(self.records[at].kind - 1)];
         let field = edit.field.below(width);
         let Record { kind, fields: before } = self.records[at];
         match edit.how.0 {

@@ -108,6 +108,13 @@ impl Model {
             }
         }
         self.take_in();
+        for name in self.cooldowns.keys().copied().collect::<Vec<_>>() {
+            let kept = self.keep_on(&name).filter(|keep| {
+                let terms = &self.claim(keep.key.3).terms;
+                terms.choices.iter().any(|choice| choice.cost <= terms.max_cost && choice.cooldowns.contains(&name))
+            });
+            self.cooldowns.get_mut(&name).expect("it was just listed").kept = kept;
+        }
         self.rows.values_mut().for_each(|row| _ = row.barred_until.take_if(|until| *until <= now));
         for pool in &mut self.pools {
             while pool.refilling > 0 && pool.next_refill <= now {
