@@ -16,3 +16,4 @@ page!(snapshots, "../docs/snapshots.md");
 page!(threads, "../docs/threads.md");
 page!(fuzzing, "../docs/fuzzing.md");
 page!(c, "../docs/c.md");
+page!(readme, "../README.md");
