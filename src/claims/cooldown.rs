@@ -3,7 +3,7 @@
 //! On the spot, a grant first reserves the timers that it will start, so that two threads cannot both find one ready.
 //! A thread that meets a reservation is refused, and never waits.
 
-use super::fit::Block;
+use super::block::Block;
 use crate::state::claim::State;
 use crate::state::heap::Key;
 use crate::state::pool::{GAP, GRANTING, Traits};

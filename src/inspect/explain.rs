@@ -4,8 +4,9 @@ use core::fmt;
 use core::time::Duration;
 
 use super::members::Lease;
-use crate::claims::fit::{Block, Want, no_credit};
-use crate::claims::request::covered_choice;
+use crate::claims::attempt::covered_choice;
+use crate::claims::block::Block;
+use crate::claims::fit::{Want, no_credit};
 use crate::state::claim::{BARRED, Claim, ENDED, State};
 use crate::state::heap::Key;
 use crate::state::pool::{MAX_DEPTH, Traits};

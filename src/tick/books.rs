@@ -14,18 +14,6 @@ use crate::types::time::Span;
 const GRANTS_IN_A_TICK_BITS: u32 = 24;
 
 impl<S: StorageMut> ArbiterIn<S> {
-    /// Takes in the calls made so far, in row order.
-    pub(crate) fn take_in(&mut self) {
-        self.drain(Self::changed, |arbiter, rows| {
-            arbiter.prefetch_changed(rows);
-            for row in rows.iter() {
-                if !arbiter.settle_bare(row) {
-                    arbiter.settle(row);
-                }
-            }
-        });
-    }
-
     #[inline(never)]
     pub(super) fn settle(&mut self, row: usize) {
         let mut claim = self.hot[row].claim();

@@ -86,6 +86,13 @@ impl<S: StorageMut> ArbiterIn<S> {
         }
     }
 
+    /// Takes a waiter out of the line while its tree is being served.
+    #[inline(always)]
+    pub(super) fn step_out(&mut self, row: usize, pool: usize) {
+        self.pools[pool].line.remove(&mut self.books, row);
+        self.rekey(pool);
+    }
+
     /// Has the next serving look at a pool's line. Returns its root.
     #[inline(always)]
     pub(crate) fn wake(&mut self, pool: usize) -> usize {

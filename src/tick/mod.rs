@@ -2,20 +2,22 @@
 
 mod bare;
 mod books;
+mod deadlines;
 mod expiry;
+mod grant;
 mod keep;
+mod ledger;
 mod line;
+mod look_ahead;
 mod prefetch;
 mod serve;
 pub(crate) mod steal;
 
 use core::time::Duration;
 
-use crate::state::log::{Change, Notice};
-use crate::state::marks::{Batch, Marks};
+use crate::state::log::Notice;
 use crate::state::storage::{Storage, StorageMut};
 use crate::state::tables::ArbiterIn;
-use crate::types::handle::Agent;
 use crate::types::status::Event;
 use crate::types::time::{LAST_INSTANT, Span};
 
@@ -36,30 +38,16 @@ impl<S: StorageMut> ArbiterIn<S> {
         self.serve();
     }
 
-    /// Empties a set of marks in ascending order, a batch at a time.
-    #[inline(always)]
-    fn drain(&mut self, marks: impl Fn(&Self) -> Marks<'_>, mut visit: impl FnMut(&mut Self, &Batch)) {
-        if marks(self).is_empty() {
-            return;
-        }
-        let mut batch = Batch::new();
-        while !marks(self).is_empty() {
-            marks(self).take(&mut batch);
-            visit(self, &batch);
-        }
-    }
-
-    #[inline(always)]
-    pub(crate) fn announce(&mut self, notice: Notice) {
-        let at = self.header.events as usize;
-        self.notices[at] = notice;
-        self.header.events += 1;
-    }
-
-    #[inline(always)]
-    fn record(&mut self, agent: Agent, pool: usize, change: Change) {
-        let (now, pool) = (self.header.now, self.handle(pool));
-        self.history.push(now, agent, pool, change);
+    /// Takes in the calls made so far, in row order.
+    pub(crate) fn take_in(&mut self) {
+        self.drain(Self::changed, |arbiter, rows| {
+            arbiter.prefetch_changed(rows);
+            for row in rows.iter() {
+                if !arbiter.settle_bare(row) {
+                    arbiter.settle(row);
+                }
+            }
+        });
     }
 }
 

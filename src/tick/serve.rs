@@ -9,23 +9,16 @@
 //! waiter at every tick. Wherever a second look could end differently, the pool is stirred for the next tick.
 
 use super::steal::STEALS_IN_A_TICK;
-use crate::claims::fit::{Block, Want, no_credit};
-use crate::state::claim::{Claim, PLAIN, State};
+use crate::claims::block::Block;
+use crate::claims::fit::{Want, no_credit};
+use crate::state::claim::PLAIN;
 use crate::state::heap::{Heap, Key};
-use crate::state::list::Link;
-use crate::state::log::Notice;
 use crate::state::pool::{GAP, LINE, SHUT, Traits};
 use crate::state::storage::StorageMut;
 use crate::state::sync::ALONE;
 use crate::state::tables::ArbiterIn;
 use crate::types::rules::Grant;
-use crate::types::status::Refusal;
-use crate::types::terms::{GIVE_UP_AFTER, HOLD_FOR, Plain, ReadTerms};
-use crate::types::time::Span;
-
-/// The two lists in `Detail::aside`.
-const TOO_LARGE: usize = 0;
-const NO_SLOT: usize = 1;
+use crate::types::terms::{Plain, ReadTerms};
 
 impl<S: StorageMut> ArbiterIn<S> {
     #[inline(always)]
@@ -115,42 +108,6 @@ impl<S: StorageMut> ArbiterIn<S> {
         full && (!thieves || pool.capacity == 0) || supply.has(GAP | SHUT) || pool.is(Traits::RESERVED)
     }
 
-    #[inline]
-    pub(super) fn grant(&mut self, root: usize, row: usize, share: Claim) {
-        let (old, pool, now) = (self.hot[row].claim(), share.pool(), self.header.now);
-        let terms = self.terms_of(row, old);
-        let (choice, hold_for) = (terms.choice(share.choice()), terms.limit(HOLD_FOR));
-        // With a clamped cost in the word, the cost that the agent will go on asking for has to be stored.
-        let plain = old.has(PLAIN) && share.cost() == choice.cost;
-        if plain != old.has(PLAIN) || terms.limit(GIVE_UP_AFTER).is_some() {
-            // The time to give up counts from `since`, which is about to move to the grant.
-            let mut kept = terms.copied();
-            let left = terms.limit(GIVE_UP_AFTER).map(|limit| Span::between(now, limit.after(self.books[row].since)));
-            kept.set(GIVE_UP_AFTER, left.unwrap_or_default().0);
-            self.terms[row].set(&kept);
-        }
-        self.step_out(row, pool);
-        self.pools[root].lined -= 1;
-        self.end_wait(row);
-        let claim = old.granted(share, State::Granted).with(PLAIN, plain);
-        let _always_fits = self.draw::<ALONE>(share, None);
-        self.hot[row].word.set(claim.0);
-        self.commit::<ALONE>(row, claim, choice);
-        self.enroll(row, root, claim);
-        let lease_ends = hold_for.unwrap_or(self.pools[pool].least_lease()).after(now);
-        self.row_timers().set(row, lease_ends);
-        self.announce(Notice { agent: self.agent_in(row), what: Notice::what(self.handle(pool), None) });
-        if self.pools[root].is(Traits::TIDY_UP) {
-            self.count_passes(pool);
-        }
-    }
-
-    #[inline(always)]
-    fn step_out(&mut self, row: usize, pool: usize) {
-        self.pools[pool].line.remove(&mut self.books, row);
-        self.rekey(pool);
-    }
-
     /// Deals with a waiter that does not fit.
     #[inline(never)]
     fn pass_over(&mut self, root: usize, row: usize, block: Block) {
@@ -171,58 +128,5 @@ impl<S: StorageMut> ArbiterIn<S> {
         }
         self.step_out(row, claim.pool());
         self.set_aside(root, row, block);
-    }
-
-    fn set_aside(&mut self, root: usize, row: usize, Block { at, why, .. }: Block) {
-        if !self.pools[at].is(Traits::SKIPPING) && at != root {
-            self.details[at].next_skipping = core::mem::replace(&mut self.details[root].next_skipping, Link::to(at));
-        }
-        self.pools[root].traits.insert(Traits::TIDY_UP);
-        let detail = &mut self.details[at];
-        detail.aside[if why == Refusal::Full { TOO_LARGE } else { NO_SLOT }].push(&mut self.books, row);
-        detail.skipped += 1;
-        let limits = detail.rules.look_ahead;
-        let reserved = detail.skipped > limits.waiters.into() || self.books[row].passed >= limits.passes;
-        self.pools[at].traits.insert(if reserved { Traits::SKIPPING | Traits::RESERVED } else { Traits::SKIPPING });
-    }
-
-    /// After a grant from `pool`: it has passed everyone who is waiting for room on its path.
-    #[inline(never)]
-    fn count_passes(&mut self, pool: usize) {
-        let mut next = Some(pool);
-        while let Some(id) = next {
-            if self.pools[id].is(Traits::SKIPPING) {
-                // With less room below, those set aside may now be blocked elsewhere, and let others in.
-                self.stirred().insert::<ALONE>(id);
-                let mut waiter = self.details[id].aside[TOO_LARGE].first();
-                while let Some(row) = waiter {
-                    let book = &mut self.books[row];
-                    (book.passed, waiter) = (book.passed.saturating_add(1), book.node.links.next.get());
-                    if book.passed >= self.details[id].rules.look_ahead.passes {
-                        self.pools[id].traits.insert(Traits::RESERVED);
-                    }
-                }
-            }
-            next = self.pools[id].parent();
-        }
-    }
-
-    /// Puts everyone who was set aside back in line. The pool that blocked them stays unlinked, unless `look_again`.
-    #[inline(never)]
-    pub(super) fn tidy_up(&mut self, root: usize, look_again: bool) {
-        let mut next = Some(root);
-        while let Some(id) = next {
-            let detail = &mut self.details[id];
-            (next, detail.skipped) = (core::mem::take(&mut detail.next_skipping).get(), 0);
-            for mut list in core::mem::take(&mut detail.aside) {
-                while let Some(row) = list.pop(&mut self.books) {
-                    let (pool, key) = (self.books[row].claim.pool(), self.books[row].node.key);
-                    self.pools[pool].line.push(&mut self.books, row, key);
-                    let stopped = self.link_up(pool, Some(id).filter(|_| !look_again));
-                    self.rekey(stopped);
-                }
-            }
-            self.pools[id].traits.remove(Traits::SKIPPING | Traits::RESERVED | Traits::TIDY_UP);
-        }
     }
 }

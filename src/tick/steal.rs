@@ -2,7 +2,8 @@
 
 use arrayvec::ArrayVec;
 
-use crate::claims::fit::{Block, Want};
+use crate::claims::block::Block;
+use crate::claims::fit::Want;
 use crate::state::claim::{Claim, State};
 use crate::state::heap::Key;
 use crate::state::pool::Supply;
