@@ -57,7 +57,7 @@ impl Tank {
             Node::WaitFor => self.nodes.wait_for(&arbiter, self.ask),
             Node::Holding => running_while(self.nodes.holds(&arbiter) == NodeStatus::Success),
             Node::GiveBack => {
-                self.nodes.give_back(&arbiter);
+                self.nodes.release(&arbiter);
                 NodeStatus::Success
             }
             Node::SeesPlayer => running_while(self.sees_player),

@@ -167,7 +167,7 @@ enum ct_code
     /// A squad's recruiting radius is negative or NaN.
     CT_ERROR_BAD_RADIUS,
     /// A ring has no positions or more than 32, or flanks have no slots.
-    CT_ERROR_NO_SLOTS,
+    CT_ERROR_BAD_SLOT_COUNT,
     /// The squad has no room for another member.
     CT_ERROR_SQUAD_FULL,
     /// The agent is not in the squad.
@@ -363,7 +363,7 @@ enum ct_split
 #endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
  {
     /// Its slots are bypassed, as they are for a squad of one. Each enemy's cap still applies.
-    CT_SPLIT_LIFT_CAP,
+    CT_SPLIT_BYPASS_SLOTS,
     /// It has a full set of slots for each enemy, and never bypasses them.
     CT_SPLIT_SLOTS_PER_ENEMY,
 };
@@ -539,7 +539,7 @@ typedef struct ct_terms {
     /// Takes the free slot nearest to this, in 65,536ths of a turn from slot 0: 0 to 65,535. Default `CT_NO_BEARING`.
     int32_t bearing;
     /// The length of the lease. Default `CT_UNSET`: the pool's.
-    double hold_for;
+    double lease;
     /// Ends the claim if no ticket has been picked up this long after it joined the line. Default `CT_UNSET`.
     double give_up_after;
     /// How many of `fallbacks` are in use. Default 0.
@@ -817,7 +817,7 @@ typedef struct ct_squad_rules {
     double eluded_after;
     /// How far it recruits, in the game's unit of length. Default 1,024.
     float radius;
-    /// A `ct_split`. Default `CT_SPLIT_LIFT_CAP`.
+    /// A `ct_split`. Default `CT_SPLIT_BYPASS_SLOTS`.
     uint32_t split;
     /// The most members, the leader included: 1 to 16. Default 5.
     uint8_t size;
@@ -1242,7 +1242,7 @@ ct_code ct_ring_finish(const struct ct_arbiter *arbiter, const struct ct_ring *r
 ct_code ct_ring_leave(const struct ct_arbiter *arbiter, const struct ct_ring *ring, struct ct_agent agent);
 
 /// Terrain covers these positions, and no others. Their holders are revoked. Threads: exclusive.
-ct_code ct_ring_block(struct ct_arbiter *arbiter, const struct ct_ring *ring, ct_slots positions);
+ct_code ct_ring_set_blocked(struct ct_arbiter *arbiter, const struct ct_ring *ring, ct_slots positions);
 
 /// The difficulty dial. Lowering it evicts nobody. Threads: exclusive.
 ct_code ct_ring_set_capacities(struct ct_arbiter *arbiter, const struct ct_ring *ring, uint16_t grid, uint16_t attacks);
@@ -1361,7 +1361,7 @@ ct_code ct_squad_get_state(const struct ct_arbiter *arbiter,
                            struct ct_squad_state *state);
 
 /// The leader, then the others in the order of joining. Threads: any.
-ct_code ct_list_members(const struct ct_squad *squad,
+ct_code ct_squad_list_members(const struct ct_squad *squad,
                         size_t skip,
                         struct ct_member *members,
                         size_t capacity,
@@ -1392,7 +1392,7 @@ ct_code ct_tree_wait_for(const struct ct_arbiter *arbiter,
 ct_code ct_tree_holds(const struct ct_arbiter *arbiter, struct ct_tree *tree, ct_node *result);
 
 /// The return action, and the abort hook: gives the ticket back, or leaves the line. Threads: shared.
-ct_code ct_tree_give_back(const struct ct_arbiter *arbiter, struct ct_tree *tree);
+ct_code ct_tree_release(const struct ct_arbiter *arbiter, struct ct_tree *tree);
 
 /// With no abort hook, call this after each tick of the tree. If none of the nodes ran, the claim goes.
 /// Threads: shared.

@@ -39,7 +39,7 @@ pub struct ct_terms {
     /// Takes the free slot nearest to this, in 65,536ths of a turn from slot 0: 0 to 65,535. Default `CT_NO_BEARING`.
     pub bearing: i32,
     /// The length of the lease. Default `CT_UNSET`: the pool's.
-    pub hold_for: f64,
+    pub lease: f64,
     /// Ends the claim if no ticket has been picked up this long after it joined the line. Default `CT_UNSET`.
     pub give_up_after: f64,
     /// How many of `fallbacks` are in use. Default 0.
@@ -80,7 +80,7 @@ pub extern "C" fn ct_default_terms() -> ct_terms {
         max_cost: u16::MAX,
         prefer: 0,
         bearing: CT_NO_BEARING,
-        hold_for: CT_UNSET,
+        lease: CT_UNSET,
         give_up_after: CT_UNSET,
         fallback_count: 0,
         fallbacks: [ct_fallback { cost: 1, cooldowns: [0; 3], slots: !0 }; 3],
@@ -114,7 +114,7 @@ impl ct_terms {
         if self.bearing != CT_NO_BEARING {
             ask = ask.near(self.bearing.try_into().or(Err(ct_code::CT_ERROR_OUT_OF_RANGE))?);
         }
-        ask = optional(self.hold_for)?.map_or(ask, |time| ask.hold_for(time));
+        ask = optional(self.lease)?.map_or(ask, |time| ask.lease(time));
         ask = optional(self.give_up_after)?.map_or(ask, |time| ask.give_up_after(time));
         let fallbacks = self.fallbacks.get(..self.fallback_count as usize).ok_or(Error::TooManyFallbacks)?;
         Ok(fallbacks.iter().fold(ask, |ask, next| narrow(ask.fallback().cost(next.cost), next.slots, next.cooldowns)))

@@ -61,9 +61,9 @@ pub enum ct_code {
     CT_ERROR_INDEX_OUT_OF_RANGE = 96,
     /// The agent was never added, or was removed or replaced.
     CT_ERROR_UNKNOWN_AGENT,
-    /// The pool was removed, or is from another arbiter.
+    /// There is no such pool, or it was removed.
     CT_ERROR_UNKNOWN_POOL,
-    /// The cooldown is from another arbiter.
+    /// There is no such cooldown.
     CT_ERROR_UNKNOWN_COOLDOWN,
     /// The lane is not below the arbiter's number of lanes.
     CT_ERROR_UNKNOWN_LANE,
@@ -122,9 +122,11 @@ pub enum ct_code {
     /// A squad's recruiting radius is negative or NaN.
     CT_ERROR_BAD_RADIUS,
     /// A ring has no positions or more than 32, or flanks have no slots.
-    CT_ERROR_NO_SLOTS,
+    CT_ERROR_BAD_SLOT_COUNT,
     /// The squad has no room for another member.
     CT_ERROR_SQUAD_FULL,
+    /// The squad has no member to take an enemy.
+    CT_ERROR_SQUAD_EMPTY,
     /// The agent is not in the squad.
     CT_ERROR_NOT_A_MEMBER,
     /// Other members fight the same enemy under another cap.
@@ -209,8 +211,9 @@ impl From<KitError> for ct_code {
             KitError::Arbiter(error) => error.into(),
             KitError::BadSize => Self::CT_ERROR_BAD_SQUAD_SIZE,
             KitError::BadRadius => Self::CT_ERROR_BAD_RADIUS,
-            KitError::NoSlots => Self::CT_ERROR_NO_SLOTS,
+            KitError::BadSlotCount => Self::CT_ERROR_BAD_SLOT_COUNT,
             KitError::SquadFull => Self::CT_ERROR_SQUAD_FULL,
+            KitError::SquadEmpty => Self::CT_ERROR_SQUAD_EMPTY,
             KitError::NotAMember => Self::CT_ERROR_NOT_A_MEMBER,
             KitError::CapDiffers => Self::CT_ERROR_CAP_DIFFERS,
             KitError::NotFinite => Self::CT_ERROR_NOT_FINITE,

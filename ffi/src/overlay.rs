@@ -182,3 +182,17 @@ pub unsafe extern "C" fn ct_write_explanation(
 pub unsafe extern "C" fn ct_audit(arbiter: *mut ct_arbiter) -> ct_code {
     run(|| Ok(exclusive(arbiter)?.audit().or(Err(ct_code::CT_ERROR_BROKEN))))
 }
+
+/// The invariant that `ct_audit` finds broken, as one line. It is empty if none is. Threads: exclusive.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ct_write_audit(
+    arbiter: *mut ct_arbiter,
+    text: *mut c_char,
+    capacity: usize,
+    size: *mut usize,
+) -> ct_code {
+    run(|| match exclusive(arbiter)?.audit() {
+        Ok(()) => give_text("", text, capacity, size),
+        Err(broken) => give_text(broken, text, capacity, size),
+    })
+}

@@ -144,7 +144,7 @@ impl<'a> Values<'a> {
                 2 => terms.cooldowns = [(); 3].map(|()| self.cooldown()),
                 3 => terms.max_cost = self.mostly(&[0, 1]),
                 4 => terms.bearing = self.mostly(&[0, 65_535, 65_536, -2]),
-                5 => terms.hold_for = self.time(),
+                5 => terms.lease = self.time(),
                 6 => terms.give_up_after = self.time(),
                 _ => {
                     terms.fallback_count = self.mostly(&[1, 2, 3, 4]);

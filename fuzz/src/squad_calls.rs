@@ -67,7 +67,7 @@ impl Fight {
     fn new(dice: [[Die; 3]; 2]) -> Self {
         let squads = dice.map(|[size, split, grant]| {
             let usual = SquadRules::default();
-            let (size, split) = (size.of(&[5, 1, 2, 16]), split.of(&[Split::LiftCap, Split::SlotsPerEnemy]));
+            let (size, split) = (size.of(&[5, 1, 2, 16]), split.of(&[Split::BypassSlots, Split::SlotsPerEnemy]));
             Squad::new(SquadRules { size, split, pool: usual.pool.grant(grant.of(&GRANTS)), ..usual }).unwrap()
         });
         let (mut arbiter, agents) = (Subject::boxed(), cast(12));
@@ -193,7 +193,7 @@ impl Fight {
         if old.is_some_and(|old| old.serial == ticket.serial) {
             return Ok(());
         }
-        let lifted = squad.rules().split == Split::LiftCap && (squad.members().len() == 1 || squad.is_split());
+        let lifted = squad.rules().split == Split::BypassSlots && (squad.members().len() == 1 || squad.is_split());
         same(
             "a new ticket has a slot unless the cap is lifted",
             &(ticket.bypassed, ticket.slot.is_none()),

@@ -32,16 +32,26 @@ pub enum Broken {
 
 impl fmt::Display for Broken {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let fault = match self {
+            Self::Usage(_) => "usage is not the sum of live leases",
+            Self::Slots(_) => "taken slots do not match their holders",
+            Self::Line(_) => "the line is out of order or miscounted",
+            Self::Stuck(_) => "closed, with nothing to reopen it",
+            Self::Books(..) => "the claim differs from the books",
+            Self::Timer(..) => "a time limit has no timer",
+            Self::Unfinished(..) => "a call was left half done",
+            Self::Unlisted => "a claim is in no pool's line or list of holders",
+        };
         match self {
-            Self::Usage(pool) => write!(f, "{pool:?}: usage is not the sum of live leases"),
-            Self::Slots(pool) => write!(f, "{pool:?}: taken slots do not match their holders"),
-            Self::Line(pool) => write!(f, "{pool:?}: the line is out of order or miscounted"),
-            Self::Stuck(pool) => write!(f, "{pool:?}: closed, with nothing to reopen it"),
-            Self::Books(agent, lane) => write!(f, "{agent:?}, {lane:?}: the claim differs from the books"),
-            Self::Timer(agent, lane) => write!(f, "{agent:?}, {lane:?}: a time limit has no timer"),
-            Self::Unfinished(agent, lane) => write!(f, "{agent:?}, {lane:?}: a call was left half done"),
-            Self::Unlisted => f.write_str("a claim is in no pool's line or list of holders"),
+            Self::Usage(pool) | Self::Slots(pool) | Self::Line(pool) | Self::Stuck(pool) => {
+                write!(f, "pool {}: ", pool.index())?
+            }
+            Self::Books(agent, lane) | Self::Timer(agent, lane) | Self::Unfinished(agent, lane) => {
+                write!(f, "agent {}, lane {}: ", agent.index(), lane.0)?;
+            }
+            Self::Unlisted => {}
         }
+        f.write_str(fault)
     }
 }
 
@@ -166,6 +176,7 @@ mod tests {
             |bits| move |arbiter: &mut Arbiter<4, 2>| arbiter.pools[0].word.set(arbiter.pools[0].word.get() ^ bits);
         let (pool, broken) = audit_after(flip(1));
         assert_eq!(broken, Broken::Usage(pool));
+        assert_eq!(alloc::format!("{broken}"), "pool 0: usage is not the sum of live leases");
         assert_eq!(audit_after(flip(1 << 33)).1, Broken::Slots(pool));
         assert_eq!(audit_after(flip(GAP)).1, Broken::Stuck(pool));
         assert_eq!(audit_after(|arbiter| arbiter.books[2].node.key.time = 0).1, Broken::Line(pool));

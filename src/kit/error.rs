@@ -14,9 +14,11 @@ pub enum KitError {
     /// A squad's recruiting radius is negative or NaN.
     BadRadius,
     /// A ring has no positions or more than 32, or flanks have no names.
-    NoSlots,
+    BadSlotCount,
     /// The squad has no room for another member.
     SquadFull,
+    /// The squad has no member to take an enemy.
+    SquadEmpty,
     /// The agent is not in the squad.
     NotAMember,
     /// Other members fight the same enemy under another cap.
@@ -38,8 +40,9 @@ impl fmt::Display for KitError {
             Self::Arbiter(error) => return error.fmt(f),
             Self::BadSize => "a squad's size must be 1 to 16",
             Self::BadRadius => "a recruiting radius must be zero or more",
-            Self::NoSlots => "a ring or a set of flanks needs 1 to 32 slots",
+            Self::BadSlotCount => "a ring or a set of flanks needs 1 to 32 slots",
             Self::SquadFull => "the squad is full",
+            Self::SquadEmpty => "the squad has no member to take an enemy",
             Self::NotAMember => "the agent is not in the squad",
             Self::CapDiffers => "other members fight this enemy under another cap",
             Self::NotFinite => "a position must be finite",

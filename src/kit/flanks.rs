@@ -49,7 +49,7 @@ impl Flanks {
     pub fn new(arbiter: &mut ArbiterIn<impl StorageMut>, names: impl Flags<Bits: Into<u32>>) -> Result<Self, KitError> {
         let rules = PoolRules::slots(names).lane(Lane::POSITION).grant(Grant::SpotOrRefuse);
         if rules.slots.is_empty() {
-            return Err(KitError::NoSlots);
+            return Err(KitError::BadSlotCount);
         }
         Ok(Self { pool: arbiter.add_pool(rules.lease(LAPSE).reissue(Duration::ZERO))? })
     }

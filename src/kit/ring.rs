@@ -91,7 +91,7 @@ fn count_of(positions: u8) -> Option<NonZeroU8> {
 impl Ring {
     /// Adds both pools, or neither.
     pub fn new(arbiter: &mut ArbiterIn<impl StorageMut>, rules: RingRules) -> Result<Self, KitError> {
-        let positions = count_of(rules.positions).ok_or(KitError::NoSlots)?;
+        let positions = count_of(rules.positions).ok_or(KitError::BadSlotCount)?;
         let attacks = add_under(arbiter, rules.cap, rules.attacks)?;
         let mut grid = rules.grid.supports(attacks.lane());
         grid.slots = Slots::first(rules.positions);
@@ -214,16 +214,20 @@ impl Ring {
 
     /// Terrain covers these positions, and no others.
     ///
-    /// If any has a holder, locked or not, the grid's [excess is revoked](ArbiterIn::revoke_excess).
-    pub fn block(
+    /// Their holders are revoked, locked or not.
+    pub fn set_blocked(
         self,
         arbiter: &mut ArbiterIn<impl StorageMut>,
         positions: impl Flags<Bits: Into<u32>>,
     ) -> Result<(), Error> {
         let blocked = Slots::of(positions);
         arbiter.set_blocked(self.grid, blocked)?;
-        let covered = arbiter.holders(self.grid).any(|holder| holder.ticket.has_slot(blocked));
-        if covered { arbiter.revoke_excess(self.grid) } else { Ok(()) }
+        for ticket in arbiter.holders(self.grid).map(|holder| holder.ticket) {
+            if ticket.has_slot(blocked) && arbiter.holds(ticket.agent, ticket) {
+                arbiter.revoke_for(ticket.agent, &[self.grid.lane()], Duration::ZERO);
+            }
+        }
+        Ok(())
     }
 
     /// The difficulty dial: weights stay as they are. Lowering it evicts nobody.

@@ -67,6 +67,8 @@ impl Scoring {
     }
 
     /// `ask` with the agent's [`priority`](Self::priority) in place of its own, and kept to cheap choices off screen.
+    ///
+    /// Give it the unscored ask each frame, since a limit on cost is never lifted.
     #[inline]
     pub fn apply(
         &self,

@@ -26,7 +26,7 @@ impl From<bool> for NodeStatus {
 /// One agent's token nodes, for its blackboard. They look after one claim: keep another set for each lane.
 ///
 /// When a branch is aborted its claim must go. If the tree library has a hook for that, call
-/// [`give_back`](Self::give_back) from it. If not, call [`after_tick`](Self::after_tick).
+/// [`release`](Self::release) from it. If not, call [`after_tick`](Self::after_tick).
 ///
 /// ```
 /// use combat_tokens::kit::{NodeStatus, TreeNodes};
@@ -43,7 +43,7 @@ impl From<bool> for NodeStatus {
 /// arbiter.tick(Duration::from_millis(16));
 /// assert_eq!(nodes.wait_for(&arbiter, shoot), NodeStatus::Success);
 /// assert_eq!(nodes.holds(&arbiter), NodeStatus::Success);
-/// nodes.give_back(&arbiter);
+/// nodes.release(&arbiter);
 /// # Ok::<(), combat_tokens::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -89,7 +89,7 @@ impl TreeNodes {
     }
 
     /// The return action, and the abort hook: gives the ticket back, or leaves the line. It always succeeds.
-    pub fn give_back(&mut self, arbiter: &ArbiterIn<impl Storage>) {
+    pub fn release(&mut self, arbiter: &ArbiterIn<impl Storage>) {
         if let Some(pool) = self.asked.take() {
             arbiter.release(self.agent, pool);
         }
@@ -100,7 +100,7 @@ impl TreeNodes {
     /// An attack must then be guarded by [`holds`](Self::holds) on every tick.
     pub fn after_tick(&mut self, arbiter: &ArbiterIn<impl Storage>) {
         if !core::mem::take(&mut self.visited) {
-            self.give_back(arbiter);
+            self.release(arbiter);
         }
     }
 
@@ -111,7 +111,7 @@ impl TreeNodes {
             return status;
         }
         if self.asked.is_some_and(|pool| busy || pool != ask.pool()) {
-            self.give_back(arbiter);
+            self.release(arbiter);
             if busy {
                 status = arbiter.request(self.agent, ask);
             }

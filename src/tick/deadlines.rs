@@ -6,7 +6,7 @@ use crate::state::claim::{BARRED, Claim, State};
 use crate::state::storage::{Storage, StorageMut};
 use crate::state::tables::ArbiterIn;
 use crate::types::status::End;
-use crate::types::terms::{Field, GIVE_UP_AFTER, HOLD_FOR, ReadTerms};
+use crate::types::terms::{Field, GIVE_UP_AFTER, LEASE, ReadTerms};
 use crate::types::time::{Instant, NEVER, Span};
 
 impl<S: Storage> ArbiterIn<S> {
@@ -24,7 +24,7 @@ impl<S: Storage> ArbiterIn<S> {
     #[inline(always)]
     pub(crate) fn ticket_deadline(&self, row: usize, claim: Claim, start: Instant) -> (Instant, End) {
         let rules = &self.details[claim.pool()].rules;
-        let lease = self.asked_limit(row, claim, HOLD_FOR).unwrap_or(rules.lease);
+        let lease = self.asked_limit(row, claim, LEASE).unwrap_or(rules.lease);
         let lease = if claim.is(State::Locked) { rules.lease_when_locked(lease) } else { lease };
         let mut deadline = (lease.after(start), End::Expired);
         if claim.is(State::Granted) {

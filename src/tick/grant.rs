@@ -6,7 +6,7 @@ use crate::state::pool::Traits;
 use crate::state::storage::StorageMut;
 use crate::state::sync::ALONE;
 use crate::state::tables::ArbiterIn;
-use crate::types::terms::{GIVE_UP_AFTER, HOLD_FOR, ReadTerms};
+use crate::types::terms::{GIVE_UP_AFTER, LEASE, ReadTerms};
 use crate::types::time::Span;
 
 impl<S: StorageMut> ArbiterIn<S> {
@@ -14,7 +14,7 @@ impl<S: StorageMut> ArbiterIn<S> {
     pub(super) fn grant(&mut self, root: usize, row: usize, share: Claim) {
         let (old, pool, now) = (self.hot[row].claim(), share.pool(), self.header.now);
         let terms = self.terms_of(row, old);
-        let (choice, hold_for) = (terms.choice(share.choice()), terms.limit(HOLD_FOR));
+        let (choice, lease) = (terms.choice(share.choice()), terms.limit(LEASE));
         // With a clamped cost in the word, the cost that the agent will go on asking for has to be stored.
         let plain = old.has(PLAIN) && share.cost() == choice.cost;
         if plain != old.has(PLAIN) || terms.limit(GIVE_UP_AFTER).is_some() {
@@ -32,7 +32,7 @@ impl<S: StorageMut> ArbiterIn<S> {
         self.hot[row].word.set(claim.0);
         self.commit::<ALONE>(row, claim, choice);
         self.enroll(row, root, claim);
-        let lease_ends = hold_for.unwrap_or(self.pools[pool].least_lease()).after(now);
+        let lease_ends = lease.unwrap_or(self.pools[pool].least_lease()).after(now);
         self.row_timers().set(row, lease_ends);
         self.announce(Notice { agent: self.agent_in(row), what: Notice::what(self.handle(pool), None) });
         if self.pools[root].is(Traits::TIDY_UP) {

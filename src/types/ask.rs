@@ -28,13 +28,16 @@ pub struct Ask {
     pub(crate) terms: Terms,
     /// A limit that the builder ran past, for `request` to answer with.
     pub(crate) error: Option<Error>,
+    /// The terms have one ceiling on cost for both of these.
+    max_cost: u16,
+    ready: bool,
 }
 
 impl Ask {
     /// Asks `pool` for one unit, and for any slot if it has slots.
     #[inline(always)]
     pub const fn new(pool: Pool) -> Self {
-        Self { pool, terms: Terms::plain(1), error: None }
+        Self { pool, terms: Terms::plain(1), error: None, max_cost: u16::MAX, ready: true }
     }
 
     /// The pool that is asked.
@@ -110,8 +113,8 @@ impl Ask {
 
     /// The length of the lease, from the grant, in place of the pool's.
     #[inline(always)]
-    pub fn hold_for(self, time: Duration) -> Self {
-        self.with(terms::HOLD_FOR, Span::new(time).0.max(1))
+    pub fn lease(self, time: Duration) -> Self {
+        self.with(terms::LEASE, Span::new(time).0.max(1))
     }
 
     /// Ends the claim if no ticket has been picked up this long after it joined the line.
@@ -121,15 +124,17 @@ impl Ask {
     }
 
     /// Passes over the choices that cost more, as for an enemy off screen. With none left, the agent is not ready.
+    ///
+    /// If it is given twice, the lower stands.
     #[inline(always)]
     pub fn max_cost(self, cost: u16) -> Self {
-        self.with(terms::CEILING, self.terms.get(terms::CEILING).max((!cost).into()))
+        Self { max_cost: self.max_cost.min(cost), ..self }.ready(self.ready)
     }
 
     /// With `false`, the agent steps aside and keeps its place: it is not granted, and holds nobody up.
     #[inline(always)]
     pub fn ready(self, ready: bool) -> Self {
-        self.max_cost(if ready { u16::MAX } else { 0 })
+        Self { ready, ..self }.with(terms::CEILING, (!if ready { self.max_cost } else { 0 }).into())
     }
 
     #[inline(always)]

@@ -9,9 +9,9 @@ pub enum Error {
     IndexOutOfRange,
     /// The agent was never added, or was removed or replaced.
     UnknownAgent,
-    /// The pool was removed, or is from another arbiter.
+    /// There is no such pool, or it was removed.
     UnknownPool,
-    /// The cooldown is from another arbiter.
+    /// There is no such cooldown.
     UnknownCooldown,
     /// The lane is not below the arbiter's number of lanes.
     UnknownLane,
@@ -58,8 +58,8 @@ impl fmt::Display for Error {
         f.write_str(match self {
             Self::IndexOutOfRange => "the agent's index is beyond the arbiter's number of agents",
             Self::UnknownAgent => "the agent was never added, or was removed or replaced",
-            Self::UnknownPool => "the pool was removed, or is from another arbiter",
-            Self::UnknownCooldown => "the cooldown is from another arbiter",
+            Self::UnknownPool => "there is no such pool, or it was removed",
+            Self::UnknownCooldown => "there is no such cooldown",
             Self::UnknownLane => "the lane is beyond the arbiter's number of lanes",
             Self::ZeroCost => "a cost must be at least 1",
             Self::NoSuchSlot => "the ask accepts none of the pool's slots",

@@ -48,6 +48,8 @@ impl Lane {
 }
 
 /// A supply of tickets. The handle is dead once its pool is removed.
+///
+/// It is good in the arbiter that made it, and in copies and restores of that. In another it may name some other pool.
 // Bits 0..32 are the generation, 32..48 the index, and the rest the lane.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Pool(u64);

@@ -50,13 +50,21 @@ impl Status {
     }
 }
 
-/// What a call that gives something up did. It is safe to ignore.
+/// What a call that gives something up did. Unlike a `Result`, it is safe to ignore.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Outcome {
     /// The call took effect.
     Done,
     /// The call changed nothing.
     Refused(Refusal),
+}
+
+impl Outcome {
+    /// Whether the call took effect.
+    #[inline]
+    pub const fn is_done(self) -> bool {
+        matches!(self, Self::Done)
+    }
 }
 
 impl From<Result<(), Refusal>> for Outcome {

@@ -19,7 +19,7 @@ pub(crate) const FALLBACKS: Field = Field(0, 48, 2);
 pub(crate) const PREFERRED: Field = Field(1, 0, 32);
 /// The bearing plus one.
 pub(crate) const NEAR: Field = Field(1, 32, 17);
-pub(crate) const HOLD_FOR: Field = Field(2, 0, 64);
+pub(crate) const LEASE: Field = Field(2, 0, 64);
 pub(crate) const GIVE_UP_AFTER: Field = Field(3, 0, 64);
 
 /// One way to satisfy an ask.

@@ -239,7 +239,7 @@ fn the_longest_times_saturate() {
     for (mut fight, pool) in fights(WAYS, rules.gap_after_release(NO_TIME..=FOREVER)) {
         let once = fight.add_cooldown(Scope::Personal, FOREVER).unwrap();
         fight.step(ms(16));
-        fight.take(A, ask(pool).cost(u16::MAX).cooldown(once).hold_for(FOREVER).give_up_after(FOREVER));
+        fight.take(A, ask(pool).cost(u16::MAX).cooldown(once).lease(FOREVER).give_up_after(FOREVER));
         fight.release_with_gap(A, pool, FOREVER);
         fight.step(FOREVER);
         let why = fight.would_grant(A, ask(pool)).unwrap_err();

@@ -8,7 +8,7 @@ const BARRED: Status = Status::Refused(Refusal::Barred);
 #[test]
 fn asking_again_changes_nothing_and_never_extends_a_lease() {
     let (mut fight, pool) = fight(budget(2));
-    let (plain, detailed) = (ask(pool), ask(pool).priority(5).hold_for(ms(20_000)));
+    let (plain, detailed) = (ask(pool), ask(pool).priority(5).lease(ms(20_000)));
     let tickets = [fight.take(A, plain), fight.take(B, detailed)];
     fight.join_in_turn(&[C], plain);
     fight.join_in_turn(&[D], detailed);
@@ -17,7 +17,7 @@ fn asking_again_changes_nothing_and_never_extends_a_lease() {
         assert_eq!([fight.request(A, plain), fight.request(B, detailed)], tickets.map(Status::Held));
         assert_eq!([fight.request(C, plain), fight.request(D, detailed)], [WAITING; 2]);
     });
-    assert!(fight.request(A, plain.hold_for(FOREVER)).is_held());
+    assert!(fight.request(A, plain.lease(FOREVER)).is_held());
     fight.ends_at(ms(10_000), A, End::Expired);
 }
 

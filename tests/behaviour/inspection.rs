@@ -14,7 +14,7 @@ fn at(reason: Refusal, pool: Pool, remaining: Option<u64>) -> Obstacle {
 fn explain_gives_a_holder_its_ticket_and_the_others_what_became_of_theirs() {
     for (mut fight, pool) in fights(WAYS, budget(3)) {
         let ticket = fight.take(A, ask(pool));
-        fight.take(B, ask(pool).hold_for(ms(100)));
+        fight.take(B, ask(pool).lease(ms(100)));
         fight.take(C, ask(pool));
         fight.revoke_for(C, &[Lane::ATTACK], ms(400));
         fight.revoke_for(D, &[Lane::ATTACK], FOREVER);
@@ -31,7 +31,7 @@ fn explain_names_the_full_ancestor_the_lease_that_ends_first_and_who_is_ahead() 
     for (mut fight, level) in fights(WAYS_WITH_A_LINE, budget(2)) {
         let [first, second] = [(); 2].map(|()| fight.child(level, budget(3)));
         fight.take(A, ask(first));
-        fight.take(B, ask(second).hold_for(ms(4_000)));
+        fight.take(B, ask(second).lease(ms(4_000)));
         fight.join_in_turn(&[E, D], ask(second));
         fight.join_in_turn(&[C], ask(first));
         let full = Obstacle { holder: Some(B), ..at(Refusal::Full, level, Some(3_997)) };
@@ -66,7 +66,7 @@ fn explain_and_would_grant_name_each_kind_of_obstacle_and_how_long_it_lasts() {
         }),
         (slots(3), |fight, pool| {
             let flank = ask(pool).slots(Slots::only(1));
-            fight.take(C, flank.hold_for(ms(20_000)));
+            fight.take(C, flank.lease(ms(20_000)));
             (flank, Obstacle { holder: Some(C), ..at(Refusal::SlotsTaken, pool, Some(19_900)) })
         }),
         (budget(3), |fight, pool| {

@@ -15,7 +15,7 @@ fn a_forgotten_ticket_expires_after_ten_seconds_and_the_next_agent_gets_it() {
 #[test]
 fn a_lease_counts_from_the_grant_and_not_from_the_request_or_the_pickup() {
     for (mut fight, pool) in fights(WAYS_WITH_A_LINE, budget(1)) {
-        let brief = ask(pool).hold_for(ms(1_000));
+        let brief = ask(pool).lease(ms(1_000));
         fight.take(A, ask(pool));
         fight.join(&[B], brief);
         fight.step(ms(5_000));
@@ -30,9 +30,9 @@ fn a_lease_counts_from_the_grant_and_not_from_the_request_or_the_pickup() {
 #[test]
 fn an_ask_may_set_a_shorter_or_a_longer_lease_than_the_pools() {
     for (mut fight, pool) in fights(WAYS, budget(3).lease(ms(2_000))) {
-        fight.take(A, ask(pool).hold_for(ms(3_000)));
+        fight.take(A, ask(pool).lease(ms(3_000)));
         fight.take(B, ask(pool));
-        fight.take(C, ask(pool).hold_for(ms(1_000)));
+        fight.take(C, ask(pool).lease(ms(1_000)));
         for (time, agent) in [(1_000, C), (2_000, B), (3_000, A)] {
             fight.ends_at(ms(time), agent, End::Expired);
         }

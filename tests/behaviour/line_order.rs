@@ -179,3 +179,11 @@ fn a_bark_granted_in_time_must_also_be_picked_up_in_time_and_then_plays_out() {
     fight.ends_at(ms(400), A, End::GaveUp);
     fight.ends_at(ms(10_300), B, End::Expired);
 }
+
+#[test]
+fn a_kept_ask_can_step_aside_and_back_and_keeps_its_limit_on_cost() {
+    let (_, pool) = fight(budget(1));
+    let cheap = ask(pool).cost(3).fallback().max_cost(1);
+    assert_eq!(cheap.ready(false).ready(true), cheap);
+    assert_eq!(ask(pool).ready(false).max_cost(2).ready(true), ask(pool).max_cost(2));
+}

@@ -47,7 +47,7 @@ fn missed(rules: PoolRules, missed_at: Duration) -> (Fight, Ask, Ask) {
     let quiet = fight.pool(budget(1));
     let slam = ask(quiet).cooldown(fight.add_cooldown(Scope::Shared, ms(100)).unwrap());
     let heavy = slam.of(busy).cost(2);
-    fight.take(E, ask(busy).hold_for(FOREVER));
+    fight.take(E, ask(busy).lease(FOREVER));
     fight.join(&[A], heavy);
     fight.step(missed_at);
     fight.attack(B, slam);

@@ -72,7 +72,7 @@ fn original() -> Box<Fight> {
     let choices =
         Ask::new(squad).cost(3).slots(Slots::first(3)).fallback().cost(3).fallback().cost(4).slots(Slots::only(3));
     let choices = choices.fallback().cost(3).prefer(Slots::only(2)).near(9_000);
-    ask(&arbiter, heavy, choices.priority(5).hold_for(ms(250)).give_up_after(ms(9_000)).max_cost(7));
+    ask(&arbiter, heavy, choices.priority(5).lease(ms(250)).give_up_after(ms(9_000)).max_cost(7));
     ask(&arbiter, light, Ask::new(squad));
     ask(&arbiter, sleeper, Ask::new(lone).ready(false));
     arbiter.tick(ms(16));

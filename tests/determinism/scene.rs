@@ -141,7 +141,7 @@ impl Scene {
         change(SharedCooldown, 90, 5, &|ask| ask.cooldown(self.slam));
         change(Fallback, 90, 4, &|ask| ask.fallback().cost(2).fallback().cost(2).fallback());
         change(Priority, 40, 3, &|ask| ask.priority(self.roll(agent, Seed, 5, 2_000) as i32 - 400));
-        change(HoldFor, 90, 8, &|ask| ask.hold_for(ms(60)));
+        change(HoldFor, 90, 8, &|ask| ask.lease(ms(60)));
         change(MaxCost, 20, 8, &|ask| ask.max_cost(2));
         change(NotReady, 10, 10, &|ask| ask.ready(false));
         ask

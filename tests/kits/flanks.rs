@@ -101,6 +101,6 @@ fn an_agent_whose_claim_lapsed_is_told_once() {
 #[test]
 fn flanks_need_names_and_claims_need_one_of_them() {
     let (mut arbiter, flanks, [agent]) = flanked();
-    assert_eq!(Flanks::new(&mut arbiter, Slots::empty()), Err(KitError::NoSlots));
+    assert_eq!(Flanks::new(&mut arbiter, Slots::empty()), Err(KitError::BadSlotCount));
     assert_eq!(flanks.claim(&arbiter, agent, Slots::only(2)), Status::Refused(Error::NoSuchSlot.into()));
 }

@@ -69,7 +69,7 @@ fn the_nearest_free_position_is_assigned_and_the_ninth_waits_outside() {
 #[test]
 fn a_position_lasts_while_it_is_approached_and_lapses_with_its_attack() {
     let (mut arbiter, ring, [soldier]) = ringed();
-    let ask = Ask::new(ring.attacks()).hold_for(secs(60));
+    let ask = Ask::new(ring.attacks()).lease(secs(60));
     assert_eq!(place(&mut arbiter, ring, soldier, 4, EAST), Some(0));
     for second in 0..30 {
         step(&mut arbiter, secs(1));
@@ -166,14 +166,19 @@ fn terrain_moves_a_holder_to_the_nearest_open_position() {
     place(&mut arbiter, ring, walled, 4, EAST).unwrap();
     place(&mut arbiter, ring, clear, 4, Bearing(0x8000)).unwrap();
     strike(&mut arbiter, ring, walled, Ask::new(ring.attacks())).unwrap();
-    ring.block(&mut arbiter, Slots::first(2)).unwrap();
+    ring.set_blocked(&mut arbiter, Slots::first(2)).unwrap();
     assert!(!arbiter.holds(walled, ring.attacks()) && arbiter.holds(clear, ring.grid()));
     step(&mut arbiter, FRAME);
     assert_eq!(place(&mut arbiter, ring, walled, 4, EAST), Some(7));
 
     ring.set_capacities(&mut arbiter, 4, 10).unwrap();
-    ring.block(&mut arbiter, Slots::first(2)).unwrap();
+    ring.set_blocked(&mut arbiter, Slots::first(2)).unwrap();
     assert_eq!(arbiter.holders(ring.grid()).count(), 2, "neither call evicts from an open position");
+
+    // Still over capacity once the covered holder has gone.
+    ring.set_capacities(&mut arbiter, 1, 10).unwrap();
+    ring.set_blocked(&mut arbiter, Slots::only(7)).unwrap();
+    assert!(!arbiter.holds(walled, ring.grid()) && arbiter.holds(clear, ring.grid()));
 }
 
 #[test]
@@ -193,7 +198,7 @@ fn a_ring_is_added_whole_or_not_at_all() {
     let (mut arbiter, []) = fight();
     let rules = RingRules::default();
     for positions in [0, 33] {
-        assert_eq!(Ring::new(&mut arbiter, RingRules { positions, ..rules }), Err(KitError::NoSlots));
+        assert_eq!(Ring::new(&mut arbiter, RingRules { positions, ..rules }), Err(KitError::BadSlotCount));
     }
     let one_lane = RingRules { grid: PoolRules::budget(12), ..rules };
     assert_eq!(Ring::new(&mut arbiter, one_lane), Err(Error::SupportsItself.into()));

@@ -56,7 +56,7 @@ fn a_squad_holds_five_by_default_and_only_live_agents() {
 #[test]
 fn recruiting_takes_the_same_class_within_the_radius_until_full() {
     let (mut arbiter, agents) = fight::<11>();
-    let recruit = |at: usize, class, position| Recruit { agent: agents[at], class, position };
+    let recruit = |at: usize, kind, position| Recruit { agent: agents[at], kind, position };
     let leader = recruit(0, 7, [0.0, 0.0, 100.0]);
     let candidates = [
         leader,
@@ -206,7 +206,7 @@ fn any_mix_of_calls_keeps_one_pool_for_each_enemy_and_no_stray_claim() {
     for seed in 0..40 {
         let mut random = fastrand::Rng::with_seed(seed);
         let (mut arbiter, mut agents) = fight::<7>();
-        let split = if seed % 2 == 0 { Split::LiftCap } else { Split::SlotsPerEnemy };
+        let split = if seed % 2 == 0 { Split::BypassSlots } else { Split::SlotsPerEnemy };
         let mut squad = Squad::new(SquadRules { split, ..SquadRules::default() }).unwrap();
         let mut enemies = [PLAYER, GUARD, capped(&mut arbiter, Enemy { id: 3, cap: None })];
         for _ in 0..300 {
@@ -231,7 +231,7 @@ fn any_mix_of_calls_keeps_one_pool_for_each_enemy_and_no_stray_claim() {
             }
             let fought: HashSet<_> = squad.members().filter_map(|member| squad.enemy_of(member)).collect();
             assert_eq!((arbiter.pools().count(), squad.is_split()), (1 + fought.len(), fought.len() > 1));
-            let lifted = split == Split::LiftCap && (fought.len() > 1 || squad.members().len() == 1);
+            let lifted = split == Split::BypassSlots && (fought.len() > 1 || squad.members().len() == 1);
             for agent in agents {
                 let old = arbiter.status(agent, Lane::ATTACK).ticket();
                 assert!(old.is_none_or(|ticket| Some(ticket.pool) == squad.pool_of(agent)), "seed {seed}");
@@ -240,4 +240,13 @@ fn any_mix_of_calls_keeps_one_pool_for_each_enemy_and_no_stray_claim() {
             }
         }
     }
+}
+
+#[test]
+fn an_empty_squad_says_that_it_cannot_take_an_enemy() {
+    let (mut arbiter, []) = fight();
+    let mut squad = Squad::new(SquadRules::default()).unwrap();
+    let enemy = Some(Enemy { id: 1, cap: None });
+    refuses(&mut arbiter, &mut squad, KitError::SquadEmpty, |squad, arbiter| squad.set_enemy(arbiter, enemy));
+    assert_eq!(squad.set_enemy(&mut arbiter, None), Ok(()));
 }

@@ -122,11 +122,11 @@ fn a_slot_lasts_while_it_is_claimed_and_a_forgotten_one_heals() {
 
 #[test]
 fn a_lone_monster_always_succeeds_even_just_after_a_release() {
-    for split in [Split::LiftCap, Split::SlotsPerEnemy] {
+    for split in [Split::BypassSlots, Split::SlotsPerEnemy] {
         let (mut arbiter, [grunt]) = fight();
         let squad = squad_of(&mut arbiter, &[grunt], SquadRules { split, ..SquadRules::default() }, PLAYER);
         for _ in 0..3 {
-            assert_eq!(squad.claim(&arbiter, grunt, engage()).ticket().unwrap().bypassed, split == Split::LiftCap);
+            assert_eq!(squad.claim(&arbiter, grunt, engage()).ticket().unwrap().bypassed, split == Split::BypassSlots);
             squad.release(&arbiter, grunt);
         }
     }

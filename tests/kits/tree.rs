@@ -21,7 +21,7 @@ fn wait_for_succeeds_once_the_holder_gives_back_however_the_pool_grants() {
         step(&mut arbiter, FRAME);
         assert_eq!([first.wait_for(&arbiter, ask), second.wait_for(&arbiter, ask)], [Success, Running]);
         assert_eq!([first.holds(&arbiter), second.holds(&arbiter)], [Success, Failure]);
-        first.give_back(&arbiter);
+        first.release(&arbiter);
         step(&mut arbiter, FRAME);
         assert_eq!([first.holds(&arbiter), second.wait_for(&arbiter, ask)], [Failure, Success]);
     }
@@ -35,9 +35,9 @@ fn a_failed_request_keeps_its_place_and_an_aborted_one_does_not() {
         step(&mut arbiter, FRAME);
         assert_eq!(late.request(&arbiter, ask), Failure);
         if aborts {
-            early.give_back(&arbiter);
+            early.release(&arbiter);
         }
-        holder.give_back(&arbiter);
+        holder.release(&arbiter);
         step(&mut arbiter, FRAME);
         assert_eq!(agents.map(|agent| arbiter.holds(agent, ask.pool())), [false, !aborts, aborts]);
     }
@@ -103,6 +103,6 @@ fn a_claim_that_other_code_made_is_left_alone() {
     let (arbiter, ask, [mut nodes], [agent]) = duel(Grant::SpotOrQueue);
     assert!(arbiter.request(agent, ask).is_held());
     assert_eq!([nodes.wait_for(&arbiter, ask.cost(2)), nodes.holds(&arbiter)], [Failure, Failure]);
-    nodes.give_back(&arbiter);
+    nodes.release(&arbiter);
     assert!(arbiter.holds(agent, ask.pool()));
 }

@@ -183,8 +183,12 @@ pub unsafe extern "C" fn ct_ring_leave(arbiter: *const ct_arbiter, ring: *const 
 
 /// Terrain covers these positions, and no others. Their holders are revoked. Threads: exclusive.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn ct_ring_block(arbiter: *mut ct_arbiter, ring: *const ct_ring, positions: ct_slots) -> ct_code {
-    run(|| Ok(kit(ring)?.block(exclusive(arbiter)?, slot_set(positions))))
+pub unsafe extern "C" fn ct_ring_set_blocked(
+    arbiter: *mut ct_arbiter,
+    ring: *const ct_ring,
+    positions: ct_slots,
+) -> ct_code {
+    run(|| Ok(kit(ring)?.set_blocked(exclusive(arbiter)?, slot_set(positions))))
 }
 
 /// The difficulty dial. Lowering it evicts nobody. Threads: exclusive.

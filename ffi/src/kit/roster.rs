@@ -29,7 +29,7 @@ pub struct ct_recruit {
 
 impl From<&ct_recruit> for Recruit {
     fn from(recruit: &ct_recruit) -> Self {
-        Self { agent: recruit.agent.into(), class: recruit.kind, position: recruit.position.xyz }
+        Self { agent: recruit.agent.into(), kind: recruit.kind, position: recruit.position.xyz }
     }
 }
 

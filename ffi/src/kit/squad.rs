@@ -45,14 +45,14 @@ impl Opaque for ct_squad {
 #[repr(u8)]
 pub enum ct_split {
     /// Its slots are bypassed, as they are for a squad of one. Each enemy's cap still applies.
-    CT_SPLIT_LIFT_CAP,
+    CT_SPLIT_BYPASS_SLOTS,
     /// It has a full set of slots for each enemy, and never bypasses them.
     CT_SPLIT_SLOTS_PER_ENEMY,
 }
 
 fn split_number(split: Split) -> u32 {
     (match split {
-        Split::LiftCap => ct_split::CT_SPLIT_LIFT_CAP,
+        Split::BypassSlots => ct_split::CT_SPLIT_BYPASS_SLOTS,
         Split::SlotsPerEnemy => ct_split::CT_SPLIT_SLOTS_PER_ENEMY,
     }) as u32
 }
@@ -67,7 +67,7 @@ pub struct ct_squad_rules {
     pub eluded_after: f64,
     /// How far it recruits, in the game's unit of length. Default 1,024.
     pub radius: f32,
-    /// A `ct_split`. Default `CT_SPLIT_LIFT_CAP`.
+    /// A `ct_split`. Default `CT_SPLIT_BYPASS_SLOTS`.
     pub split: u32,
     /// The most members, the leader included: 1 to 16. Default 5.
     pub size: u8,
@@ -85,7 +85,7 @@ impl TryFrom<&ct_squad_rules> for SquadRules {
     fn try_from(
         &ct_squad_rules { ref pool, eluded_after, radius, split, size }: &ct_squad_rules,
     ) -> Result<Self, ct_code> {
-        let split = variant(split, &[Split::LiftCap, Split::SlotsPerEnemy], split_number)?;
+        let split = variant(split, &[Split::BypassSlots, Split::SlotsPerEnemy], split_number)?;
         Ok(Self { pool: pool.try_into()?, size, radius, split, eluded_after: span(eluded_after)? })
     }
 }
@@ -225,7 +225,7 @@ pub struct ct_member {
 
 /// The leader, then the others in the order of joining. Threads: any.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn ct_list_members(
+pub unsafe extern "C" fn ct_squad_list_members(
     squad: *const ct_squad,
     skip: usize,
     members: *mut ct_member,

@@ -87,9 +87,9 @@ pub unsafe extern "C" fn ct_tree_holds(
 
 /// The return action, and the abort hook: gives the ticket back, or leaves the line. Threads: shared.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn ct_tree_give_back(arbiter: *const ct_arbiter, tree: *mut ct_tree) -> ct_code {
+pub unsafe extern "C" fn ct_tree_release(arbiter: *const ct_arbiter, tree: *mut ct_tree) -> ct_code {
     run(|| {
-        kit_mut(tree)?.give_back(shared(arbiter)?);
+        kit_mut(tree)?.release(shared(arbiter)?);
         Ok(ct_code::CT_OK)
     })
 }

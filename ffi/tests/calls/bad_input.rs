@@ -112,7 +112,7 @@ fn zeroed_settings_and_kits_are_refused() {
             |arbiter, _| ct_ring_init(arbiter, &mut zeroed(), &zeroed()),
             |arbiter, _| ct_squad_join(arbiter, &mut zeroed(), agent(0)),
             |arbiter, _| ct_ring_leave(arbiter, &zeroed(), agent(0)),
-            |arbiter, _| ct_tree_give_back(arbiter, &mut zeroed()),
+            |arbiter, _| ct_tree_release(arbiter, &mut zeroed()),
         ]
     };
     calls.into_iter().for_each(|call| refused(CT_ERROR_NOT_INITIALISED, call));
@@ -170,7 +170,7 @@ fn nan_and_negative_times_are_refused() {
     ];
     for bad in [f64::NAN, -1.0, -1e-12, f64::NEG_INFINITY] {
         fields.iter().for_each(|field| rules_refused(CT_ERROR_BAD_TIME, |rules| *field(rules) = bad));
-        terms_refused(CT_ERROR_BAD_TIME, |terms| terms.hold_for = bad);
+        terms_refused(CT_ERROR_BAD_TIME, |terms| terms.lease = bad);
         terms_refused(CT_ERROR_BAD_TIME, |terms| terms.give_up_after = bad);
         let calls: [&dyn Fn(*mut ct_arbiter, ct_pool) -> ct_code; 5] = unsafe {
             [

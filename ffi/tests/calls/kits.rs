@@ -60,7 +60,7 @@ fn a_squad_recruits_shares_slots_remembers_and_splits() {
 
         assert_eq!([ct_remove_agent(arbiter, agent(0)), ct_squad_update(arbiter, squad)], [CT_OK; 2]);
         assert_eq!([1, 1].map(|index| ct_squad_leave(arbiter, squad, agent(index))), [CT_OK, CT_ERROR_NOT_A_MEMBER]);
-        let members = list(|skip, out, room, count| ct_list_members(squad, skip, out, room, count));
+        let members = list(|skip, out, room, count| ct_squad_list_members(squad, skip, out, room, count));
         assert!(members.iter().map(|member| (member.agent, member.enemy)).eq([(agent(2), 9), (agent(3), 8)]));
         assert_eq!(get(|out| ct_get_parent(arbiter, members[0].pool, out)), cap);
         assert_eq!([ct_squad_set_enemy(arbiter, squad, null()), claim(2)], [CT_OK, CT_REFUSED_NOT_READY]);
@@ -84,7 +84,10 @@ fn a_ring_gives_a_position_and_then_an_attack() {
         assert_eq!(get(|out| ct_ring_get_bearing(ring, 2, out)), north);
         assert_eq!(ct_ring_get_bearing(ring, 8, &mut 0), CT_ERROR_OUT_OF_RANGE);
 
-        assert_eq!([ct_ring_block(arbiter, ring, 0b110), ct_ring_set_capacities(arbiter, ring, 12, 4)], [CT_OK; 2]);
+        assert_eq!(
+            [ct_ring_set_blocked(arbiter, ring, 0b110), ct_ring_set_capacities(arbiter, ring, 12, 4)],
+            [CT_OK; 2]
+        );
         let approach = || answer(|out| ct_ring_approach(arbiter, ring, soldier, 4, north, 0, out));
         let attack =
             || answer(|out| ct_ring_attack(arbiter, ring, &ct_ask { cost: 5, ..ct_default_ask(soldier, 0) }, out));
@@ -108,7 +111,7 @@ fn a_taken_flank_costs_others_more() {
     let fight = Fight::new();
     let (left, right) = (1, 2);
     unsafe {
-        assert_eq!(ct_add_flanks(fight.0, 0, &mut 0), CT_ERROR_NO_SLOTS);
+        assert_eq!(ct_add_flanks(fight.0, 0, &mut 0), CT_ERROR_BAD_SLOT_COUNT);
         let pool = get(|out| ct_add_flanks(fight.0, left | right, out));
         assert_eq!(ct_flanks_claim(fight.0, pool, agent(0), left, null_mut()), CT_OK);
         assert_eq!(get(|out| ct_flanks_get_available(fight.0, pool, agent(1), out)), right);
@@ -156,7 +159,7 @@ fn tree_nodes_wait_hold_and_let_go() {
             assert_eq!(ct_holds(arbiter, ct_in_lane(agent(0), CT_LANE_ATTACK)), still_held);
         }
         assert_eq!(get(|out| ct_tree_wait_for(arbiter, &mut tree, &ask, out)), CT_NODE_RUNNING);
-        assert_eq!(ct_tree_give_back(arbiter, &mut tree), CT_OK);
+        assert_eq!(ct_tree_release(arbiter, &mut tree), CT_OK);
         assert_eq!(ct_get_status(arbiter, ct_in_lane(agent(0), CT_LANE_ATTACK), null_mut()), CT_REFUSED_NO_CLAIM);
     }
 }

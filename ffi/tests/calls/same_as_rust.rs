@@ -112,12 +112,12 @@ fn random_calls_give_the_same_answers_and_state() {
             .map(|scope| get(|out| ct_add_cooldown(arbiter, scope as u32, ct_delay { min: 0.02, max: 0.09 }, out)))
     };
     let mut terms = ct_terms { slots: 0b0110, cooldowns: [personal, 0, common], max_cost: 9, ..ct_default_terms() };
-    (terms.prefer, terms.bearing, terms.hold_for, terms.give_up_after) = (0b0100, 40_000, 0.2, 0.7);
+    (terms.prefer, terms.bearing, terms.lease, terms.give_up_after) = (0b0100, 40_000, 0.2, 0.7);
     (terms.fallback_count, terms.fallbacks[0]) = (2, ct_fallback { cost: 2, cooldowns: [0, common, 0], slots: 0b1000 });
     let with_terms = |ask: Ask| {
         let first = ask.slots(Slots::from_bits_retain(0b0110)).cooldown(cooldowns[0]).cooldown(cooldowns[1]);
         let all = first.fallback().cost(2).slots(Slots::only(3)).cooldown(cooldowns[1]).fallback();
-        all.max_cost(9).prefer(Slots::only(2)).near(40_000).hold_for(ms(200)).give_up_after(ms(700))
+        all.max_cost(9).prefer(Slots::only(2)).near(40_000).lease(ms(200)).give_up_after(ms(700))
     };
 
     let (mut dice, mut seen) = (fastrand::Rng::with_seed(1), Vec::new());

@@ -134,7 +134,7 @@ impl Squad {
     #[inline]
     pub fn claim(&self, arbiter: &ArbiterIn<impl Storage>, member: Agent, ask: Ask) -> Status {
         match self.front_of(member).map(|front| arbiter.switch(member, ask.of(front.pool))) {
-            Ok(Status::Held(ticket)) if ticket.bypassed && !self.lifts_cap() => Status::Held(ticket),
+            Ok(Status::Held(ticket)) if ticket.bypassed && !self.bypasses_slots() => Status::Held(ticket),
             Ok(status) => renewed(arbiter, status),
             Err(refusal) => Status::Refused(refusal),
         }
@@ -215,7 +215,7 @@ impl Squad {
         self.members.len() == 1
     }
 
-    fn lifts_cap(&self) -> bool {
-        self.rules.split == Split::LiftCap && (self.is_lone() || self.is_split())
+    fn bypasses_slots(&self) -> bool {
+        self.rules.split == Split::BypassSlots && (self.is_lone() || self.is_split())
     }
 }

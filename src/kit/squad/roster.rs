@@ -27,7 +27,7 @@ impl Squad {
         Ok(())
     }
 
-    /// `recruiter` joins, then candidates of its class within the [radius](super::SquadRules::radius), in the order
+    /// `recruiter` joins, then candidates of its kind within the [radius](super::SquadRules::radius), in the order
     /// given, until the squad is full. Returns how many candidates joined.
     ///
     /// Supply only monsters that are in no other squad. Those that the arbiter does not have are passed over.
@@ -70,12 +70,15 @@ impl Squad {
 
     /// Gives every member one enemy, or none. Those whose enemy changes release their slots.
     ///
-    /// A new enemy needs a spare row in the pool table, since its pool is added before the old ones are removed.
+    /// Enemies belong to members, so an empty squad cannot take one. A new enemy needs a spare row in the pool table, since its pool is added before the old ones are removed.
     pub fn set_enemy(
         &mut self,
         arbiter: &mut ArbiterIn<impl StorageMut>,
         enemy: Option<Enemy>,
     ) -> Result<(), KitError> {
+        if enemy.is_some() && self.members.is_empty() {
+            return Err(KitError::SquadEmpty);
+        }
         self.retarget(arbiter, enemy, |_| true)
     }
 
@@ -166,7 +169,7 @@ impl Squad {
     }
 
     fn tune(&self, arbiter: &mut ArbiterIn<impl StorageMut>, pool: Pool) -> Result<(), Error> {
-        let lifted = self.lifts_cap();
+        let lifted = self.bypasses_slots();
         arbiter.set_bypass(pool, lifted)?;
         // With no squadmate to take turns with, a member waits only as those who ask the enemy's cap do.
         let reissue = match arbiter.parent(pool)? {

@@ -39,7 +39,7 @@ impl HalfLifeSlots {
 pub enum Split {
     /// Half-Life's way: its slots are bypassed, as they are for a squad of one. Each enemy's cap still applies.
     #[default]
-    LiftCap,
+    BypassSlots,
     /// It has a full set of slots for each enemy, and never bypasses them.
     SlotsPerEnemy,
 }
@@ -67,7 +67,7 @@ impl SquadRules {
             pool: PoolRules::slots(slots).grant(Grant::SpotOrRefuse),
             size: 5,
             radius: 1_024.0,
-            split: Split::LiftCap,
+            split: Split::BypassSlots,
             eluded_after: Duration::from_secs(5).into(),
         }
     }
@@ -94,7 +94,7 @@ pub struct Recruit {
     /// Who it is.
     pub agent: Agent,
     /// Any number that tells the game's kinds of monster apart.
-    pub class: u32,
+    pub kind: u32,
     /// Where it is.
     pub position: [f32; 3],
 }
@@ -104,6 +104,6 @@ impl Recruit {
     pub(super) fn suits(&self, other: &Self, radius: f32) -> bool {
         let apart = self.position.iter().zip(other.position).map(|(&from, to)| f64::from(to) - f64::from(from));
         let squared: f64 = apart.map(|length| length * length).sum();
-        self.class == other.class && squared.is_finite() && squared <= f64::from(radius) * f64::from(radius)
+        self.kind == other.kind && squared.is_finite() && squared <= f64::from(radius) * f64::from(radius)
     }
 }

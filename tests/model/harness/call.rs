@@ -16,7 +16,7 @@ pub struct Terms {
     pub prefer: u32,
     pub near: Option<u16>,
     pub priority: i32,
-    pub hold_for: Option<Duration>,
+    pub lease: Option<Duration>,
     pub give_up_after: Option<Duration>,
     pub max_cost: u16,
 }
@@ -38,7 +38,7 @@ impl Terms {
             ask = choice.cooldowns.iter().copied().fold(ask, Ask::cooldown);
         }
         ask = self.near.into_iter().fold(ask, Ask::near);
-        ask = self.hold_for.into_iter().fold(ask, Ask::hold_for);
+        ask = self.lease.into_iter().fold(ask, Ask::lease);
         self.give_up_after.into_iter().fold(ask, Ask::give_up_after)
     }
 }

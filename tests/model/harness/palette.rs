@@ -188,7 +188,7 @@ impl Style {
                 .maybe(Feature::Slots, dice.near)
                 .map(|die| die.of(&[0, 0x2000, 0x4000, 0x8000, 0xAAAB, 0xE000, 0xFFFF])),
             priority: if self.has(Feature::Priorities) { priority.of(self.palette.priorities) } else { 0 },
-            hold_for: limit(dice.hold_for).map(|time| time.max(Duration::from_nanos(1))),
+            lease: limit(dice.lease).map(|time| time.max(Duration::from_nanos(1))),
             give_up_after: limit(dice.give_up_after).map(|time| time.max(Duration::from_nanos(1))),
             max_cost: self.maybe(Feature::Readiness, dice.max_cost).map_or(u16::MAX, |die| die.of(&[0, 1, 2, 3])),
         }

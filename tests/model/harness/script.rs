@@ -133,7 +133,7 @@ pub struct AskDice {
     pub choices: [ChoiceDice; 4],
     pub prefer: Die,
     pub near: Die,
-    pub hold_for: Die,
+    pub lease: Die,
     pub give_up_after: Die,
     pub max_cost: Die,
 }

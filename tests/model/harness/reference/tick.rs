@@ -128,7 +128,7 @@ impl Model {
         let rules = self.pool(claim.pool).rules;
         let give_up = (claim.arrival + claim.terms.give_up_after.map_or(NEVER, time), End::GaveUp);
         let Some(Lease { renewed, picked_up, locked, .. }) = claim.lease() else { return vec![give_up] };
-        let ordinary = claim.terms.hold_for.map_or(time(rules.lease), time);
+        let ordinary = claim.terms.lease.map_or(time(rules.lease), time);
         let length =
             if locked { rules.locked_lease.map_or(ordinary.max(30_000 * MILLISECOND), time) } else { ordinary };
         let expiry = (renewed + length, End::Expired);
