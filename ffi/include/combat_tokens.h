@@ -106,9 +106,9 @@ enum ct_code
     CT_ERROR_INDEX_OUT_OF_RANGE = 96,
     /// The agent was never added, or was removed or replaced.
     CT_ERROR_UNKNOWN_AGENT,
-    /// The pool was removed, or is from another arbiter.
+    /// There is no such pool, or it was removed.
     CT_ERROR_UNKNOWN_POOL,
-    /// The cooldown is from another arbiter.
+    /// There is no such cooldown.
     CT_ERROR_UNKNOWN_COOLDOWN,
     /// The lane is not below the arbiter's number of lanes.
     CT_ERROR_UNKNOWN_LANE,
@@ -170,6 +170,8 @@ enum ct_code
     CT_ERROR_BAD_SLOT_COUNT,
     /// The squad has no room for another member.
     CT_ERROR_SQUAD_FULL,
+    /// The squad has no member to take an enemy.
+    CT_ERROR_SQUAD_EMPTY,
     /// The agent is not in the squad.
     CT_ERROR_NOT_A_MEMBER,
     /// Other members fight the same enemy under another cap.
@@ -1145,6 +1147,9 @@ ct_code ct_write_explanation(const struct ct_arbiter *arbiter,
 /// Checks every invariant, for tests: `CT_OK` or `CT_ERROR_BROKEN`. It visits every row in use. Threads: exclusive.
 ct_code ct_audit(struct ct_arbiter *arbiter);
 
+/// The invariant that `ct_audit` finds broken, as one line. It is empty if none is. Threads: exclusive.
+ct_code ct_write_audit(struct ct_arbiter *arbiter, char *text, size_t capacity, size_t *size);
+
 /// Writes the whole fight to `bytes`, at any moment, in a form that every platform and Rust can restore.
 ///
 /// `*size` gets the snapshot's size, with `CT_ERROR_BUFFER_TOO_SHORT` too: to learn it, pass null and 0.
@@ -1362,10 +1367,10 @@ ct_code ct_squad_get_state(const struct ct_arbiter *arbiter,
 
 /// The leader, then the others in the order of joining. Threads: any.
 ct_code ct_squad_list_members(const struct ct_squad *squad,
-                        size_t skip,
-                        struct ct_member *members,
-                        size_t capacity,
-                        size_t *count);
+                              size_t skip,
+                              struct ct_member *members,
+                              size_t capacity,
+                              size_t *count);
 
 /// Writes the squad to `bytes`, as `ct_save` does. Threads: any.
 ct_code ct_squad_save(const struct ct_squad *squad, void *bytes, size_t capacity, size_t *size);

@@ -214,7 +214,10 @@ fn any_mix_of_calls_keeps_one_pool_for_each_enemy_and_no_stray_claim() {
             match random.u8(..12) {
                 0..3 => drop(squad.join(&mut arbiter, agents[at])),
                 3 => drop(squad.leave(&mut arbiter, agents[at])),
-                4 => squad.set_enemy(&mut arbiter, enemy).unwrap(),
+                4 => {
+                    let refused = (enemy.is_some() && squad.leader().is_none()).then_some(KitError::SquadEmpty);
+                    assert_eq!(squad.set_enemy(&mut arbiter, enemy).err(), refused);
+                }
                 5..7 => drop(squad.set_enemy_of(&mut arbiter, agents[at], enemy)),
                 7 => {
                     agents[at] = Agent::new(at as u32, agents[at].generation() + 1);

@@ -101,4 +101,6 @@ fn text_is_cut_to_fit_and_always_terminated() {
         |index| unsafe { ct_write_explanation(fight.0, agent(index), 0, line.as_mut_ptr().cast(), 200, &mut 0) };
     assert_eq!([explain(99), explain(1)], [CT_ERROR_INDEX_OUT_OF_RANGE, CT_OK]);
     assert!(line.starts_with(b"the budget has no room"));
+    assert_eq!(unsafe { ct_write_audit(fight.0, line.as_mut_ptr().cast(), 200, &mut 0) }, CT_OK);
+    assert_eq!(line[0], 0, "a sound arbiter has nothing to name");
 }
