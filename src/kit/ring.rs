@@ -92,21 +92,21 @@ impl Ring {
     /// Adds both pools, or neither.
     pub fn new(arbiter: &mut ArbiterIn<impl StorageMut>, rules: RingRules) -> Result<Self, KitError> {
         let positions = count_of(rules.positions).ok_or(KitError::BadSlotCount)?;
-        let attacks = add_under(arbiter, rules.cap, rules.attacks)?;
-        let mut grid = rules.grid.supports(attacks.lane());
+        let lane = rules.cap.map_or(Ok(rules.attacks), |cap| arbiter.rules(cap))?.lane;
+        let mut grid = rules.grid.supports(lane);
         grid.slots = Slots::first(rules.positions);
-        let grid = arbiter.add_pool(grid);
-        if grid.is_err() {
-            arbiter.remove_pool(attacks)?;
-        }
-        Ok(Self { grid: grid?, attacks, positions })
+        // Removing the first pool again would not undo it: the next pool's handle would differ.
+        grid.check(arbiter.sizes().lanes)?;
+        arbiter.check_free_rows(2)?;
+        let attacks = add_under(arbiter, rules.cap, rules.attacks)?;
+        Ok(Self { grid: arbiter.add_pool(grid)?, attacks, positions })
     }
 
     /// The target is gone: removes both pools. The next tick reports each claim that ended.
     pub fn remove(self, arbiter: &mut ArbiterIn<impl StorageMut>) -> Result<(), Error> {
         // The attacks may have gone with their cap.
-        let _ = arbiter.remove_pool(self.attacks);
-        arbiter.remove_pool(self.grid)
+        let attacks = arbiter.remove_pool(self.attacks);
+        arbiter.remove_pool(self.grid).or(attacks)
     }
 
     /// The pool of positions. A ticket's slot is its position.
@@ -157,11 +157,12 @@ impl Ring {
         bearing: Bearing,
         priority: i32,
     ) -> Status {
+        let status = arbiter.request(agent, Ask::new(self.grid).cost(weight).near(bearing.0).priority(priority));
         // Otherwise an attacker that was staggered, and never finished, could keep its position from thieves for good.
-        if !arbiter.holds(agent, self.attacks) {
+        if !matches!(status, Status::Refused(Refusal::Invalid(_))) && !arbiter.holds(agent, self.attacks) {
             arbiter.unlock(agent, self.grid);
         }
-        renewed(arbiter, arbiter.request(agent, Ask::new(self.grid).cost(weight).near(bearing.0).priority(priority)))
+        renewed(arbiter, status)
     }
 
     /// Asks the attack pool on the terms of `ask`, whose costs are attack weights, best attack first.
@@ -202,8 +203,11 @@ impl Ring {
 
     /// Ends the attack claim. A position that was kept can be stolen again.
     pub fn finish(self, arbiter: &ArbiterIn<impl Storage>, agent: Agent) -> Outcome {
-        arbiter.unlock(agent, self.grid);
-        arbiter.release(agent, self.attacks)
+        let outcome = arbiter.release(agent, self.attacks);
+        if !matches!(outcome, Outcome::Refused(Refusal::Invalid(_))) {
+            arbiter.unlock(agent, self.grid);
+        }
+        outcome
     }
 
     /// Gives up the position and the attack, or the places in line for them. It is refused if there was neither.
@@ -237,7 +241,7 @@ impl Ring {
         grid: u16,
         attacks: u16,
     ) -> Result<(), Error> {
-        arbiter.parent(self.attacks)?;
+        arbiter.rules(self.attacks)?.capacity(attacks).check(arbiter.sizes().lanes)?;
         arbiter.set_capacity(self.grid, grid)?;
         arbiter.set_capacity(self.attacks, attacks)
     }

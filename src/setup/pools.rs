@@ -55,6 +55,12 @@ impl<S: StorageMut> ArbiterIn<S> {
         self.details[parent].children = children;
     }
 
+    pub(crate) fn check_free_rows(&self, rows: usize) -> Result<(), Error> {
+        let never_used = self.sizes().pools - self.header.pool_end as usize;
+        let freed = self.header.vacancies.iter(&self.details).take(rows).count();
+        if never_used + freed < rows { Err(Error::PoolTableFull) } else { Ok(()) }
+    }
+
     /// The lowest free row, so that an arbiter and its restored snapshot hand out the same handles.
     fn take_row(&mut self) -> Result<usize, Error> {
         let id = self.header.vacancies.pop(&mut self.details).unwrap_or(self.header.pool_end as usize);

@@ -2,10 +2,11 @@
 
 use core::time::Duration;
 
-use combat_tokens::{Agent, Ask, Grant, Lane, Pool, PoolRules, Scope};
+use combat_tokens::kit::{Bearing, Ring, RingRules};
+use combat_tokens::{Agent, Ask, Error, Grant, Lane, Outcome, Pool, PoolRules, Scope, Status};
 
 use crate::harness::compare::save;
-use crate::harness::director::Subject;
+use crate::harness::director::{POOLS, Subject};
 
 const FRAME: Duration = Duration::from_millis(10);
 const FIRST: Agent = Agent::new(0, 0);
@@ -75,4 +76,39 @@ fn a_cooldown_is_not_kept_for_a_waiter_that_no_longer_names_it() {
     let _ = (arbiter.request(FIRST, throw), arbiter.request(SECOND, Ask::new(crowded)));
     arbiter.tick(3 * FRAME);
     assert!(arbiter.holds(FIRST, open));
+}
+
+#[test]
+fn a_ring_that_is_refused_changes_nothing() {
+    let usual = RingRules::default();
+    let in_one_lane = RingRules { grid: usual.grid.lane(Lane::ATTACK), ..usual };
+    for (rules, rows_taken) in [(in_one_lane, 0), (usual, POOLS - 1)] {
+        let mut arbiter = Subject::boxed();
+        (0..rows_taken).for_each(|_| _ = arbiter.add_pool(PoolRules::default()).unwrap());
+        let before = arbiter.state_hash();
+        assert!(Ring::new(&mut arbiter, rules).is_err());
+        assert_eq!(arbiter.state_hash(), before);
+    }
+}
+
+#[test]
+fn a_ring_call_with_bad_input_leaves_a_locked_position_alone() {
+    let (mut arbiter, _) = fight(PoolRules::default());
+    let ring = Ring::new(&mut arbiter, RingRules::default()).unwrap();
+    let _ = ring.approach(&arbiter, FIRST, 1, Bearing(0), 0);
+    arbiter.tick(FRAME);
+    arbiter.lock(FIRST, ring.grid()).unwrap();
+    arbiter.remove_pool(ring.attacks()).unwrap();
+    let before = arbiter.state_hash();
+    assert_eq!(ring.approach(&arbiter, FIRST, 0, Bearing(0), 0), Status::Refused(Error::ZeroCost.into()));
+    assert_eq!(ring.finish(&arbiter, FIRST), Outcome::Refused(Error::UnknownPool.into()));
+    assert_eq!(arbiter.state_hash(), before);
+}
+
+#[test]
+fn removing_what_is_left_of_a_ring_is_no_error() {
+    let (mut arbiter, _) = fight(PoolRules::default());
+    let ring = Ring::new(&mut arbiter, RingRules::default()).unwrap();
+    arbiter.remove_pool(ring.grid()).unwrap();
+    assert_eq!([ring.remove(&mut arbiter), ring.remove(&mut arbiter)], [Ok(()), Err(Error::UnknownPool)]);
 }
