@@ -17,9 +17,7 @@ impl<S: StorageMut> ArbiterIn<S> {
     #[inline(always)]
     pub(super) fn settle_bare(&mut self, row: usize) -> bool {
         let (claim, book) = (self.hot[row].claim(), &self.books[row]);
-        if self.pools.all().get(claim.pool()).is_none_or(|pool| pool.is(Traits::NOT_BARE))
-            || book.replaced | book.delayed
-        {
+        if self.pools.all().get(claim.pool()).is_none_or(|pool| pool.is(Traits::NOT_BARE)) || book.delayed {
             return false;
         }
         let (booked, agent) = (book.claim, self.agent_in(row));

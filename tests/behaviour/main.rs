@@ -15,6 +15,7 @@ mod line_order;
 mod look_ahead;
 mod named_slots;
 mod nesting;
+mod plain_asks;
 mod published;
 mod rules_file;
 mod shared_cooldowns;
