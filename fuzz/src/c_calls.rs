@@ -71,7 +71,7 @@ pub fn run(bytes: &[u8]) {
 }
 
 extern "C" fn is_even(_: *mut c_void, agent: ct_agent) -> c_int {
-    (agent.index % 2 == 0).into()
+    agent.index.is_multiple_of(2).into()
 }
 
 #[allow(unsafe_op_in_unsafe_fn, reason = "every line is a call under the one contract")]
