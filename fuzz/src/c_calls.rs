@@ -8,6 +8,7 @@ use combat_tokens::Arbiter;
 use combat_tokens_ffi::ct_code::{CT_ERROR_NULL_POINTER, CT_MORE, CT_OK};
 use combat_tokens_ffi::*;
 
+use crate::c_kits::Kits;
 use crate::c_values::{Fenced, Values};
 
 /// An arbiter in its block.
@@ -54,10 +55,10 @@ impl Placed {
 pub fn run(bytes: &[u8]) {
     let mut values = Values { dice: Unstructured::new(bytes), pools: Vec::new(), buffers: Vec::new() };
     let [Some(fight), Some(other)] = [(); 2].map(|()| Placed::new(values.sizes())) else { return };
-    let mut hash = fight.check();
+    let (mut kits, mut hash) = (Kits::new(), fight.check());
     while !values.dice.is_empty() {
         // SAFETY: `Values` makes only pointers that are null, misaligned, or good for the count that goes with them.
-        let code = unsafe { call(&mut values, &fight, &other) };
+        let code = unsafe { call(&mut values, &fight, &other, &mut kits) };
         values.buffers.drain(..).for_each(|buffer| buffer.check());
         let before = std::mem::replace(&mut hash, fight.check());
         assert!((code as u8) < CT_ERROR_NULL_POINTER as u8 || hash == before, "{code:?} changed the fight");
@@ -75,9 +76,9 @@ extern "C" fn is_even(_: *mut c_void, agent: ct_agent) -> c_int {
 }
 
 #[allow(unsafe_op_in_unsafe_fn, reason = "every line is a call under the one contract")]
-unsafe fn call(v: &mut Values<'_>, fight: &Placed, other: &Placed) -> ct_code {
+unsafe fn call(v: &mut Values<'_>, fight: &Placed, other: &Placed, kits: &mut Kits) -> ct_code {
     let (a, n) = (v.spoil(fight.arbiter), v.count());
-    match v.die().below(48) {
+    match v.die().below(80) {
         0..=2 => ct_add_agent(a, v.agent()),
         3..=7 => ct_tick(a, v.time()),
         8..=12 => ct_request(a, v.input(1, Values::ask), v.out()),
@@ -118,6 +119,11 @@ unsafe fn call(v: &mut Values<'_>, fight: &Placed, other: &Placed) -> ct_code {
             let target = if n == 1 { other.arbiter } else { a };
             ct_restore(target, v.spoil(bytes.as_mut_ptr()).cast(), bytes.len(), v.out())
         }
+        41 => {
+            let asks = v.input(n, |v| ct_plain_ask { agent: v.agent(), pool: v.pool() });
+            ct_request_many_plain(a, asks, n, v.mostly(&[1, 2, 0]), v.outputs(n), v.out())
+        }
+        42..=72 => kits.call(v, a, n),
         _ => {
             let before = fight.check();
             let code = query(v, a, n);

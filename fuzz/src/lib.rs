@@ -1,6 +1,7 @@
 //! The fuzz targets. They are in one library so that the generic core is compiled once for all of them.
 
 mod c_calls;
+mod c_kits;
 mod c_values;
 #[path = "../../tests/model/harness/mod.rs"]
 mod harness;
