@@ -95,7 +95,7 @@ unsafe fn squad_call(v: &mut Values<'_>, a: *mut ct_arbiter, squad: *mut ct_squa
         11 => ct_squad_take_pause(a, squad, v.agent(), v.mostly(&[0, 1]), v.out()),
         12 => ct_squad_get_state(a, squad, v.out()),
         13 => ct_squad_get_rules(squad, v.out()),
-        14 => ct_list_members(squad, v.mostly(&[0, 1]), v.outputs(n), n, v.out()),
+        14 => ct_squad_list_members(squad, v.mostly(&[0, 1]), v.outputs(n), n, v.out()),
         _ => reload(v, squad, ct_squad_save, ct_squad_restore),
     }
 }
@@ -114,7 +114,7 @@ unsafe fn ring_call(v: &mut Values<'_>, a: *mut ct_arbiter, ring: *mut ct_ring, 
         3 | 4 => ct_ring_attack(a, ring, v.input(1, Values::ask), v.out()),
         5 => ct_ring_launch(a, ring, v.agent(), v.mostly(&[0, 1, 2])),
         6 => [ct_ring_finish, ct_ring_leave][n % 2](a, ring, v.agent()),
-        7 => ct_ring_block(a, ring, v.slots()),
+        7 => ct_ring_set_blocked(a, ring, v.slots()),
         8 => ct_ring_set_capacities(a, ring, v.mostly(&[12, 0]), v.mostly(&[10, 0])),
         9 => ct_ring_get_parts(ring, v.out()),
         10 => ct_ring_get_bearing(ring, v.mostly(&[0, 7, 8]), v.out()),
@@ -129,7 +129,7 @@ unsafe fn tree_call(v: &mut Values<'_>, a: *mut ct_arbiter, tree: *mut ct_tree, 
         0 => ct_tree_init(tree, v.agent()),
         1 | 2 => [ct_tree_request, ct_tree_wait_for][n % 2](a, tree, v.input(1, Values::ask), v.out()),
         3 => ct_tree_holds(a, tree, v.out()),
-        4 => [ct_tree_give_back, ct_tree_after_tick][n % 2](a, tree),
+        4 => [ct_tree_release, ct_tree_after_tick][n % 2](a, tree),
         _ => reload(v, tree, ct_tree_save, ct_tree_restore),
     }
 }

@@ -87,14 +87,13 @@ impl Fight {
                 same("whether it joined", &result.is_ok(), &self.enlist(at, agent))?;
             }
             Step::Recruit(dice) => {
-                let recruit = |agent, class, x| Recruit { agent, class, position: [x, 0.0, 0.0] };
+                let recruit = |agent, kind, x| Recruit { agent, kind, position: [x, 0.0, 0.0] };
                 let candidates = dice.map(|die| {
                     recruit(self.agents[die.below(6) * 2 + at], die.is_high().into(), Die(die.0 / 6).of(&COORDINATES))
                 });
                 result = squad.recruit(arbiter, recruit(agent, 0, 0.0), candidates).map(drop);
                 if self.enlist(at, agent) {
-                    let suited =
-                        candidates.into_iter().filter(|other| other.class == 0 && other.position[0] <= 1_024.0);
+                    let suited = candidates.into_iter().filter(|other| other.kind == 0 && other.position[0] <= 1_024.0);
                     suited.for_each(|other| _ = self.enlist(at, other.agent));
                 }
             }
