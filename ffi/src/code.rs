@@ -87,7 +87,7 @@ pub enum ct_code {
     CT_ERROR_NEEDS_LINE,
     /// A delay's `min` is above its `max`.
     CT_ERROR_REVERSED_RANGE,
-    /// A pressure meter's `low` is not below its `high`, or its `decay` is zero.
+    /// A pressure meter's `low` is not below its `high`, or its `decay` is zero or over an hour.
     CT_ERROR_BAD_PRESSURE,
     /// `refill` is set on a pool of slots that has no budget to withhold.
     CT_ERROR_NEEDS_BUDGET,

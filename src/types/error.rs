@@ -35,7 +35,7 @@ pub enum Error {
     NeedsLine,
     /// A delay's `min` is above its `max`.
     ReversedRange,
-    /// A pressure meter's `low` is not below its `high`, or its `decay` is zero.
+    /// A pressure meter's `low` is not below its `high`, or its `decay` is zero or over an hour.
     BadPressure,
     /// `refill` is set on a pool of slots that has no budget to withhold.
     NeedsBudget,
@@ -71,7 +71,7 @@ impl fmt::Display for Error {
             Self::SlotsTwice => "only one pool on a path may have slots",
             Self::NeedsLine => "order, look_ahead, pickup and steal need a pool with a line",
             Self::ReversedRange => "a delay's min is above its max",
-            Self::BadPressure => "pressure needs low below high, and a decay above zero",
+            Self::BadPressure => "pressure needs low below high, and a decay above zero and at most an hour",
             Self::NeedsBudget => "refill withholds units, so it needs a capacity",
             Self::SupportsItself => "a pool cannot support its own lane",
             Self::LaneChanged => "a live pool cannot change lanes",

@@ -1,5 +1,6 @@
 //! The designer's side: a pool's supply and policy.
 
+use core::ops::RangeInclusive;
 use core::time::Duration;
 
 use bitflags::Flags;
@@ -70,8 +71,13 @@ pub struct Pressure {
     pub high: u16,
     /// It reopens when the meter has fallen to this.
     pub low: u16,
-    /// The meter falls by one unit in this time.
+    /// The meter falls by one unit in this time: above zero, and at most an hour.
     pub decay: Span,
+}
+
+impl Pressure {
+    /// The meter is kept as a time, and the fullest must fit the clock.
+    const DECAYS: RangeInclusive<Span> = Span(1)..=Span::millis(3_600_000);
 }
 
 /// The proximity override: see [`shove`](crate::ArbiterIn::shove).
@@ -346,7 +352,8 @@ impl PoolRules {
             Err(Error::NeedsLine)
         } else if self.gaps.all().iter().any(|gap| gap.min > gap.max) {
             Err(Error::ReversedRange)
-        } else if self.pressure.is_some_and(|meter| meter.low >= meter.high || meter.decay == Span::ZERO) {
+        } else if self.pressure.is_some_and(|meter| meter.low >= meter.high || !Pressure::DECAYS.contains(&meter.decay))
+        {
             Err(Error::BadPressure)
         } else if self.refill != Span::ZERO && self.capacity == u16::MAX && !self.slots.is_empty() {
             Err(Error::NeedsBudget)

@@ -264,3 +264,12 @@ fn refill_on_slots_needs_a_budget_to_withhold() {
     let pool = fight.add_pool(rules.capacity(2)).unwrap();
     assert_eq!(fight.set_capacity(pool, u16::MAX), Err(Error::NeedsBudget));
 }
+
+#[test]
+fn the_slowest_meter_still_closes_its_pool_and_a_slower_one_is_refused() {
+    let hour = ms(3_600_000);
+    let (mut fight, pool) = fight(budget(9).pressure(2, 1, hour));
+    assert_eq!(fight.add_pool(budget(9).pressure(2, 1, hour + INSTANT)), Err(Error::BadPressure));
+    fight.attack(A, ask(pool).cost(2));
+    fight.take_at(hour, B, ask(pool));
+}

@@ -112,3 +112,17 @@ fn removing_what_is_left_of_a_ring_is_no_error() {
     arbiter.remove_pool(ring.grid()).unwrap();
     assert_eq!([ring.remove(&mut arbiter), ring.remove(&mut arbiter)], [Ok(()), Err(Error::UnknownPool)]);
 }
+
+#[test]
+fn a_child_in_a_removed_roots_row_is_not_served_as_a_root() {
+    let (mut arbiter, removed) = fight(PoolRules::budget(1));
+    let root = arbiter.add_pool(PoolRules::budget(1)).unwrap();
+    let _ = arbiter.request(SECOND, Ask::new(removed));
+    arbiter.remove_pool(removed).unwrap();
+    let child = arbiter.add_child(root, PoolRules::budget(1)).unwrap();
+    assert_eq!(child.index(), removed.index());
+    let _ = arbiter.request(FIRST, Ask::new(child));
+    arbiter.tick(FRAME);
+    assert!(arbiter.holds(FIRST, child));
+    assert_eq!(arbiter.audit(), Ok(()));
+}

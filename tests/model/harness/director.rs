@@ -204,6 +204,11 @@ impl Director<'_> {
                 (1..depth.of(&[1, 1, 2, 8])).try_for_each(|_| self.add_pool(self.pools_ever.last().copied(), rules))
             }
             RebuildStep::Remove => self.call(Call::RemovePool(pool)),
+            RebuildStep::Replace(rules, asking) => {
+                self.call(Call::RemovePool(pool))?;
+                self.add_pool(Some(self.pool(asking.agent)), rules)?;
+                self.step(Step::Rush(asking))
+            }
             RebuildStep::AddCooldown(scope, time) => self.add_cooldown(scope, time),
             RebuildStep::SetCooldown(die) => {
                 let cooldown = die.of_any(&self.cooldowns).or(Cooldown::from_bits(1)).expect("one is not zero");

@@ -228,6 +228,8 @@ pub enum RebuildStep {
     /// Children, each below the last.
     Nest(Die, RuleDice),
     Remove,
+    /// A child of another pool takes its row, and everyone asks at once.
+    Replace(RuleDice, Asking),
     AddCooldown(Die, Die),
     SetCooldown(Die),
     SetSeed(u8),

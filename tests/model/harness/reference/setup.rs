@@ -5,8 +5,8 @@ use combat_tokens::{Agent, Cooldown, Delay, End, Error, Grant, Pool, PoolRules, 
 use super::super::call::Answer;
 use super::super::director::POOLS;
 use super::state::{
-    AgentState, Claim, CooldownState, MILLISECOND, Model, Place, PoolState, Record, RowId, check_index, check_lane,
-    lanes, slot_bit, time,
+    AgentState, Claim, CooldownState, DAY, MILLISECOND, Model, Place, PoolState, Record, RowId, check_index,
+    check_lane, lanes, slot_bit, time,
 };
 
 fn ensure(holds: bool, error: Error) -> Result<(), Error> {
@@ -20,7 +20,10 @@ fn check_rules(rules: &PoolRules) -> Result<(), Error> {
     [rules.lane].into_iter().chain(rules.supports).try_for_each(check_lane)?;
     ensure(rules.supports != Some(rules.lane), Error::SupportsItself)?;
     ensure(rules.grant != Grant::SpotOrRefuse || !sets_line, Error::NeedsLine)?;
-    ensure(rules.pressure.is_none_or(|meter| meter.low < meter.high && time(meter.decay) > 0), Error::BadPressure)?;
+    ensure(
+        rules.pressure.is_none_or(|meter| meter.low < meter.high && (1..=DAY / 24).contains(&time(meter.decay))),
+        Error::BadPressure,
+    )?;
     ensure(time(rules.refill) == 0 || rules.slots.is_empty() || rules.capacity < u16::MAX, Error::NeedsBudget)
 }
 
