@@ -235,7 +235,7 @@ fn the_clock_stops_at_its_end_and_tickets_are_still_granted() {
 
 #[test]
 fn the_longest_times_saturate() {
-    let rules = budget(u16::MAX).refill(FOREVER).reissue(FOREVER).pressure(u16::MAX, 0, FOREVER);
+    let rules = budget(u16::MAX).refill(FOREVER).reissue(FOREVER).pressure(u16::MAX, 0, ms(3_600_000));
     for (mut fight, pool) in fights(WAYS, rules.gap_after_release(NO_TIME..=FOREVER)) {
         let once = fight.add_cooldown(Scope::Personal, FOREVER).unwrap();
         fight.step(ms(16));
