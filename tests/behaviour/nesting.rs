@@ -174,3 +174,12 @@ fn releasing_a_position_or_losing_a_place_in_line_for_one_keeps_the_attack() {
     fight.settle();
     assert!(fight.holds(A, attacks));
 }
+
+#[test]
+fn the_choice_that_gets_highest_gives_the_reason() {
+    let (mut fight, level) = fight(budget(9).grant(Grant::SpotOrRefuse));
+    let target = fight.child(level, budget(2));
+    fight.take(A, ask(target));
+    fight.shut(level, FOREVER).unwrap();
+    assert_eq!(fight.request(B, ask(target).cost(2).fallback()), Status::Refused(Refusal::Shut));
+}

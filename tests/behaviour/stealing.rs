@@ -267,3 +267,15 @@ fn a_waiter_that_thieves_keep_passing_has_room_held_for_it() {
         (1..10).take_while(|&priority| !robbed_by(&mut fight, ask(pool).priority(priority)).is_empty()).count();
     assert_eq!((steals, fight.drain(pool)[0]), (4, B));
 }
+
+#[test]
+fn a_thief_that_needs_one_slot_goes_straight_to_its_holder_past_twenty_worse_ones() {
+    let (mut fight, pool) = fight(slots(21).steal(0, NO_TIME));
+    let crowd = fight.crowd(22);
+    for (priority, &holder) in (0..21).zip(&crowd) {
+        fight.take(holder, ask(pool).priority(priority));
+    }
+    fight.step(ms(1));
+    assert_eq!(fight.take(crowd[21], ask(pool).slots(Slots::only(20)).priority(99)).slot, Some(20));
+    assert_eq!(fight.pool_stats(pool).unwrap().steals, 1);
+}
