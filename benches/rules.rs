@@ -65,6 +65,7 @@ fn pool_rules(criterion: &mut Criterion) {
 
 fn ask_rules(criterion: &mut Criterion) {
     let ranked = |pool, index: u32, _| Ask::new(pool).priority(index as i32 % 5 * 300);
+    flat(criterion, "run-time cost", TWO, |pool, index, _| Ask::new(pool).cost(1 + (index / AGENTS) as u16));
     flat(criterion, "priority", TWO, ranked);
     flat(criterion, "strict priority", TWO.order(Order::StrictPriority), ranked);
     flat(criterion, "stealing", TWO.steal(700, millis(400)), ranked);

@@ -128,14 +128,19 @@ impl<P: Pacer> Fight<P> {
             recovery_ends[(*frame + random.usize(10..40)) % HORIZON].push(agent);
         }
         asking.append(&mut recovery_ends[*frame % HORIZON]);
-        asking.retain(|&agent| {
-            let held = pacer.ask(agent);
-            if held {
+        // Not `retain`, whose bookkeeping costs as much as a poll.
+        let (line, mut kept) = (&mut asking[..], 0);
+        for at in 0..line.len() {
+            let agent = line[at];
+            if pacer.ask(agent) {
                 *turns += 1;
                 attack_ends[(*frame + random.usize(30..90)) % HORIZON].push(agent);
+            } else if P::POLLED {
+                line[kept] = agent;
+                kept += 1;
             }
-            !held && P::POLLED
-        });
+        }
+        asking.truncate(kept);
         pacer.tick(asking);
         *frame += 1;
     }
