@@ -15,7 +15,7 @@ impl<S: Storage> ArbiterIn<S> {
     /// | waits, same terms | Nothing is written. |
     /// | waits, other terms | The new terms replace the old, and it keeps its place. |
     /// | holds a ticket that covers a choice | Held. Only a new priority is taken; the lease is not extended. |
-    /// | holds another ticket, or has a claim on another pool in the lane | Refused as [`Busy`](Refusal::Busy). |
+    /// | holds another ticket, or has a claim on another pool in the lane | Refused as [`Busy`](crate::Refusal::Busy). |
     /// | lost its last claim | Never held, and [`Status::lost`] gives the reason, once. |
     ///
     /// A ticket covers a choice that has the cost and cooldowns that it was granted for, and accepts its slot.
