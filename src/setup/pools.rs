@@ -74,6 +74,8 @@ impl<S: StorageMut> ArbiterIn<S> {
 
     pub(crate) fn free_row(&mut self, id: usize) {
         (self.pools[id], self.details[id], self.deferring[id]) = (PoolRow::default(), Detail::default(), 0);
+        // Only roots are woken, and the row's next pool may be a child.
+        self.woken().remove(id);
         self.header.vacancies.push(&mut self.details, id, Key { id: id as u32, ..Key::default() });
     }
 

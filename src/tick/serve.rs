@@ -30,8 +30,7 @@ impl<S: StorageMut> ArbiterIn<S> {
         self.drain(Self::woken, |arbiter, roots| {
             arbiter.prefetch_fronts(roots);
             for root in roots.iter() {
-                // A root that was woken and then removed may have left its row to a child.
-                if !arbiter.serve_bare(root) && arbiter.pools[root].parent().is_none() {
+                if !arbiter.serve_bare(root) {
                     thieves |= arbiter.pools[root].is(Traits::THIEVES);
                     arbiter.pools[root].steals_left = STEALS_IN_A_TICK;
                     arbiter.serve_tree(root, false, &mut contenders);
