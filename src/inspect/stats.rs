@@ -75,8 +75,7 @@ impl<S: Storage> ArbiterIn<S> {
         let (claim, book, notes, now) = (self.hot[row].claim(), &self.books[row], &self.notes[row], self.header.now);
         let waiting = book.claim.is(State::Waiting) && !book.replaced;
         let waited = if waiting { Span::between(book.since, now) } else { Span::ZERO };
-        let finished_at =
-            if claim.owes_notes() { Some(now) } else { self.records[row].finished_at.get().checked_sub(1) };
+        let finished_at = self.finished_at(row, claim).checked_sub(1);
         Ok(AgentStats {
             turns: u32::from(notes.laps.get()) << 16 | u32::from(claim.serial()),
             longest_wait: self.records[row].longest_wait.max(waited).into(),

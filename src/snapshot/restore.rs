@@ -15,6 +15,10 @@ use crate::types::handle::Agent;
 use crate::types::terms::Terms;
 use crate::types::time::Span;
 
+fn saved_key(row: usize, tier: u64, time: u64, serial: u64) -> Key {
+    Key { tier: tier as u32 ^ USUAL_TIER, time, serial, id: row as u32 }
+}
+
 impl<S: StorageMut> ArbiterIn<S> {
     pub(super) fn load_records(&mut self, mut body: Reader<'_>) -> Result<(), SnapshotError> {
         self.clear();
@@ -73,10 +77,14 @@ impl<S: StorageMut> ArbiterIn<S> {
         self.stirred().insert::<ALONE>(id);
     }
 
+    fn saved_row(&self, index: u64, lane: u64) -> usize {
+        lane as usize * self.sizes().agents + index as usize
+    }
+
     fn load_keep(&mut self, record: &KeepRecord) {
-        let row = record.lane as usize * self.sizes().agents + record.index as usize;
-        let (tier, detail) = (record.key_tier as u32 ^ USUAL_TIER, &mut self.details[record.id as usize]);
-        detail.node.key = Key { tier, time: record.key_time, serial: record.key_serial, id: row as u32 };
+        let row = self.saved_row(record.index, record.lane);
+        let detail = &mut self.details[record.id as usize];
+        detail.node.key = saved_key(row, record.key_tier, record.key_time, record.key_serial);
         (detail.kept_since, detail.kept_until) = (record.since, record.until);
     }
 
@@ -114,7 +122,7 @@ impl<S: StorageMut> ArbiterIn<S> {
 
     #[inline(always)]
     fn load_row(&mut self, record: &RowRecord) {
-        let row = record.lane as usize * self.sizes().agents + record.index as usize;
+        let row = self.saved_row(record.index, record.lane);
         let (claim, booked) = (Claim(record.claim), Claim(record.booked));
         self.header.agent_end = record.index as u32 + 1;
         self.hot[row].word.set(claim.0);
@@ -141,13 +149,7 @@ impl<S: StorageMut> ArbiterIn<S> {
         } else if record.flags & row_flag::PARKED != 0 {
             self.park(row, record.key_time);
         } else if booked.is_active() {
-            let key = Key {
-                tier: record.key_tier as u32 ^ USUAL_TIER,
-                time: record.key_time,
-                serial: record.key_serial,
-                id: row as u32,
-            };
-            self.line_up(row, key);
+            self.line_up(row, saved_key(row, record.key_tier, record.key_time, record.key_serial));
         }
         // Settling changes nothing for a row that is up to date, unless it is a waiter: that would be filed afresh.
         if booked.is(State::Waiting) && !claim.has(ENDED) && record.flags & row_flag::CHANGED == 0 {

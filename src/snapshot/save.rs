@@ -118,11 +118,8 @@ impl<S: Storage> ArbiterIn<S> {
     #[inline(always)]
     fn row_record(&self, row: usize) -> Option<RowRecord> {
         let (claim, book, notes) = (self.hot[row].claim(), &self.books[row], &self.notes[row]);
-        let (finished_at, ending) = if claim.owes_notes() {
-            (self.header.now + 1, Ending::from(End::Released).to_bits())
-        } else {
-            (self.records[row].finished_at.get(), notes.ending.get())
-        };
+        let finished_at = self.finished_at(row, claim);
+        let ending = if claim.owes_notes() { Ending::from(End::Released).to_bits() } else { notes.ending.get() };
         let claim = claim.noted();
         let (booked, key) = (book.claim, book.node.key);
         let (waiting, lined) = (booked.is(State::Waiting), booked.is(State::Waiting) && !book.parked);

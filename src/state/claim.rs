@@ -85,7 +85,7 @@ impl Claim {
 
     #[inline(always)]
     pub fn noted(self) -> Self {
-        self.with(RELEASED, self.has(RELEASED) && !self.owes_notes())
+        if self.owes_notes() { self.with(RELEASED, false) } else { self }
     }
 
     /// What the books keep of a row with no claim.

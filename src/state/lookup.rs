@@ -58,6 +58,12 @@ impl<S: Storage> ArbiterIn<S> {
         Agent::new(self.index_of(row) as u32, generation)
     }
 
+    /// One more than the time of the row's last completed attack, counting a release that is yet to be noted.
+    #[inline(always)]
+    pub(crate) fn finished_at(&self, row: usize, claim: Claim) -> u64 {
+        if claim.owes_notes() { self.header.now + 1 } else { self.records[row].finished_at.get() }
+    }
+
     /// The terms of `claim`, which is this row's active claim.
     #[inline(always)]
     pub(crate) fn terms_of(&self, row: usize, claim: Claim) -> RowTerms<'_> {
