@@ -31,7 +31,7 @@
 //! - No call allocates, takes a lock or panics, on any input. Bad input gets a typed reason and changes nothing.
 //! - Sizes are fixed when the arbiter is built. A full pool table is an [`Error`]; lines and events cannot fill up.
 //! - Methods that take `&self` may be called from any number of jobs at once. The rest run between the jobs.
-//! - An unchanged request writes nothing, and a tick costs only what changed or fell due.
+//! - A repeated request costs a few instructions, and a tick costs only what changed or fell due.
 //!
 //! # Where to look
 //!
@@ -57,30 +57,42 @@
 #[cfg(feature = "alloc")]
 extern crate alloc;
 
-mod claims;
+mod api;
+mod arbiter;
+mod calls;
+mod clock;
+mod envelope;
+mod fight;
+mod fit;
 mod inspect;
 pub mod kit;
+mod lines;
+mod log;
 #[cfg(doctest)]
 mod manual;
+mod pools;
+mod rows;
+mod rules;
 #[cfg(feature = "serde")]
 mod rules_file;
-mod setup;
 mod snapshot;
-mod state;
+mod store;
 mod tick;
-mod types;
+mod why;
 
+pub use api::ask::Ask;
+pub use api::error::Error;
+pub use api::handle::{Agent, Cooldown, Lane, Pool, Slots, Ticket, Which};
+pub use api::inherit::Setting;
+pub use api::rules::{Gaps, Grant, LookAhead, Order, PoolRules, Pressure, Scope, Shove, Steal};
+pub use api::status::{End, Event, Outcome, Refusal, Status};
+pub use api::time::{Delay, Span};
+pub use arbiter::{Arbiter, ArbiterIn, View};
+pub use envelope::SnapshotError;
 pub use inspect::audit::Broken;
 pub use inspect::explain::Obstacle;
 pub use inspect::members::{Holder, Waiter};
 pub use inspect::stats::{AgentStats, Availability, PoolStats};
-pub use snapshot::frame::SnapshotError;
-pub use state::log::{Change, Transition};
-pub use state::storage::{Borrowed, Inline, Placed, Sizes, Storage, StorageMut};
-pub use state::tables::{Arbiter, ArbiterIn, View};
-pub use types::ask::Ask;
-pub use types::error::Error;
-pub use types::handle::{Agent, Cooldown, Lane, Pool, Slots, Ticket, Which};
-pub use types::rules::{Gaps, Grant, LookAhead, Order, PoolRules, Pressure, Scope, Shove, Steal};
-pub use types::status::{End, Event, Outcome, Refusal, Status};
-pub use types::time::{Delay, Span};
+pub use log::{Change, Transition};
+pub use store::extent::Sizes;
+pub use store::storage::{Borrowed, Inline, Placed, Storage, StorageMut};

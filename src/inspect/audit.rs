@@ -2,17 +2,25 @@
 
 use core::fmt;
 
-use crate::state::claim::{BARRED, ENDED, State, WRITING};
-use crate::state::pool::{GAP, GRANTING, SHUT, Traits};
-use crate::state::storage::Storage;
-use crate::state::tables::ArbiterIn;
-use crate::types::handle::{Agent, Lane, Pool};
-use crate::types::rules::Grant;
+use super::members;
+use crate::api::handle::{Agent, Lane, Pool};
+use crate::api::terms::mix;
+use crate::api::time::NEVER;
+use crate::fight::Fight;
+use crate::lines::entries::Place;
+use crate::pools::Traits;
+use crate::pools::supply::Supply;
+use crate::rows::claim::{State, WRITING};
+use crate::rows::record::Facts;
+use crate::rules::lease;
+use crate::store::marks::ones;
+use crate::store::storage::Storage;
 
-/// The invariant that an [audit](ArbiterIn::audit) found broken. Any of these is a bug in this library.
+/// The invariant that an [audit](crate::ArbiterIn::audit) found broken. Any of these is a bug in this library.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Broken {
-    /// A pool's units in use are not the sum of its live leases.
+    /// A pool's units in use are not the sum of its tickets and offers.
     Usage(Pool),
     /// A slot has two holders, or is marked taken with none.
     Slots(Pool),
@@ -20,13 +28,13 @@ pub enum Broken {
     Line(Pool),
     /// A pool or cooldown is closed, and nothing will reopen it.
     Stuck(Pool),
-    /// A claim differs from the books, and the tick has not been told.
+    /// A claim differs from what the tick knows, and it has not been told.
     Books(Agent, Lane),
     /// A claim has a time limit, and no timer for it.
     Timer(Agent, Lane),
     /// A call was left half done.
     Unfinished(Agent, Lane),
-    /// A claim on the books is in no pool's line or list of holders.
+    /// A claim that the tick knows is in no pool's line or list of holders.
     Unlisted,
 }
 
@@ -37,7 +45,7 @@ impl fmt::Display for Broken {
             Self::Slots(_) => "taken slots do not match their holders",
             Self::Line(_) => "the line is out of order or miscounted",
             Self::Stuck(_) => "closed, with nothing to reopen it",
-            Self::Books(..) => "the claim differs from the books",
+            Self::Books(..) => "the claim differs from what the tick knows",
             Self::Timer(..) => "a time limit has no timer",
             Self::Unfinished(..) => "a call was left half done",
             Self::Unlisted => "a claim is in no pool's line or list of holders",
@@ -61,89 +69,105 @@ fn ensure(holds: bool, broken: Broken) -> Result<(), Broken> {
     if holds { Ok(()) } else { Err(broken) }
 }
 
-impl<S: Storage> ArbiterIn<S> {
-    /// Checks every invariant, and names the first that is broken. For tests and fuzzers: it visits every row in use.
-    ///
-    /// Call it at any time when no other thread is in a call.
-    pub fn audit(&self) -> Result<(), Broken> {
-        let mut listed = 0;
-        for id in (0..self.header.pool_end as usize).filter(|&id| !self.pools[id].is_vacant()) {
-            self.audit_supply(id)?;
-            listed += self.audit_lists(id)?;
-        }
-        let mut booked = 0;
-        for index in 0..self.header.agent_end as usize {
-            for (lane, row) in self.rows_at(index).enumerate() {
-                self.audit_row(row, self.agent_in(row), Lane(lane as u8))?;
-                booked += usize::from(self.books[row].claim.is_active());
-            }
-        }
-        ensure(listed == booked, Broken::Unlisted)
-    }
+/// A number that adds up as what pools have out does, and that differs if any pool's does.
+fn weigh(id: usize, amount: Supply) -> u64 {
+    let weight = |part: usize| mix((id * 64 + part + 1) as u64);
+    ones(amount.taken().into()).map(weight).fold(weight(32).wrapping_mul(amount.out().into()), u64::wrapping_add)
+}
 
-    fn audit_supply(&self, id: usize) -> Result<(), Broken> {
-        let (pool, detail, supply) = (self.handle(id), &self.details[id], self.pools[id].supply());
-        let (mut units, mut slots) = (u64::from(detail.refilling.get()), 0);
-        for drawn in self.leases_below(id).map(|lease| self.overlap(Some(lease.claim), id)) {
-            ensure(slots & drawn.taken() == 0, Broken::Slots(pool))?;
-            (units, slots) = (units + u64::from(drawn.out()), slots | drawn.taken());
+/// One pass over the rows and one over the pools. Only if they disagree does it look for the pool at fault.
+pub(crate) fn all(f: &Fight<impl Storage>) -> Result<(), Broken> {
+    let pools = || (0..f.pools.end()).filter(|&id| f.pools.kind(id).is_some());
+    let (mut balance, mut listed) = (0u64, 0);
+    for id in pools() {
+        let refilling = Supply::of(f.pools.pacing(id).refill.units.get(), 0);
+        balance = balance.wrapping_add(weigh(id, f.pools[id].supply())).wrapping_sub(weigh(id, refilling));
+        ensure(f.pools.will_reopen(id), Broken::Stuck(f.pools.handle(id)))?;
+        listed += lists(f, id)?;
+    }
+    for row in f.rows.used().flat_map(|index| f.rows.of_index(index)) {
+        self::row(f, row)?;
+        listed -= isize::from(f.rows.known(row).is_active() || f.rows.known(row).refusal().is_some());
+        for share in [false, true]
+            .into_iter()
+            .filter_map(|on_the_spot| members::lease_in(f, row, on_the_spot))
+            .map(|lease| lease.claim)
+        {
+            balance = f
+                .pools
+                .drawn_on(share)
+                .fold(balance, |sum, id| sum.wrapping_sub(weigh(id, f.pools[id].portion(share))));
         }
-        ensure(units == supply.out().into(), Broken::Usage(pool))?;
-        ensure(slots == supply.taken(), Broken::Slots(pool))?;
-        let timer = if self.stirred().contains(id) { 0 } else { !self.pool_deadlines[id] };
-        let closures = [
-            (supply.has(GAP), detail.opens_at.get()),
-            (supply.has(SHUT), detail.shut_until),
-            (detail.refilling.get() != 0, detail.refill_at.get()),
-        ];
-        let timed = closures.into_iter().all(|(closed, until)| !closed || timer <= until);
-        ensure(timed && !supply.has(GRANTING), Broken::Stuck(pool))
     }
+    ensure(listed == 0, Broken::Unlisted)?;
+    if balance != 0 {
+        pools().try_for_each(|id| supply(f, id))?;
+    }
+    ensure(balance == 0, Broken::Unlisted)
+}
 
-    /// Returns how many rows the pool lists.
-    fn audit_lists(&self, id: usize) -> Result<usize, Broken> {
-        let (pool, broken) = (&self.pools[id], Broken::Line(self.handle(id)));
-        let first = pool.line.first().map(|row| self.books[row].node.key);
-        let lined = pool.line.iter(&self.books).map(|row| (row, State::Waiting, false));
-        let parked = self.details[id].parked.iter(&self.books).map(|row| (row, State::Waiting, true));
-        let holding = pool.holders.iter(&self.books).map(|row| (row, State::Held, false));
-        let mut listed = 0;
-        for (row, state, parked) in lined.chain(parked).chain(holding) {
-            let (book, in_line) = (&self.books[row], state == State::Waiting && !parked);
-            let belongs =
-                book.claim.is_active() && book.claim.pool() == id && book.claim.is_holding() == (state == State::Held);
-            ensure(belongs && self.books[row].parked == parked && (!in_line || first <= Some(book.node.key)), broken)?;
-            listed += 1;
-        }
-        ensure(pool.parent().is_some() || pool.lined as usize == self.lined_below(id).count(), broken)?;
-        ensure(!pool.is(Traits::LINKED) || self.first_key(id) == Some(self.details[id].node.key), broken)?;
-        ensure(!pool.is(Traits::SKIPPING | Traits::RESERVED | Traits::TIDY_UP), broken)?;
-        Ok(listed)
+fn supply(f: &Fight<impl Storage>, id: usize) -> Result<(), Broken> {
+    let (pool, supply) = (f.pools.handle(id), f.pools[id].supply());
+    let (mut units, mut slots) = (u64::from(f.pools.pacing(id).refill.units.get()), 0);
+    for drawn in members::leases_below(f, id).map(|lease| f.pools.overlap(Some(lease.claim), id)) {
+        ensure(slots & drawn.taken() == 0, Broken::Slots(pool))?;
+        (units, slots) = (units + u64::from(drawn.out()), slots | drawn.taken());
     }
+    ensure(units == supply.out().into(), Broken::Usage(pool))?;
+    ensure(slots == supply.taken(), Broken::Slots(pool))
+}
 
-    fn audit_row(&self, row: usize, agent: Agent, lane: Lane) -> Result<(), Broken> {
-        let (claim, booked) = (self.hot[row].claim(), self.books[row].claim);
-        let reserved = self.personal[agent.index() as usize].reserved.get() != 0;
-        ensure(!claim.has(WRITING) && !reserved, Broken::Unfinished(agent, lane))?;
-        let on_live_pool = !claim.is_active() || self.pools[claim.pool()].generation != 0;
-        let new_ticket = claim.is_holding() && (claim.has(ENDED) || !booked.is_holding());
-        let charged = !new_ticket || self.pools[claim.pool()].grant != Grant::AtTick;
-        let changed = self.changed().contains(row);
-        let agrees = !claim.has(ENDED)
-            && claim.is_active() == booked.is_active()
-            && (!claim.is_active() || claim.booked() == booked);
-        ensure(on_live_pool && charged && (changed || agrees), Broken::Books(agent, lane))?;
-        // This tick's grants get their pickup timers at the next.
-        let exempt = changed || claim.is(State::Granted) && self.books[row].since == self.header.now;
-        let due = if claim.is_holding() {
-            self.ticket_deadline(row, claim, self.lease_start(row)).0
-        } else if claim.has(BARRED) && self.notes[row].report.get() == 0 {
-            self.notes[row].barred_until.get()
-        } else {
-            self.next_look(row, claim)
-        };
-        ensure(exempt || !self.row_deadlines[row] <= due, Broken::Timer(agent, lane))
+/// Returns how many rows the pool or cooldown lists as its own.
+fn lists(f: &Fight<impl Storage>, id: usize) -> Result<isize, Broken> {
+    let (broken, mut listed) = (Broken::Line(f.pools.handle(id)), 0);
+    let waits_here = |row| f.rows.known(row).is(State::Waiting) && f.rows.known(row).pool() == id;
+    let mut count = |belongs: bool| ensure(belongs, broken).map(|()| listed += 1);
+    ensure(f.lines.is_in_order(id) && !f.lines.is_serving(id), broken)?;
+    f.lines.hungry(id).try_for_each(|row| {
+        count(f.lines.place(row) == Place::Hungry && f.rows.known(row).refusal().is_some_and(|(_, at)| at == id))
+    })?;
+    if f.pools[id].is(Traits::COOLDOWN) {
+        let is_offered = |row| f.rows.record(row).facts.contains(Facts::OFFER_NAMES_SHARED);
+        ensure(
+            f.cooldowns.offered_to(id).is_some_and(is_offered) == f.pools[id].has_offers(),
+            Broken::Stuck(f.pools.handle(id)),
+        )?;
+        return ensure(
+            f.lines.queued(id).all(|row| f.lines.is_on_cooldown(row) && f.rows.known(row).cooldown() == id),
+            broken,
+        )
+        .map(|()| listed);
     }
+    f.lines.queued(id).try_for_each(|row| count(waits_here(row) && !f.lines.is_parked(row)))?;
+    f.lines.parked(id).try_for_each(|row| count(waits_here(row) && f.lines.is_parked(row)))?;
+    f.lines.holders(id).try_for_each(|row| count(f.rows.known(row).draws() && f.rows.known(row).pool() == id))?;
+    ensure(f.lines.waiting(id) as usize == members::lined_below(f, id).count(), broken).map(|()| listed)
+}
+
+fn row(f: &Fight<impl Storage>, row: usize) -> Result<(), Broken> {
+    let (claim, known) = (f.rows.claim(row), f.rows.known(row));
+    let (agent, lane) = (f.rows.agent_in(row), f.rows.lane_of(row));
+    ensure(!claim.has(WRITING) && !f.cooldowns.is_reserved(f.rows.index_of(row)), Broken::Unfinished(agent, lane))?;
+    ensure(!claim.is_active() || f.pools.is_pool(claim.pool()), Broken::Books(agent, lane))?;
+    if f.rows.changed.contains(row) {
+        return Ok(());
+    }
+    let agrees = match claim.state() {
+        State::Waiting if f.lines.is_on_cooldown(row) => claim.waiting_for_cooldown(known.cooldown()) == known,
+        State::Vacant | State::Idle if known.refusal().is_none() => claim.serial_alone() == known,
+        _ => claim == known,
+    };
+    ensure(agrees, Broken::Books(agent, lane))?;
+    let due = match claim.state() {
+        State::Held | State::Locked => lease::ends_at(&f.rows, &f.pools, row, claim),
+        State::Waiting if f.lines.is_parked(row) => lease::gives_up_at(&f.rows, row).min(f.rows.time(row)),
+        State::Waiting | State::Offered => lease::gives_up_at(&f.rows, row),
+        _ if claim.is(State::Vacant) || f.rows.report(row).is_some() => 0,
+        _ if claim.is_barred() => f.rows.delays(row).barred_until.get(),
+        _ => NEVER,
+    };
+    let is_timed = !claim.is(State::Offered) || f.rows.record(row).facts.contains(Facts::OFFER_TIMED);
+    ensure(is_timed && f.rows.timers.get(row) <= due, Broken::Timer(agent, lane))
 }
 
 #[cfg(all(test, not(loom)))]
@@ -151,43 +175,41 @@ mod tests {
     use core::time::Duration;
 
     use super::*;
-    use crate::state::list::List;
-    use crate::{Arbiter, Ask, PoolRules, Slots};
+    use crate::rows::claim::Claim;
+    use crate::{Arbiter, Ask, Inline, PoolRules, Slots};
 
     const HOLDER: Agent = Agent::new(0, 0);
 
     /// Audits a pool with one holder and two waiters, after `damage`.
-    fn audit_after(damage: impl FnOnce(&mut Arbiter<4, 2>)) -> (Pool, Broken) {
+    fn audit_after(damage: impl FnOnce(&mut Fight<Inline<4, 2, 3>>)) -> (Pool, Broken) {
         let mut arbiter = Arbiter::<4, 2>::new();
         let pool = arbiter.add_pool(PoolRules::slots(Slots::first(1))).unwrap();
         for agent in (0..3).map(|index| Agent::new(index, 0)) {
             arbiter.add_agent(agent).unwrap();
             assert!(arbiter.request(agent, Ask::new(pool)).is_waiting());
         }
-        (0..2).for_each(|_| arbiter.tick(Duration::from_millis(1)));
+        arbiter.tick(Duration::from_millis(1));
+        assert!(arbiter.holds(HOLDER, pool));
+        arbiter.tick(Duration::from_millis(1));
         assert_eq!(arbiter.audit(), Ok(()));
-        damage(&mut arbiter);
+        damage(&mut arbiter.fight);
         (pool, arbiter.audit().unwrap_err())
     }
 
     #[test]
     fn each_planted_fault_is_named() {
-        let flip =
-            |bits| move |arbiter: &mut Arbiter<4, 2>| arbiter.pools[0].word.set(arbiter.pools[0].word.get() ^ bits);
-        let (pool, broken) = audit_after(flip(1));
+        let (pool, broken) = audit_after(|f| f.pools.charge_alone(Claim::share(0, 1, 0, false), 0));
         assert_eq!(broken, Broken::Usage(pool));
         assert_eq!(alloc::format!("{broken}"), "pool 0: usage is not the sum of live leases");
-        assert_eq!(audit_after(flip(1 << 33)).1, Broken::Slots(pool));
-        assert_eq!(audit_after(flip(GAP)).1, Broken::Stuck(pool));
-        assert_eq!(audit_after(|arbiter| arbiter.books[2].node.key.time = 0).1, Broken::Line(pool));
-        assert_eq!(audit_after(|arbiter| arbiter.row_deadlines[0] = 0).1, Broken::Timer(HOLDER, Lane::ATTACK));
-        let set = |flag| move |arbiter: &mut Arbiter<4, 2>| arbiter.hot[0].word.set(arbiter.hot[0].word.get() | flag);
-        assert_eq!(audit_after(set(WRITING)).1, Broken::Unfinished(HOLDER, Lane::ATTACK));
-        assert_eq!(audit_after(set(1 << 60)).1, Broken::Books(HOLDER, Lane::ATTACK));
-        let drop_holder = |arbiter: &mut Arbiter<4, 2>| {
-            arbiter.pools[0].holders = List::default();
-            arbiter.pools[0].word.set(0);
-        };
-        assert_eq!(audit_after(drop_holder).1, Broken::Unlisted);
+        let slot_alone = Claim::share(0, 0, 0, false).with_slot(Some(1));
+        assert_eq!(audit_after(|f| f.pools.charge_alone(slot_alone, 0)).1, Broken::Slots(pool));
+        assert_eq!(audit_after(|f| _ = f.pools.reserve(0)).1, Broken::Stuck(pool));
+        assert_eq!(audit_after(|f| f.lines.entry_mut(1).arrival = 9).1, Broken::Line(pool));
+        assert_eq!(audit_after(|f| f.rows.timers.set(0, NEVER)).1, Broken::Timer(HOLDER, Lane::ATTACK));
+        let unfinished = audit_after(|f| f.rows.set_claim(0, f.rows.claim(0).with(WRITING, true)));
+        assert_eq!(unfinished.1, Broken::Unfinished(HOLDER, Lane::ATTACK));
+        let unmarked = audit_after(|f| f.rows.set_claim(0, f.rows.claim(0).with_next_serial()));
+        assert_eq!(unmarked.1, Broken::Books(HOLDER, Lane::ATTACK));
+        assert_eq!(audit_after(|f| f.lines.remove_holder(0, 0)).1, Broken::Unlisted);
     }
 }

@@ -3,22 +3,27 @@
 use core::fmt;
 use core::time::Duration;
 
-use super::members::Lease;
-use crate::claims::attempt::covered_choice;
-use crate::claims::block::Block;
-use crate::claims::fit::{Want, no_credit};
-use crate::state::claim::{BARRED, Claim, ENDED, State};
-use crate::state::heap::Key;
-use crate::state::pool::{MAX_DEPTH, Traits};
-use crate::state::storage::Storage;
-use crate::state::tables::ArbiterIn;
-use crate::types::ask::Ask;
-use crate::types::error::Error;
-use crate::types::handle::{Agent, Cooldown, Lane, Pool, Ticket};
-use crate::types::rules::Grant;
-use crate::types::status::Refusal;
-use crate::types::terms::{Plain, ReadTerms};
-use crate::types::time::{Instant, NEVER, Span};
+use super::members::{self, Lease};
+use crate::api::ask::Ask;
+use crate::api::error::Error;
+use crate::api::handle::{Agent, Cooldown, Lane, Pool, Ticket};
+use crate::api::rules::Order;
+use crate::api::status::Refusal;
+use crate::api::terms::{Plain, ReadTerms};
+use crate::api::time::{Instant, NEVER, Span};
+use crate::calls::publish::Call;
+use crate::calls::{self, follow_up, spot, take};
+use crate::fight::Fight;
+use crate::fit::{self, Block, Want};
+use crate::lines::entries;
+use crate::pools::supply::{LINE, Supply};
+use crate::pools::{Exchange, MAX_DEPTH, Traits};
+use crate::rows::claim::{Claim, ENDED, FollowUp, State};
+use crate::rules::lease;
+use crate::store::heap::Key;
+use crate::store::storage::Storage;
+use crate::tick::{offer, overdue, take_in};
+use crate::why::Why;
 
 /// What stands between an agent and a ticket. It prints as one line.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -67,172 +72,211 @@ impl fmt::Display for Obstacle {
 
 impl core::error::Error for Obstacle {}
 
-impl<S: Storage> ArbiterIn<S> {
-    /// The agent's ticket in a lane, or why it has none. It takes time in proportion to the line.
-    ///
-    /// It is for people: `holder` and `remaining` follow the calls of other jobs, so no game logic should turn on them.
-    /// A pool with no line remembers no ask: for that, see [`would_grant`](Self::would_grant).
-    ///
-    /// ```
-    /// # use combat_tokens::{Agent, Arbiter, Ask, Lane, PoolRules};
-    /// # use core::time::Duration;
-    /// # let mut arbiter = Arbiter::<8, 2>::new();
-    /// let player = arbiter.add_pool(PoolRules::budget(1))?;
-    /// let grunts = [0, 1, 2].map(|index| Agent::new(index, 0));
-    /// for grunt in grunts {
-    ///     arbiter.add_agent(grunt)?;
-    ///     let _ = arbiter.request(grunt, Ask::new(player));
-    /// }
-    /// arbiter.tick(Duration::from_millis(16));
-    /// assert_eq!(
-    ///     arbiter.explain(grunts[2], Lane::ATTACK).unwrap_err().to_string(),
-    ///     "the budget has no room (pool 0), held by agent 0, for up to 10000 ms; 1 ahead, led by agent 1",
-    /// );
-    /// # Ok::<(), combat_tokens::Error>(())
-    /// ```
-    pub fn explain(&self, agent: Agent, lane: Lane) -> Result<Ticket, Obstacle> {
-        let row = self.row_of(agent, lane)?;
-        let claim = self.hot[row].claim();
-        self.check_bar(row, claim)?;
-        if !claim.is_active() {
-            return Err(claim.lost().map_or(Refusal::NoClaim, Refusal::Lost).into());
+/// What a row has, or what is in the way of the ask that it has stored.
+pub(crate) fn claim(f: &Fight<impl Storage>, agent: Agent, lane: Lane) -> Result<Ticket, Obstacle> {
+    let (row, claim) = f.rows.find(agent, lane)?;
+    match claim.state() {
+        State::Held | State::Locked => Ok(f.ticket(row, claim)),
+        State::Offered => Err(Obstacle { pool: Some(f.pools.handle(claim.pool())), ..Refusal::Offered.into() }),
+        State::Waiting => {
+            let asker = Asker { f, want: Want::of(f, row, claim.pool()), claim, priority: f.rows.priority(row) };
+            Err(asker.describe(asker.block_at_tick().unwrap_or(Block::new(Why::Line, claim.pool(), claim)), true))
         }
-        if claim.is_holding() {
-            return Ok(claim.ticket(agent, self.handle(claim.pool())));
+        _ if claim.is_barred() => Err(barred(f, row, claim.lost().map_or(Refusal::Barred, Refusal::Lost))),
+        _ => Err(claim.lost().map_or(Refusal::NoClaim, Refusal::Lost).into()),
+    }
+}
+
+/// What would be in the way of a `switch` to `ask`.
+pub(crate) fn ask(f: &Fight<impl Storage>, agent: Agent, ask: &Ask) -> Result<(), Obstacle> {
+    ask.error.map_or(Ok(()), Err)?;
+    let (row, old) = f.rows.find(agent, ask.pool.lane())?;
+    let (call, gate) = (Call { agent, ask, row, old, stored: f.rows.stamp(row) }, f.pools.find(ask.pool)?);
+    let (want, stored) = (call.want(), f.rows.terms(row));
+    let has_share = old.draws() && old.pool() == want.pool;
+    let is_covered = || {
+        if old.is_ticket() {
+            follow_up::covered_choice(old, stored, want.terms, true).is_some()
+        } else {
+            call.has_stored_terms()
         }
-        let want = Want { row, pool: claim.pool(), terms: self.terms_of(row, claim) };
-        let block = self.block_for(want, claim, false).unwrap_or(Block::by_pool(Refusal::Line, want.pool, 0));
-        Err(self.describe(want, claim, block, true))
+    };
+    if has_share && is_covered() {
+        return Ok(());
+    }
+    calls::ask::check(f, &call)?;
+    if has_share && old.follow_up() == FollowUp::TurnedDown {
+        return Err(Refusal::Full.into());
+    }
+    if has_share && take::within(f, want, old, follow_up::granted_cooldowns(old, stored)).is_some() {
+        return Ok(());
+    }
+    let news = calls::ask::fresh_news(f, row, old, want.pool).filter(|&end| calls::ask::news_refuses(old, end, gate));
+    if old.is_barred() {
+        return Err(barred(f, row, news.map_or(Refusal::Barred, Refusal::Lost)));
+    }
+    news.map_or(Ok(()), |end| Err(Refusal::Lost(end)))?;
+    if old.is(State::Locked) && !has_share {
+        return Err(Refusal::Locked.into());
+    }
+    let (asker, same_turn) = (Asker { f, want, claim: old, priority: ask.priority }, has_share && old.is_ticket());
+    let block = if gate.is_on_the_spot() || same_turn {
+        // Where the tick grants, the pools still count the ticket as it was last taken in.
+        let held = if gate.is_on_the_spot() { old } else { f.rows.known(row).in_state(old.state()) };
+        spot::choose(f, want, held, same_turn).err().map(|refused| refused.block)
+    } else {
+        asker.block_at_tick()
+    };
+    block.map_or(Ok(()), |block| Err(asker.describe(block, gate.is_on_the_spot())))
+}
+
+fn barred(f: &Fight<impl Storage>, row: usize, reason: Refusal) -> Obstacle {
+    Obstacle { remaining: time_until(f, f.rows.delays(row).barred_until.get()), ..reason.into() }
+}
+
+fn time_until(f: &Fight<impl Storage>, at: Instant) -> Option<Duration> {
+    (at != NEVER).then(|| Span::between(f.clock.now, at).into())
+}
+
+/// What the waiters ahead would leave of a pool on the asker's path.
+#[derive(Clone, Copy, Default)]
+struct Ahead {
+    held: Supply,
+    blocked: u32,
+    closed: bool,
+}
+
+struct Asker<'a, S: Storage, T> {
+    f: &'a Fight<S>,
+    want: Want<T>,
+    claim: Claim,
+    priority: i32,
+}
+
+impl<S: Storage, T: ReadTerms> Asker<'_, S, T> {
+    /// The place in line that it has, or would be given.
+    fn key(&self) -> Key {
+        let (f, row, pool) = (self.f, self.want.row, self.want.pool);
+        let (entry, order, known) = (f.lines.entry(row), f.pools[pool].order, f.rows.known(row));
+        let is_same_wait = known.is_active() && !known.is_ticket() && !self.claim.has(ENDED) && !self.claim.is_ticket();
+        let arrival = if is_same_wait || take_in::is_remembered(f, row, pool) { entry.arrival } else { f.clock.now };
+        let last_turn = if order == Order::FirstCome { 0 } else { entry.last_turn };
+        entries::key(row, arrival, last_turn, self.priority, order == Order::StrictPriority)
     }
 
-    /// Whether the agent would get this ticket as things stand: on the spot, or at the next tick. It asks for nothing.
-    ///
-    /// It answers as for a [`switch`](Self::switch), so the agent's own ticket is not in its way. It does not foresee
-    /// a steal, or what others will ask, and it looks past the one request that carries news of a loss. A refusal, or a
-    /// line, takes time in proportion to the pool's claims.
-    ///
-    /// If the pool grants at the tick, the answer does not depend on what other jobs are doing, so a planner may act on
-    /// it. It then names the longest holder, and leaves the time of its lease to [`explain`](Self::explain).
-    pub fn would_grant(&self, agent: Agent, ask: Ask) -> Result<(), Obstacle> {
-        ask.error.map_or(Ok(()), Err)?;
-        let want = Want { row: self.row_of(agent, ask.pool.lane())?, pool: self.id_of(ask.pool)?, terms: &ask.terms };
-        let claim = self.hot[want.row].claim();
-        let held_here = claim.is_holding() && claim.pool() == want.pool;
-        if held_here && covered_choice(claim, self.terms_of(want.row, claim), want.terms).is_some() {
-            return Ok(());
+    /// What the next tick would find in its way, if nothing else changed.
+    fn block_at_tick(&self) -> Option<Block> {
+        let (f, want) = (self.f, self.want);
+        if let Some(until) = f.rows.reissue_after(want.row, f.clock.now) {
+            return Some(Block { until, ..Block::new(Why::Reissue, want.pool, self.claim) });
         }
-        self.check_terms(want.pool, want.terms)?;
-        self.check_bar(want.row, claim)?;
-        if claim.is(State::Locked) {
-            return Err(Refusal::Locked.into());
+        let own = members::lease_in(f, want.row, f.pools.gate(want.pool).is_on_the_spot()).map(|lease| lease.claim);
+        let exchange = Exchange { old: own, same_turn: false };
+        let choose = |held: &dyn Fn(usize) -> Supply| {
+            let supply = |id| f.pools.supply_for(id, f.pools[id].supply().ignoring(LINE), 0, exchange).plus(held(id));
+            fit::choose(f, want, take::insists(f, want.row, want.pool), |share| {
+                fit::place(&f.pools, want, share, supply)
+            })
+        };
+        let share = match choose(&|_| Supply::NONE) {
+            Ok(fit) if f.lines.waiting(f.pools[want.pool].root()) != 0 => fit.share,
+            chosen => return chosen.err(),
+        };
+        let ahead = self.look_ahead();
+        let on_path = || f.pools.path(want.pool).zip(ahead);
+        let held = |id| on_path().find(|&(at, _)| at == id).map_or(Supply::NONE, |(_, ahead)| ahead.held);
+        let closed = on_path().find(|(_, ahead)| ahead.closed).map(|(id, _)| id);
+        closed.or_else(|| choose(&held).err().map(|block| block.at)).map(|id| Block::new(Why::Line, id, share))
+    }
+
+    /// For each pool on the path, from the asked one up. Pools that sleep hold nothing above themselves, and are left out.
+    fn look_ahead(&self) -> [Ahead; MAX_DEPTH] {
+        let (mut ahead, mut from) = ([Ahead::default(); MAX_DEPTH], None);
+        for id in self.f.pools.path(self.want.pool) {
+            self.look_through(id, from.replace(id), self.key(), &mut ahead);
         }
-        let spot = self.pools[want.pool].grant != Grant::AtTick;
-        self.block_for(want, claim, spot).map_or(Ok(()), |block| Err(self.describe(want, claim, block, spot)))
+        ahead
     }
 
-    fn check_bar(&self, row: usize, claim: Claim) -> Result<(), Obstacle> {
-        if !claim.has(BARRED) {
-            return Ok(());
-        }
-        let reason = claim.lost().map_or(Refusal::Barred, Refusal::Lost);
-        Err(Obstacle { remaining: self.time_until(self.notes[row].barred_until.get()), ..reason.into() })
-    }
-
-    fn time_until(&self, at: Instant) -> Option<Duration> {
-        (at != NEVER).then(|| Span::between(self.header.now, at).into())
-    }
-
-    fn block_for(&self, want: Want<impl ReadTerms>, claim: Claim, spot: bool) -> Option<Block> {
-        let reissue_at = self.notes[want.row].reissue_at.get();
-        if reissue_at > self.header.now && !(spot && claim.is_holding()) {
-            return Some(Block::resting(Refusal::Reissue, want.pool, reissue_at));
-        }
-        let own = self.lease_in(want.row, self.pools[want.pool].grant != Grant::AtTick).map(|lease| lease.claim);
-        self.choose(want, |id| self.overlap(own, id), spot)
-            .err()
-            .or_else(|| if spot { None } else { self.room_held(want, claim) })
-    }
-
-    fn key_of(&self, want: Want<impl ReadTerms>, claim: Claim) -> Key {
-        let book = &self.books[want.row];
-        let since = if book.claim.is(State::Waiting) && !claim.has(ENDED) { book.since } else { self.header.now };
-        self.key_for(want.row, want.pool, since, want.terms.priority())
-    }
-
-    fn ahead_of(&self, key: Key, top: usize) -> impl Iterator<Item = usize> {
-        self.lined_below(top).filter(move |&row| self.books[row].node.key < key && row != key.id as usize)
-    }
-
-    /// The lowest pool on the path that the look-ahead would close before this ask is reached.
-    fn room_held(&self, want: Want<impl ReadTerms>, claim: Claim) -> Option<Block> {
-        let root = self.root_of(want.pool);
-        if self.pools[root].lined == 0 {
-            return None;
-        }
-        let mut skipped = [0u32; MAX_DEPTH];
-        for row in self.ahead_of(self.key_of(want, claim), root) {
-            // From the books, since its own job may be changing its terms. If its first cost fits, it lacks a slot.
-            let booked = self.books[row].claim;
-            let blocked_at =
-                match self.choose(Want { row, pool: booked.pool(), terms: Plain(booked.cost()) }, no_credit, false) {
-                    Ok(share) => self.drawn_on(share).find(|&id| self.pools[id].is(Traits::SLOTS)),
-                    Err(block) => Some(block.at),
-                };
-            if let Some((count, id)) =
-                skipped.iter_mut().zip(self.path(want.pool)).find(|&(_, id)| Some(id) == blocked_at)
-            {
-                let overdue = self.books[row].passed >= self.details[id].rules.look_ahead.passes;
-                *count = count.saturating_add(if overdue { u32::MAX } else { 1 });
+    fn look_through(&self, pool: usize, done: Option<usize>, key: Key, ahead: &mut [Ahead; MAX_DEPTH]) {
+        let f = self.f;
+        for row in f.lines.queued(pool).filter(|&row| row != self.want.row && offer::key_of(f, row) < key) {
+            // Its own job may be changing its terms, so only its first cost is read. If that fits, it lacks a slot.
+            let other = Want { row, pool, terms: Plain(f.rows.known(row).cost()), near: None };
+            let place = |share| fit::place(&f.pools, other, share, |id| f.pools[id].supply().ignoring(LINE));
+            let block = match fit::choose(f, other, false, place) {
+                Ok(fit) => f
+                    .pools
+                    .drawn_on(fit.share)
+                    .find(|&id| f.pools[id].is(Traits::SLOTS))
+                    .map(|id| Block::new(Why::SlotsTaken, id, fit.share)),
+                Err(block) => Some(block).filter(|block| block.why.is_block()),
+            };
+            let Some(block) = block else { continue };
+            let is_overdue =
+                overdue::needed(&f.pools, block).last().is_some_and(|id| overdue::passes_left(f, row, block, id) == 0);
+            for (id, ahead) in f.pools.path(self.want.pool).zip(ahead.iter_mut()) {
+                ahead.blocked += u32::from(id == block.at);
+                ahead.closed |= !f.pools.rules(id).look_ahead.skips(ahead.blocked);
+                if is_overdue && overdue::needed(&f.pools, block).any(|needed| needed == id) {
+                    let held = overdue::held_for(&f.pools, id, block.share);
+                    (ahead.held, ahead.closed) =
+                        (ahead.held.plus(held.unwrap_or_default()), ahead.closed || held.is_none());
+                }
             }
         }
-        let closed = |&(count, id): &(u32, usize)| count > self.details[id].rules.look_ahead.waiters.into();
-        skipped.into_iter().zip(self.path(want.pool)).find(closed).map(|(_, id)| Block::by_pool(Refusal::Line, id, 0))
+        f.lines
+            .linked_children(pool)
+            .filter(|&child| Some(child) != done)
+            .for_each(|child| self.look_through(child, None, key, ahead));
     }
 
     /// Only if `live` does it read what other agents have done since the tick.
-    fn describe(&self, want: Want<impl ReadTerms>, claim: Claim, block: Block, live: bool) -> Obstacle {
-        let mut obstacle = Obstacle::from(block.why);
-        if block.why == Refusal::Cooling {
+    fn describe(&self, block: Block, live: bool) -> Obstacle {
+        let (f, mut obstacle) = (self.f, Obstacle::from(Refusal::from(block.why)));
+        if f.pools[block.at].is(Traits::COOLDOWN) {
             return Obstacle {
                 cooldown: Some(Cooldown::new(block.at)),
-                remaining: self.time_until(block.until),
+                remaining: time_until(f, block.until),
                 ..obstacle
             };
         }
-        let detail = &self.details[block.at];
+        let pacing = f.pools.pacing(block.at);
         let until = match block.why {
-            Refusal::Gap => detail.opens_at.get(),
-            Refusal::Shut => detail.shut_until,
-            Refusal::Full | Refusal::SlotsTaken if !block.is_resting() => {
-                let first = self.first_to_end(want, block, live);
+            Why::Gap => Some(pacing.opens_at.get()).filter(|&at| at > f.clock.now).unwrap_or(NEVER),
+            Why::Shut => pacing.shut_until,
+            Why::Full | Why::SlotsTaken => {
+                let first = self.first_to_end(block, live);
                 obstacle.holder = first.map(|(_, agent)| agent);
-                let refills = block.why == Refusal::Full && detail.refilling.get() != 0;
-                first.map_or(NEVER, |(at, _)| at).min(if refills { detail.refill_at.get() } else { NEVER })
+                first.map_or(NEVER, |(at, _)| at).min(if block.why == Why::Full { pacing.refill.due() } else { NEVER })
             }
             _ => block.until,
         };
-        let ahead = self.ahead_of(self.key_of(want, claim), block.at).map(|row| self.books[row].node.key);
-        let first = ahead.inspect(|_| obstacle.ahead += 1).min();
-        let first_in_line = first.map(|key| self.booked_agent(key.id as usize));
-        Obstacle { pool: Some(self.handle(block.at)), remaining: self.time_until(until), first_in_line, ..obstacle }
+        let (key, others) = (self.key(), members::lined_below(f, block.at).filter(|&row| row != self.want.row));
+        let first =
+            others.map(|row| offer::key_of(f, row)).filter(|&other| other < key).inspect(|_| obstacle.ahead += 1).min();
+        let first_in_line = first.map(|key| f.rows.agent_in(key.id as usize));
+        Obstacle { pool: Some(f.pools.handle(block.at)), remaining: time_until(f, until), first_in_line, ..obstacle }
     }
 
     /// Of the tickets that are in the way, when the first runs out, and whose it is.
-    fn first_to_end(&self, want: Want<impl ReadTerms>, block: Block, live: bool) -> Option<(Instant, Agent)> {
-        let wanted = want.terms.allowed().fold(0, |slots, (_, choice)| slots | choice.slots);
-        let in_the_way = self.leases_below(block.at).filter(|lease| {
-            let drawn = self.overlap(Some(lease.claim), block.at);
-            lease.row != want.row
-                && if block.why == Refusal::Full { drawn.out() != 0 } else { drawn.taken() & wanted != 0 }
+    fn first_to_end(&self, block: Block, live: bool) -> Option<(Instant, Agent)> {
+        let (f, terms) = (self.f, self.want.terms);
+        let wanted =
+            terms.choices().filter(|&choice| terms.allows(choice)).fold(0, |slots, choice| slots | choice.slots);
+        let in_the_way = members::leases_below(f, block.at).filter(|lease| {
+            let drawn = f.pools.overlap(Some(lease.claim), block.at);
+            lease.row != self.want.row
+                && if block.why == Why::Full { drawn.out() != 0 } else { drawn.taken() & wanted != 0 }
         });
-        let ends =
-            in_the_way.map(|lease| (if live { self.runs_out_at(lease) } else { NEVER }, lease.since, lease.agent));
-        ends.min().map(|(at, _, agent)| (at, agent))
+        let ends = in_the_way.map(|lease| (if live { runs_out_at(f, lease) } else { NEVER }, lease.since, lease.row));
+        ends.min().map(|(at, _, row)| (at, f.rows.agent_in(row)))
     }
+}
 
-    fn runs_out_at(&self, lease: Lease) -> Instant {
-        let (claim, start) = (self.hot[lease.row].claim(), lease.since.max(self.lease_start(lease.row)));
-        let picked_up = if claim.is(State::Granted) { claim.in_state(State::Held) } else { claim };
-        if claim.is_holding() { self.ticket_deadline(lease.row, picked_up, start).0 } else { 0 }
-    }
+/// An offer counts as if it were taken now.
+fn runs_out_at(f: &Fight<impl Storage>, Lease { row, claim: counted, since }: Lease) -> Instant {
+    let (claim, now) = (f.rows.claim(row), f.clock.now);
+    let start = if counted.is_ticket() { since.max(f.rows.time(row).min(now)) } else { now };
+    if claim.draws() { lease::ends_from(&f.rows, &f.pools, row, claim, start) } else { 0 }
 }

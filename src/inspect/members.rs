@@ -6,26 +6,28 @@ use core::time::Duration;
 use arrayvec::ArrayVec;
 use heapless::binary_heap::{BinaryHeap, Max};
 
-use crate::state::claim::{Claim, ENDED, State};
-use crate::state::heap::Key;
-use crate::state::storage::Storage;
-use crate::state::tables::ArbiterIn;
-use crate::types::handle::{Agent, Pool, Ticket};
-use crate::types::rules::Grant;
-use crate::types::time::{Instant, Span};
+use crate::api::handle::{Agent, Pool, Ticket};
+use crate::api::time::{Instant, Span};
+use crate::fight::Fight;
+use crate::rows::claim::{Claim, ENDED, State};
+use crate::store::heap::Key;
+use crate::store::storage::Storage;
+use crate::tick::offer;
 
-/// One of a pool's [holders](ArbiterIn::holders).
+/// One of a pool's [holders](crate::ArbiterIn::holders).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Holder {
     /// Who holds what, from which pool.
     pub ticket: Ticket,
     /// Whether it is locked.
     pub locked: bool,
-    /// The time since its grant.
+    /// It is an offer that the agent has yet to take, and `ticket` is what it would get.
+    pub offered: bool,
+    /// The time since its turn began, or since the offer was made.
     pub held_for: Duration,
 }
 
-/// One of a pool's [waiters](ArbiterIn::waiters).
+/// One of a pool's [waiters](crate::ArbiterIn::waiters).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Waiter {
     /// Who waits.
@@ -38,74 +40,118 @@ pub struct Waiter {
     pub aside: bool,
 }
 
-/// A ticket that a pool's word counts.
+/// A ticket or an offer that a pool's word counts.
 #[derive(Clone, Copy)]
 pub(super) struct Lease {
     pub row: usize,
-    pub agent: Agent,
     pub claim: Claim,
     pub since: Instant,
 }
 
-impl<S: Storage> ArbiterIn<S> {
-    /// The holders of a pool and of the pools below it, by index. A dead pool has none.
-    ///
-    /// A pool that grants at the tick answers as of the last tick. One that grants on the spot is up to date.
-    pub fn holders(&self, pool: Pool) -> impl Iterator<Item = Holder> {
-        let top = self.id_of(pool).ok();
-        let rows = move || top.into_iter().flat_map(|top| self.leases_below(top)).map(|lease| lease.row);
-        let on_the_spot = top.is_some_and(|top| self.pools[top].grant != Grant::AtTick);
-        ascending(rows).filter_map(move |row| self.lease_in(row, on_the_spot)).map(|lease| Holder {
-            ticket: lease.claim.ticket(lease.agent, self.handle(lease.claim.pool())),
-            locked: lease.claim.is(State::Locked),
-            held_for: Span::between(lease.since, self.header.now).into(),
-        })
-    }
+/// What a row draws from pools that grant on the spot, or from those that do not.
+pub(super) fn lease_in(f: &Fight<impl Storage>, row: usize, on_the_spot: bool) -> Option<Lease> {
+    let known = f.rows.known(row);
+    let claim = if on_the_spot { f.rows.claim(row) } else { known };
+    let since = match claim.state() {
+        State::Offered => offer::made_at(f, row),
+        _ if known.is_ticket() && !claim.has(ENDED) => f.rows.record(row).since,
+        _ => f.clock.now,
+    };
+    (claim.draws() && f.pools.gate(claim.pool()).is_on_the_spot() == on_the_spot).then_some(Lease { row, claim, since })
+}
 
-    /// The waiters of a pool and of the pools below it, as of the last tick: the line in order, then those aside.
-    ///
-    /// Every 32 items cost one pass over all the waiters, so take the first few of a long line.
-    pub fn waiters(&self, pool: Pool) -> impl Iterator<Item = Waiter> {
-        let top = self.id_of(pool).ok();
-        let keys = move || {
-            let lined =
-                top.into_iter().flat_map(|top| self.lined_below(top)).map(|row| (false, self.books[row].node.key));
-            let parked = top.into_iter().flat_map(|top| self.parked_below(top));
-            lined.chain(parked.map(|row| (true, Key { time: self.books[row].since, id: row as u32, ..Key::default() })))
-        };
-        ascending(keys).map(|(aside, Key { id, .. })| {
-            let (row, book) = (id as usize, &self.books[id as usize]);
-            let waited = Span::between(book.since, self.header.now).into();
-            Waiter { agent: self.booked_agent(row), pool: self.handle(book.claim.pool()), waited, aside }
-        })
-    }
+/// Whether the row has a ticket from `pool` that is in no list yet.
+fn is_new(f: &Fight<impl Storage>, row: usize, pool: usize) -> bool {
+    let claim = f.rows.claim(row);
+    claim.is_ticket() && claim.pool() == pool && (claim.has(ENDED) || !f.rows.known(row).draws())
+}
 
-    pub(super) fn lined_below(&self, top: usize) -> impl Iterator<Item = usize> {
-        self.subtree(top).flat_map(|id| self.pools[id].line.iter(&self.books))
-    }
+/// The rows that a pool has granted on the spot since the tick, the latest first. The chain leads astray from a row that
+/// has moved on.
+fn chain(f: &Fight<impl Storage>, pool: usize) -> impl Iterator<Item = usize> {
+    let row_in = |link: u32| (link as usize).checked_sub(1).map(|row| row.min(f.rows.count() - 1));
+    iter::successors(row_in(f.pools[pool].last_granted.get()), move |&row| row_in(f.rows.memo(row) as u32))
+}
 
-    pub(super) fn parked_below(&self, top: usize) -> impl Iterator<Item = usize> {
-        self.subtree(top).flat_map(|id| self.details[id].parked.iter(&self.books))
-    }
+fn is_chain_whole(f: &Fight<impl Storage>, pool: usize) -> bool {
+    // A row that was granted twice makes a loop. Bypassed tickets draw no units here, and a squad has up to 16.
+    let longest = usize::from(f.pools.in_use(pool)) + 16;
+    chain(f, pool).enumerate().all(|(at, row)| at < longest && is_new(f, row, pool))
+}
 
-    pub(super) fn leases_below(&self, top: usize) -> impl Iterator<Item = Lease> {
-        let on_the_spot = self.pools[top].grant != Grant::AtTick;
-        let booked = self.holders_below(top).filter(move |&row| !(on_the_spot && self.changed().contains(row)));
-        let changed = on_the_spot.then(|| self.changed().iter()).into_iter().flatten();
-        let leases = booked.chain(changed).filter_map(move |row| self.lease_in(row, on_the_spot));
-        leases.filter(move |lease| self.path(lease.claim.pool()).any(|id| id == top))
-    }
+pub(super) fn leases_below(f: &Fight<impl Storage>, top: usize) -> impl Iterator<Item = Lease> {
+    let on_the_spot = f.pools.gate(top).is_on_the_spot();
+    let listed = f
+        .pools
+        .subtree(top)
+        .flat_map(move |id| f.lines.holders(id).filter(move |&row| !(on_the_spot && f.rows.claim(row).has(ENDED))));
+    let chained = on_the_spot && f.pools.subtree(top).all(|id| is_chain_whole(f, id));
+    let by_chain =
+        chained.then(|| f.pools.subtree(top).flat_map(|id| chain(f, id).take(1 << 16))).into_iter().flatten();
+    let by_marks = (on_the_spot && !chained).then(|| f.rows.changed.iter()).into_iter().flatten().filter(move |&row| {
+        let pool = f.rows.claim(row).pool();
+        is_new(f, row, pool) && f.pools.path(pool).any(|id| id == top)
+    });
+    listed.chain(by_chain).chain(by_marks).filter_map(move |row| lease_in(f, row, on_the_spot))
+}
 
-    pub(super) fn lease_in(&self, row: usize, on_the_spot: bool) -> Option<Lease> {
-        let (book, claim) = (&self.books[row], self.hot[row].claim());
-        let lease = if on_the_spot {
-            let booked = book.claim.is_holding() && !claim.has(ENDED);
-            Lease { row, agent: self.agent_in(row), claim, since: if booked { book.since } else { self.header.now } }
-        } else {
-            Lease { row, agent: self.booked_agent(row), claim: book.claim, since: book.since }
-        };
-        lease.claim.is_holding().then_some(lease)
-    }
+pub(crate) fn holders(f: &Fight<impl Storage>, top: usize) -> impl Iterator<Item = Holder> {
+    let on_the_spot = f.pools.gate(top).is_on_the_spot();
+    let rows = in_row_order(move || leases_below(f, top).map(|lease| lease.row));
+    rows.filter_map(move |row| lease_in(f, row, on_the_spot)).map(|Lease { row, claim, since }| Holder {
+        ticket: f.ticket(row, if claim.is_ticket() { claim } else { claim.with_next_serial() }),
+        locked: claim.is(State::Locked),
+        offered: !claim.is_ticket(),
+        held_for: Span::between(since, f.clock.now).into(),
+    })
+}
+
+pub(super) fn lined_below(f: &Fight<impl Storage>, top: usize) -> impl Iterator<Item = usize> {
+    f.pools.subtree(top).flat_map(|id| f.lines.queued(id))
+}
+
+pub(super) fn parked_below(f: &Fight<impl Storage>, top: usize) -> impl Iterator<Item = usize> {
+    f.pools.subtree(top).flat_map(|id| f.lines.parked(id))
+}
+
+pub(crate) fn waiters(f: &Fight<impl Storage>, top: usize) -> impl Iterator<Item = Waiter> {
+    let keys = move || {
+        let by_wait = |row| Key { time: f.rows.record(row).since, id: row as u32, ..Key::default() };
+        let parked = parked_below(f, top).map(move |row| (true, by_wait(row)));
+        lined_below(f, top).map(|row| (false, offer::key_of(f, row))).chain(parked)
+    };
+    ascending(keys).map(|(aside, key)| {
+        let (row, record) = (key.id as usize, f.rows.record(key.id as usize));
+        let waited = Span::between(record.since, f.clock.now).into();
+        Waiter { agent: f.rows.agent_in(row), pool: f.pools.handle(record.known.pool()), waited, aside }
+    })
+}
+
+/// The distinct rows of `rows()` in order, with no allocation: each pass marks those in a window of 8,192.
+fn in_row_order<I: Iterator<Item = usize>>(rows: impl Fn() -> I) -> impl Iterator<Item = usize> {
+    const WORDS: usize = 128;
+    let (mut window, mut start, mut word, mut words) = ([0u64; WORDS], 0, 0, 0);
+    let mut next_start = rows().min();
+    iter::from_fn(move || {
+        loop {
+            if let Some(bits) = window.get_mut(word).filter(|_| word < words) {
+                let lowest = bits.trailing_zeros() as usize;
+                *bits &= bits.wrapping_sub(1);
+                if lowest < 64 {
+                    return Some(start + word * 64 + lowest);
+                }
+                word += 1;
+                continue;
+            }
+            (start, word, words) = (next_start.take()?, 0, 0);
+            for offset in rows().filter_map(|row| row.checked_sub(start)) {
+                match window.get_mut(offset / 64) {
+                    Some(bits) => (*bits, words) = (*bits | 1 << (offset % 64), words.max(offset / 64 + 1)),
+                    None => next_start = Some(next_start.unwrap_or(usize::MAX).min(start + offset)),
+                }
+            }
+        }
+    })
 }
 
 /// The distinct items of `items()` in order, with no allocation: each pass finds the next batch.

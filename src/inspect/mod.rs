@@ -1,4 +1,4 @@
-//! Queries for planners and debug overlays. None of them changes anything.
+//! The answers to queries. Nothing here changes anything.
 //!
 //! A pool that grants at the tick answers as of the last tick, so that its answers do not depend on call order.
 
@@ -6,4 +6,4 @@ pub(crate) mod audit;
 pub(crate) mod explain;
 pub(crate) mod members;
 pub(crate) mod stats;
-mod table;
+pub(crate) mod table;

@@ -1,15 +1,15 @@
-//! Counts and times for agents and pools, and the history.
+//! Counts and times for agents and pools.
 
 use core::time::Duration;
 
-use crate::state::claim::State;
-use crate::state::log::Transition;
-use crate::state::pool::{GAP, SHUT, Traits};
-use crate::state::storage::Storage;
-use crate::state::tables::ArbiterIn;
-use crate::types::error::Error;
-use crate::types::handle::{Agent, Lane, Pool, Slots};
-use crate::types::time::Span;
+use crate::api::handle::Slots;
+use crate::api::time::{Instant, Span};
+use crate::fight::Fight;
+use crate::pools::supply::{GAP, PENDING, SHUT};
+use crate::pools::{Pools, Traits};
+use crate::rows::Rows;
+use crate::rows::claim::State;
+use crate::store::storage::Storage;
 
 /// What a pool can give. It is cheap to read and to compare, so a planner can replan when it changes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -25,11 +25,15 @@ pub struct Availability {
 /// An agent's record in one lane, since it was added.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct AgentStats {
-    /// Its grants, up to this moment.
+    /// The turns that it has begun, up to this moment. An offer that it did not take is none.
     pub turns: u32,
+    /// How many of those were with each choice of its ask, wrapping at 65,536.
+    pub choices: [u16; 4],
+    /// The offers that it let lapse, up to 65,535: the sign of an agent that sleeps in line.
+    pub lapsed: u16,
     /// Its longest time in line, the present wait included.
     pub longest_wait: Duration,
-    /// The time since it last released a ticket that it had picked up. A ticket that was taken away does not count.
+    /// The time since it last released a ticket. One that was taken away does not count.
     pub since_last_attack: Option<Duration>,
 }
 
@@ -38,7 +42,7 @@ pub struct AgentStats {
 pub struct PoolStats {
     /// Its budget.
     pub capacity: u16,
-    /// The units in live leases.
+    /// The units in tickets and offers.
     pub in_use: u16,
     /// Released units that have yet to come back.
     pub refilling: u16,
@@ -52,58 +56,53 @@ pub struct PoolStats {
     pub expiries: u32,
     /// Tickets that were stolen.
     pub steals: u32,
+    /// Offers that lapsed.
+    pub lapsed: u32,
+    /// How many are in line, as of the last tick. Those that have stepped aside do not count.
+    pub waiters: u32,
 }
 
-impl<S: Storage> ArbiterIn<S> {
-    /// What a pool can give: now if it grants on the spot, and otherwise as of the last tick.
-    pub fn availability(&self, pool: Pool) -> Result<Availability, Error> {
-        let mut free = Availability { units: u16::MAX, slots: Slots::empty(), open: true };
-        for pool in self.path(self.id_of(pool)?).map(|id| &self.pools[id]) {
-            let (supply, bypassed) = (pool.supply(), pool.is(Traits::BYPASSED));
-            free.open &= !supply.has(if bypassed { SHUT } else { SHUT | GAP });
-            if !bypassed {
-                free.units = free.units.min(pool.capacity.saturating_sub(supply.out()));
-                free.slots |= Slots::from_bits_retain(pool.open_slots & !supply.taken());
-            }
+#[inline]
+pub(crate) fn availability(pools: &Pools<impl Storage>, id: usize) -> Availability {
+    let mut free = Availability { units: u16::MAX, slots: Slots::empty(), open: true };
+    for pool in pools.path(id).map(|id| &pools[id]) {
+        let (supply, bypassed) = (pool.supply(), pool.is(Traits::BYPASSED));
+        free.open &= !supply.has(if bypassed { SHUT } else { SHUT | GAP | PENDING });
+        if !bypassed {
+            free.units = free.units.min(pool.capacity.saturating_sub(supply.out()));
+            free.slots |= Slots::from_bits_retain(pool.open_slots & !supply.taken());
         }
-        Ok(free)
     }
+    free
+}
 
-    /// An agent's turns and waits in a lane.
-    pub fn agent_stats(&self, agent: Agent, lane: Lane) -> Result<AgentStats, Error> {
-        let row = self.row_of(agent, lane)?;
-        let (claim, book, notes, now) = (self.hot[row].claim(), &self.books[row], &self.notes[row], self.header.now);
-        let waiting = book.claim.is(State::Waiting) && !book.replaced;
-        let waited = if waiting { Span::between(book.since, now) } else { Span::ZERO };
-        let finished_at = self.finished_at(row, claim).checked_sub(1);
-        Ok(AgentStats {
-            turns: u32::from(notes.laps.get()) << 16 | u32::from(claim.serial()),
-            longest_wait: self.records[row].longest_wait.max(waited).into(),
-            since_last_attack: finished_at.map(|at| Span::between(at, now).into()),
-        })
+#[inline]
+pub(crate) fn of_row(rows: &Rows<impl Storage>, row: usize, now: Instant) -> AgentStats {
+    let record = rows.record(row);
+    let turns = record.turns.wrapping_add(rows.claim(row).serial().wrapping_sub(record.known.serial()).into());
+    let [second, third, fourth] = record.fallbacks.each_ref().map(|count| count.get());
+    let waited = if record.known.is(State::Waiting) { Span::between(record.since, now) } else { Span::ZERO };
+    AgentStats {
+        turns,
+        choices: [(turns as u16).wrapping_sub(second).wrapping_sub(third).wrapping_sub(fourth), second, third, fourth],
+        lapsed: record.lapsed,
+        longest_wait: record.longest_wait.max(waited).into(),
+        since_last_attack: rows.finished_at(row, now).checked_sub(1).map(|at| Span::between(at, now).into()),
     }
+}
 
-    /// A pool's use, peak, idle time and losses.
-    pub fn pool_stats(&self, pool: Pool) -> Result<PoolStats, Error> {
-        let id = self.id_of(pool)?;
-        let (pool, detail, now) = (&self.pools[id], &self.details[id], self.header.now);
-        let until_calm = detail.calm_at.get().saturating_sub(now);
-        let pressure = detail.rules.pressure.map_or(0, |meter| until_calm.div_ceil(meter.decay.0.max(1)));
-        let idle = if pool.is(Traits::IDLE) { now.wrapping_sub(pool.idle_clock) } else { pool.idle_clock };
-        Ok(PoolStats {
-            capacity: pool.capacity,
-            in_use: self.in_use(id),
-            refilling: detail.refilling.get(),
-            pressure: pressure.try_into().unwrap_or(u32::MAX),
-            peak: pool.peak.get(),
-            idle: Duration::from_nanos(idle),
-            expiries: detail.expiries,
-            steals: detail.steals,
-        })
-    }
-
-    /// The last 128 transitions, oldest first, as ticks took them in. It is in no snapshot and no hash.
-    pub fn history(&self) -> impl DoubleEndedIterator<Item = Transition> + Clone {
-        self.history.iter()
+pub(crate) fn of_pool(f: &Fight<impl Storage>, id: usize) -> PoolStats {
+    let (pacing, tally) = (f.pools.pacing(id), f.pools.tally(id, f.clock.now));
+    PoolStats {
+        capacity: f.pools[id].capacity,
+        in_use: f.pools.in_use(id),
+        refilling: pacing.refill.units.get(),
+        pressure: f.pools.rules(id).pressure.map_or(0, |rule| pacing.meter.level(rule, f.clock.now)),
+        peak: tally.peak,
+        idle: Duration::from_nanos(tally.idle.0),
+        expiries: tally.losses.expiries,
+        steals: tally.losses.steals,
+        lapsed: tally.losses.lapsed,
+        waiters: f.lines.waiting(id),
     }
 }

@@ -1,6 +1,6 @@
 //! Putting a kit's pool under a cap that the game owns.
 
-use crate::{ArbiterIn, Error, Pool, PoolRules, StorageMut};
+use crate::{ArbiterIn, Error, Pool, PoolRules, Setting, StorageMut};
 
 /// A tree has one line, so under a cap the pool takes the cap's lane, grant and order.
 pub(super) fn add_under(
@@ -9,6 +9,5 @@ pub(super) fn add_under(
     rules: PoolRules,
 ) -> Result<Pool, Error> {
     let Some(cap) = cap else { return arbiter.add_pool(rules) };
-    let above = arbiter.rules(cap)?;
-    arbiter.add_child(cap, rules.lane(above.lane).grant(above.grant).order(above.order))
+    arbiter.add_child(cap, rules.unset(Setting::Lane).unset(Setting::Grant).unset(Setting::Order))
 }

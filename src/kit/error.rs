@@ -6,6 +6,7 @@ use crate::Error;
 
 /// What was wrong with a call's input. The call changed nothing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum KitError {
     /// The arbiter refused an agent, a pool or its rules.
     Arbiter(Error),

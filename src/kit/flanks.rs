@@ -5,9 +5,8 @@ use core::time::Duration;
 use bitflags::Flags;
 
 use super::error::KitError;
-use super::keep::renewed;
 use super::save::{load, pool_in, saving};
-use crate::snapshot::frame::Writer;
+use crate::envelope::Writer;
 use crate::{
     Agent, ArbiterIn, Ask, Grant, Lane, Obstacle, Outcome, Pool, PoolRules, Slots, SnapshotError, Status, Storage,
     StorageMut,
@@ -57,9 +56,9 @@ impl Flanks {
     /// Claims one of `flanks`, or refreshes the one that is held. Call it every frame while the plan lasts.
     ///
     /// It is a [`switch`](ArbiterIn::switch): the agent's old place goes only once the new one is won.
-    #[inline]
+    #[inline(always)]
     pub fn claim(self, arbiter: &ArbiterIn<impl Storage>, agent: Agent, flanks: impl Flags<Bits: Into<u32>>) -> Status {
-        renewed(arbiter, arbiter.switch(agent, Ask::new(self.pool).slots(flanks)))
+        arbiter.switch(agent, Ask::new(self.pool).slots(flanks).renew(true))
     }
 
     /// Frees the agent's flank now.
@@ -104,7 +103,10 @@ impl Flanks {
     /// Who holds a flank. Of the holders of several, the one with the lowest index.
     pub fn holder(self, arbiter: &ArbiterIn<impl Storage>, flank: impl Flags<Bits: Into<u32>>) -> Option<Agent> {
         let flank = Slots::of(flank);
-        arbiter.holders(self.pool).find(|holder| holder.ticket.has_slot(flank)).map(|holder| holder.ticket.agent)
+        arbiter
+            .holders(self.pool)
+            .find(|holder| !holder.offered && holder.ticket.has_slot(flank))
+            .map(|holder| holder.ticket.agent)
     }
 
     /// Whether a [`claim`](Self::claim) would be granted, or what is in its way. It claims nothing.
@@ -127,6 +129,6 @@ impl Flanks {
 
     /// The flanks that [`save`](Self::save) wrote.
     pub fn restore(bytes: &[u8]) -> Result<Self, SnapshotError> {
-        load(Self::TAG, bytes, |body| Some(Self { pool: pool_in(body.next()?)? }))
+        load(Self::TAG, bytes, |_, body| Some(Self { pool: pool_in(body.next()?)? }))
     }
 }

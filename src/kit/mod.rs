@@ -16,7 +16,6 @@ mod bearing;
 mod cap;
 mod error;
 mod flanks;
-mod keep;
 mod ring;
 mod save;
 mod score;

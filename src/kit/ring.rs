@@ -8,9 +8,8 @@ use bitflags::Flags;
 use super::bearing::Bearing;
 use super::cap::add_under;
 use super::error::KitError;
-use super::keep::renewed;
 use super::save::{load, pool_in, saving};
-use crate::snapshot::frame::Writer;
+use crate::envelope::Writer;
 use crate::{
     Agent, ArbiterIn, Ask, Error, Lane, Outcome, Pool, PoolRules, Refusal, Slots, SnapshotError, Status, Storage,
     StorageMut,
@@ -52,7 +51,8 @@ pub enum Launch {
 
 /// Evenly spaced positions around one target, and the attacks made from them. It takes two rows of the pool table.
 ///
-/// A creature holds a position and an attack at once. If the position is taken away, so is the attack.
+/// A creature holds a position and an attack at once. If the position is taken away, so is an attack that has not
+/// been launched.
 ///
 /// ```
 /// use combat_tokens::kit::{Bearing, Launch, Ring, RingRules};
@@ -97,7 +97,9 @@ impl Ring {
         grid.slots = Slots::first(rules.positions);
         // Removing the first pool again would not undo it: the next pool's handle would differ.
         grid.check(arbiter.sizes().lanes)?;
-        arbiter.check_free_rows(2)?;
+        if arbiter.spare_pools() < 2 {
+            return Err(Error::PoolTableFull.into());
+        }
         let attacks = add_under(arbiter, rules.cap, rules.attacks)?;
         Ok(Self { grid: arbiter.add_pool(grid)?, attacks, positions })
     }
@@ -144,11 +146,14 @@ impl Ring {
     }
 
     /// Asks for the free position nearest to the creature's `bearing`, or keeps the one that it has. Call it every
-    /// frame: a position lapses a lease after the last call. A creature that is not held waits outside.
+    /// frame. A creature that is not held waits outside.
+    ///
+    /// Each call renews the position, but only while nobody waits outside. So the ring turns over within a lease, however
+    /// its creatures behave.
     ///
     /// `weight` counts against the grid's capacity. `priority` says how well placed the creature is, for the line and
     /// for stealing: see [`Scoring`](super::Scoring). To change rings or weights, [`leave`](Self::leave) first.
-    #[inline]
+    #[inline(always)]
     pub fn approach(
         self,
         arbiter: &ArbiterIn<impl Storage>,
@@ -157,29 +162,35 @@ impl Ring {
         bearing: Bearing,
         priority: i32,
     ) -> Status {
-        let status = arbiter.request(agent, Ask::new(self.grid).cost(weight).near(bearing.0).priority(priority));
-        // Otherwise an attacker that was staggered, and never finished, could keep its position from thieves for good.
-        if !matches!(status, Status::Refused(Refusal::Invalid(_))) && !arbiter.holds(agent, self.attacks) {
-            arbiter.unlock(agent, self.grid);
+        let ask = Ask::new(self.grid).cost(weight).near(bearing.0).priority(priority);
+        let status = arbiter.request(agent, ask);
+        if status.is_held() && arbiter.line_length(self.grid) == Ok(0) {
+            return arbiter.request(agent, ask.renew(true));
         }
-        renewed(arbiter, status)
+        status
     }
 
     /// Asks the attack pool on the terms of `ask`, whose costs are attack weights, best attack first.
     ///
     /// With no position, and no attack under way, the answer is [`NoClaim`](Refusal::NoClaim), or once
     /// [`Lost`](Refusal::Lost) if an attack claim was taken away.
-    #[inline]
+    #[inline(always)]
     pub fn attack(self, arbiter: &ArbiterIn<impl Storage>, agent: Agent, ask: Ask) -> Status {
         let ask = ask.of(self.attacks);
         if arbiter.holds(agent, self.grid) {
-            return arbiter.request(agent, ask);
+            arbiter.request(agent, ask)
+        } else {
+            self.attack_from_outside(arbiter, agent, ask)
         }
+    }
+
+    #[cold]
+    fn attack_from_outside(self, arbiter: &ArbiterIn<impl Storage>, agent: Agent, ask: Ask) -> Status {
         let refusal = match arbiter.status(agent, self.attacks) {
             Status::Held(_) => return arbiter.request(agent, ask),
             Status::Waiting { .. } => Refusal::NoClaim,
             Status::Refused(lost @ Refusal::Lost(_)) => {
-                // Only a request uses up the news of a loss. It is never held, and is withdrawn below.
+                // Only a request uses up the news of a loss. Whatever that starts is withdrawn below.
                 let _ = arbiter.request(agent, ask);
                 lost
             }
@@ -194,8 +205,7 @@ impl Ring {
         arbiter.lock(agent, self.attacks)?;
         if launch == Launch::HandBack {
             arbiter.release(agent, self.grid);
-        } else {
-            // A position that an earlier swing of the combo handed back needs no lock.
+        } else if arbiter.status(agent, self.grid).is_held() {
             let _ = arbiter.lock(agent, self.grid);
         }
         Ok(())
@@ -204,8 +214,8 @@ impl Ring {
     /// Ends the attack claim. A position that was kept can be stolen again.
     pub fn finish(self, arbiter: &ArbiterIn<impl Storage>, agent: Agent) -> Outcome {
         let outcome = arbiter.release(agent, self.attacks);
-        if !matches!(outcome, Outcome::Refused(Refusal::Invalid(_))) {
-            arbiter.unlock(agent, self.grid);
+        if !matches!(outcome, Outcome::Refused(Refusal::Invalid(_))) && arbiter.status(agent, self.grid).is_held() {
+            let _ = arbiter.unlock(agent, self.grid);
         }
         outcome
     }
@@ -258,7 +268,7 @@ impl Ring {
 
     /// The ring that [`save`](Self::save) wrote.
     pub fn restore(bytes: &[u8]) -> Result<Self, SnapshotError> {
-        load(Self::TAG, bytes, |body| {
+        load(Self::TAG, bytes, |_, body| {
             let (grid, attacks) = (pool_in(body.next()?)?, pool_in(body.next()?)?);
             let positions = count_of(body.next()?.try_into().ok()?)?;
             (grid.lane() != attacks.lane()).then_some(Self { grid, attacks, positions })

@@ -1,6 +1,6 @@
 //! What all kits' snapshots share. They travel in the arbiter's envelope, each kind under its own tag.
 
-use crate::snapshot::frame::{self, Reader};
+use crate::envelope::{self, Reader};
 use crate::{Agent, Pool, SnapshotError};
 
 /// Gives a kit with `const TAG` and `fn write(&self, &mut Writer)` its `snapshot_size` and `save`.
@@ -8,26 +8,26 @@ macro_rules! saving {
     () => {
         /// The bytes that [`save`](Self::save) would write now.
         pub fn snapshot_size(&self) -> usize {
-            crate::snapshot::frame::write(Self::TAG, &mut [], |writer| self.write(writer)).0
+            crate::envelope::write(Self::TAG, &mut [], |writer| self.write(writer)).0
         }
 
         /// Writes a snapshot to the start of `out`, and returns the bytes written. Its pools are saved by the arbiter.
         pub fn save(&self, out: &mut [u8]) -> Result<usize, crate::SnapshotError> {
-            crate::snapshot::frame::save(Self::TAG, out, |writer| self.write(writer))
+            crate::envelope::save(Self::TAG, out, |writer| self.write(writer))
         }
     };
 }
 
 pub(super) use saving;
 
-/// Checks the envelope, then has `read` make a value of the whole body.
+/// Checks the envelope, then has `read` make a value of the format version and the whole body.
 pub(super) fn load<T>(
     tag: [u8; 4],
     bytes: &[u8],
-    read: impl FnOnce(&mut Reader<'_>) -> Option<T>,
+    read: impl FnOnce(u32, &mut Reader<'_>) -> Option<T>,
 ) -> Result<T, SnapshotError> {
-    let mut body = frame::open(tag, bytes)?;
-    read(&mut body).filter(|_| body.next().is_none()).ok_or(SnapshotError::Inconsistent)
+    let (version, mut body) = envelope::open(tag, bytes)?;
+    read(version, &mut body).filter(|_| body.next().is_none()).ok_or(SnapshotError::Inconsistent)
 }
 
 pub(super) fn join_halves(low: u32, high: u32) -> u64 {

@@ -1,7 +1,7 @@
 //! Behaviour-tree nodes, tied to no tree library.
 
 use super::save::{agent_in, agent_word, load, pool_in, saving};
-use crate::snapshot::frame::Writer;
+use crate::envelope::Writer;
 use crate::{Agent, ArbiterIn, Ask, End, Pool, Refusal, SnapshotError, Status, Storage};
 
 /// What a node answers. Map it to the tree library's own status.
@@ -82,7 +82,7 @@ impl TreeNodes {
         }
     }
 
-    /// The condition: whether the ticket is still held. Guard the attack with it, so that a loss breaks it off.
+    /// The condition: whether the ticket is held. It takes an offer. Guard the attack with it, so that a loss breaks it off.
     pub fn holds(&mut self, arbiter: &ArbiterIn<impl Storage>) -> NodeStatus {
         self.visited = true;
         self.asked.is_some_and(|pool| arbiter.holds(self.agent, pool)).into()
@@ -135,7 +135,7 @@ impl TreeNodes {
 
     /// The nodes that [`save`](Self::save) wrote.
     pub fn restore(bytes: &[u8]) -> Result<Self, SnapshotError> {
-        load(Self::TAG, bytes, |body| {
+        load(Self::TAG, bytes, |_, body| {
             let (agent, pool, visited) = (agent_in(body.next()?), body.next()?, body.next()?);
             let asked = if pool == 0 { None } else { Some(pool_in(pool)?) };
             (visited <= 1).then_some(Self { agent, asked, visited: visited == 1 })

@@ -1,82 +1,154 @@
 //! Rules as designers write them: `Serialize` and `Deserialize` for [`PoolRules`] and its parts.
 //!
-//! Every field is always written, and nothing is buffered, so formats that carry no field names work too.
+//! A setting that is unset is left out, or written as none where the format carries no field names. Nothing is buffered.
 
 mod names;
 mod units;
 
 use serde::de::Error as _;
+use serde::ser::SerializeStruct;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use crate::state::storage::MAX_LANES;
-use crate::types::error::Error;
-use crate::types::handle::{Lane, Slots};
-use crate::types::rules::{Gaps, Grant, LookAhead, Order, PoolRules, Pressure, Shove, Steal};
-use crate::types::time::{Delay, Span};
+use crate::api::error::Error;
+use crate::api::handle::{Lane, Slots};
+use crate::api::inherit::Setting;
+use crate::api::rules::{Gaps, Grant, LookAhead, Order, PoolRules, Pressure, Shove, Steal};
+use crate::api::time::{Delay, Span};
+use crate::store::extent::MAX_LANES;
 
-/// `PoolRules`, but for a capacity that may be missing.
-#[derive(Serialize, Deserialize)]
+/// `PoolRules`, but for a capacity that may be missing and settings that may be unset.
+#[derive(Default, Deserialize)]
 #[serde(rename = "PoolRules", expecting = "a pool's rules", default, deny_unknown_fields)]
 struct Written {
-    #[serde(serialize_with = "write_capacity", deserialize_with = "read_capacity")]
-    capacity: Option<u16>,
+    capacity: Given<u16>,
     slots: Slots,
-    lane: Lane,
-    grant: Grant,
-    order: Order,
-    look_ahead: LookAhead,
-    lease: Span,
+    lane: Given<Lane>,
+    grant: Given<Grant>,
+    order: Given<Order>,
+    look_ahead: Given<LookAhead>,
+    lease: Given<Span>,
     locked_lease: Option<Span>,
-    pickup: Span,
+    pickup: Given<Span>,
     reissue: Option<Span>,
     gaps: Gaps,
     refill: Span,
     pressure: Option<Pressure>,
     steal: Option<Steal>,
-    shove: Shove,
+    shove: Given<Shove>,
     supports: Option<Lane>,
 }
 
-fn write_capacity<S: Serializer>(capacity: &Option<u16>, serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.serialize_u16(capacity.unwrap_or(u16::MAX))
-}
+/// A field that may be left out. In text, a `null` is not an omission: exporters write one for an empty cell or a NaN.
+struct Given<T>(Option<T>);
 
-/// A `null` is not an omission: exporters write one for an empty cell or a NaN.
-fn read_capacity<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<u16>, D::Error> {
-    u16::deserialize(deserializer).map(Some)
-}
-
-/// Builds one of the two rule structs from the other. A field that only one of them has does not compile.
-macro_rules! convert {
-    ($from:ident => $to:ident, $capacity:expr) => {
-        convert!($from => $to, $capacity, slots lane grant order look_ahead lease locked_lease pickup reissue gaps
-            refill pressure steal shove supports)
-    };
-    ($from:ident => $to:ident, $capacity:expr, $($field:ident)*) => {
-        $to { capacity: $capacity, $($field: $from.$field),* }
-    };
-}
-
-impl Default for Written {
+impl<T> Default for Given<T> {
     fn default() -> Self {
-        let defaults = PoolRules::default();
-        convert!(defaults => Written, None)
+        Self(None)
+    }
+}
+
+impl<'de, T: Deserialize<'de>> Deserialize<'de> for Given<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        if deserializer.is_human_readable() {
+            T::deserialize(deserializer).map(Some)
+        } else {
+            Option::deserialize(deserializer)
+        }
+        .map(Self)
+    }
+}
+
+fn write_given<S: SerializeStruct>(
+    out: &mut S,
+    is_text: bool,
+    name: &'static str,
+    value: Option<impl Serialize>,
+) -> Result<(), S::Error> {
+    match value {
+        Some(value) if is_text => out.serialize_field(name, &value),
+        None if is_text => out.skip_field(name),
+        value => out.serialize_field(name, &value),
     }
 }
 
 impl Serialize for PoolRules {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        convert!(self => Written, Some(self.capacity)).serialize(serializer)
+        // A new field does not compile until it is written too.
+        let Self {
+            capacity,
+            slots,
+            lane,
+            grant,
+            order,
+            look_ahead,
+            lease,
+            locked_lease,
+            pickup,
+            reissue,
+            gaps,
+            refill,
+            pressure,
+            steal,
+            shove,
+            supports,
+            origins: _,
+        } = *self;
+        let (is_text, is_set) = (serializer.is_human_readable(), |setting| self.is_set(setting));
+        let given = [
+            Setting::Lane,
+            Setting::Grant,
+            Setting::Order,
+            Setting::LookAhead,
+            Setting::Lease,
+            Setting::Pickup,
+            Setting::Shove,
+        ];
+        let left_out = given.into_iter().filter(|&setting| is_text && !is_set(setting)).count();
+        let mut out = serializer.serialize_struct("PoolRules", 16 - left_out)?;
+        write_given(&mut out, is_text, "capacity", Some(capacity))?;
+        out.serialize_field("slots", &slots)?;
+        write_given(&mut out, is_text, "lane", is_set(Setting::Lane).then_some(lane))?;
+        write_given(&mut out, is_text, "grant", is_set(Setting::Grant).then_some(grant))?;
+        write_given(&mut out, is_text, "order", is_set(Setting::Order).then_some(order))?;
+        write_given(&mut out, is_text, "look_ahead", is_set(Setting::LookAhead).then_some(look_ahead))?;
+        write_given(&mut out, is_text, "lease", is_set(Setting::Lease).then_some(lease))?;
+        out.serialize_field("locked_lease", &locked_lease.filter(|_| is_set(Setting::LockedLease)))?;
+        write_given(&mut out, is_text, "pickup", is_set(Setting::Pickup).then_some(pickup))?;
+        out.serialize_field("reissue", &reissue.filter(|_| is_set(Setting::Reissue)))?;
+        out.serialize_field("gaps", &gaps)?;
+        out.serialize_field("refill", &refill)?;
+        out.serialize_field("pressure", &pressure)?;
+        out.serialize_field("steal", &steal)?;
+        write_given(&mut out, is_text, "shove", is_set(Setting::Shove).then_some(shove))?;
+        out.serialize_field("supports", &supports.filter(|_| is_set(Setting::Supports)))?;
+        out.end()
+    }
+}
+
+impl Written {
+    fn rules(self) -> PoolRules {
+        let Self { slots, locked_lease, reissue, gaps, refill, pressure, steal, supports, .. } = self;
+        let base = PoolRules::budget(self.capacity.0.unwrap_or(u16::MAX));
+        let mut rules = PoolRules { slots, locked_lease, reissue, gaps, refill, pressure, steal, supports, ..base };
+        macro_rules! set_if_given {
+            ($($field:ident $setting:ident),*) => {$(
+                if let Some($field) = self.$field.0 {
+                    rules = PoolRules { $field, ..rules }.setting(Setting::$setting);
+                }
+            )*};
+        }
+        set_if_given!(lane Lane, grant Grant, order Order, look_ahead LookAhead, lease Lease, pickup Pickup, shove Shove);
+        rules
     }
 }
 
 impl<'de> Deserialize<'de> for PoolRules {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let written = Written::deserialize(deserializer)?;
-        if written.capacity.is_none() && written.slots.is_empty() {
+        if written.capacity.0.is_none() && written.slots.is_empty() {
             return Err(D::Error::custom("a pool needs `capacity` or `slots`; for no limit, give a capacity of 65535"));
         }
-        let rules = convert!(written => PoolRules, written.capacity.unwrap_or(u16::MAX));
+        let rules = written.rules();
         rules.check(MAX_LANES).map(|()| rules).map_err(|error| {
             let field = match error {
                 Error::SupportsItself => "`supports`",

@@ -6,10 +6,10 @@ use serde::de::{self, SeqAccess, Unexpected, Visitor};
 use serde::ser::SerializeSeq;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use crate::state::marks::ones;
-use crate::state::storage::MAX_LANES;
-use crate::types::handle::{Lane, Slots};
-use crate::types::rules::{Grant, Order, Scope};
+use crate::api::handle::{Lane, Slots};
+use crate::api::rules::{Grant, Order, Scope};
+use crate::store::extent::MAX_LANES;
+use crate::store::marks::ones;
 
 /// The words for a type's values. `at_tick` may also be typed as `AtTick`, `at-tick` or `At tick`.
 #[derive(Clone, Copy)]

@@ -6,7 +6,7 @@ use core::num::NonZeroU64;
 use serde::de::{self, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use crate::types::time::{Delay, Span};
+use crate::api::time::{Delay, Span};
 
 /// A unit's size in steps, and its spellings. The first is the one that is written.
 struct Unit(NonZeroU64, &'static [&'static str]);

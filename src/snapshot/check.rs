@@ -4,188 +4,270 @@
 
 use core::iter;
 
-use super::frame::{Reader, SnapshotError};
-use super::record::{PoolRecord, Record, RowRecord, pool_flag, row_flag, rules_from_words};
-use crate::state::claim::{BARRED, BYPASSED, Claim, ENDED, PLAIN, State, WRITING};
-use crate::state::log::Notice;
-use crate::state::pool::{MAX_DEPTH, Sketch};
-use crate::state::storage::{Sizes, StorageMut};
-use crate::state::tables::ArbiterIn;
-use crate::types::handle::{Cooldown, Lane};
-use crate::types::rules::Grant;
-use crate::types::terms::{ReadTerms, Terms};
-use crate::types::time::{Instant, LAST_INSTANT};
+use super::record::{AgentRecord, PoolRecord, Record, SavedRow};
+use super::{Records, rules};
+use crate::api::rules::{Grant, Order};
+use crate::api::status::End;
+use crate::api::terms::ReadTerms;
+use crate::api::time::{Instant, LAST_INSTANT};
+use crate::envelope::SnapshotError;
+use crate::pools::supply::Supply;
+use crate::pools::{Traits, check_child, portion};
+use crate::rows::claim::{BYPASSED, Claim, FollowUp, State};
+use crate::store::extent::Sizes;
 
-const COOLDOWN: u64 = pool_flag::SHARED_COOLDOWN | pool_flag::PERSONAL_COOLDOWN;
+/// A pool or a cooldown of the snapshot, as far as checking needs it.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Sketch {
+    drawn: Supply,
+    traits: Traits,
+    parent: u16,
+    is_pool: bool,
+    /// Its lane, grant and order.
+    line: (u8, Grant, Order),
+}
 
 fn ensure(holds: bool) -> Option<()> {
     holds.then_some(())
 }
 
+pub(crate) fn check(records: Records<'_>, sizes: Sizes, sketches: &mut [Sketch]) -> Result<(), SnapshotError> {
+    let needed = measure(records.clone()).ok_or(SnapshotError::Inconsistent)?;
+    if needed.agents > sizes.agents || needed.pools > sizes.pools || needed.lanes > sizes.lanes {
+        return Err(SnapshotError::TooLarge { needed });
+    }
+    let sketches = sketches.get_mut(..needed.pools).unwrap_or_default();
+    sketches.fill(Sketch::default());
+    Checker { sketches, now: 0, lanes: needed.lanes }.all(records).ok_or(SnapshotError::Inconsistent)
+}
+
 /// The least sizes that hold these records, which must come in order. `None` if they do not.
-fn measure(mut body: Reader<'_>) -> Option<Sizes> {
-    let (mut agents, mut pools, mut lanes, mut events) = (0, 0, 0, 0);
-    let mut last = None;
-    while let Some(record) = Record::read(&mut body).ok()? {
-        let place = match record {
-            Record::ClockRecord(_) => (0, 0, None),
-            Record::PoolRecord(pool) => {
-                let rules = rules_from_words(&pool.rules)?;
-                lanes = lanes.max(rules.lane.max(rules.supports.unwrap_or_default()).0.into());
-                pools = pools.max(pool.id);
-                (1, pool.id, None)
+fn measure(records: Records<'_>) -> Option<Sizes> {
+    let (mut agent, mut pool, mut lane, mut events, mut last) = (0, 0, 0, 0, None);
+    for (nth, record) in (0..).zip(records) {
+        let (place, names) = match record? {
+            Record::Clock(_) => ((0, 0, None), (0, 0, 0)),
+            Record::Pool(it) => {
+                let rules = rules::from_words(&it.rules, it.own_settings)?;
+                ((1, it.id.into(), None), (0, it.id, rules.lane.max(rules.supports.unwrap_or_default()).0))
             }
-            Record::AgentRecord(agent) => (2, agent.index, None),
-            Record::RowRecord(row) => (2, row.index, Some(row.lane)),
-            Record::EventRecord(event) => {
+            Record::Agent(it) => ((2, it.index, None), (it.index, 0, 0)),
+            Record::Row(SavedRow { row, .. }) => ((2, row.index, Some(row.lane)), (row.index, 0, row.lane)),
+            Record::Event(it) => {
                 events += 1;
-                (agents, lanes) = (agents.max(event.index), lanes.max(Notice::pool_in(event.what).lane().0.into()));
-                (3, events, None)
+                ((3, nth, None), (it.index, 0, it.lane))
             }
-            Record::KeepRecord(keep) => {
-                (agents, lanes) = (agents.max(keep.index), lanes.max(keep.lane));
-                (4, keep.id, None)
-            }
+            Record::Next(it) => ((4, it.cooldown.into(), None), (it.index, 0, it.lane)),
+            Record::FollowUp(it) => ((5, nth, None), (it.index, 0, it.lane)),
         };
-        if let (2, index, lane) = place {
-            (agents, lanes) = (agents.max(index), lanes.max(lane.unwrap_or(0)));
-        }
         ensure(Some(place) > last && last.is_some() == (place.0 != 0))?;
-        last = Some(place);
+        (last, agent, pool, lane) = (Some(place), agent.max(names.0), pool.max(names.1), lane.max(names.2));
     }
-    let [agents, pools, lanes] = [agents, pools, lanes].map(|highest| highest.min(1 << 30) as usize + 1);
-    let sizes = Sizes { agents, pools, lanes };
-    ensure(last.is_some() && sizes.check().is_ok() && events <= (agents * lanes) as u64).map(|()| sizes)
+    let sizes =
+        Sizes { agents: agent.min(1 << 30) as usize + 1, pools: usize::from(pool) + 1, lanes: usize::from(lane) + 1 };
+    ensure(last.is_some() && sizes.check().is_ok() && events <= sizes.agents * sizes.lanes).map(|()| sizes)
 }
 
-impl<S: StorageMut> ArbiterIn<S> {
-    /// Writes only to the pools' sketches, which nothing else reads.
-    pub(super) fn check_records(&mut self, body: Reader<'_>) -> Result<(), SnapshotError> {
-        let (needed, sizes) = (measure(body.clone()).ok_or(SnapshotError::Inconsistent)?, self.sizes());
-        if needed.agents > sizes.agents || needed.pools > sizes.pools || needed.lanes > sizes.lanes {
-            return Err(SnapshotError::TooLarge { needed });
-        }
-        let mut sketches = Sketches(self.sketches.all_mut().get_mut(..needed.pools).unwrap_or_default());
-        sketches.0.fill(Sketch::default());
-        sketches.check(body, needed.lanes).ok_or(SnapshotError::Inconsistent)
-    }
+struct Checker<'a> {
+    sketches: &'a mut [Sketch],
+    now: Instant,
+    lanes: usize,
 }
 
-/// The snapshot's pools, as far as checking needs them.
-struct Sketches<'a>(&'a mut [Sketch]);
-
-impl Sketches<'_> {
-    fn check(&mut self, mut body: Reader<'_>, lanes: usize) -> Option<()> {
-        let (mut now, mut live, mut trees_checked) = (0, None, false);
-        loop {
-            let record = Record::read(&mut body).ok()?;
-            if !trees_checked && !matches!(record, Some(Record::ClockRecord(_) | Record::PoolRecord(_))) {
-                (0..self.0.len()).try_for_each(|id| self.check_path(id))?;
-                trees_checked = true;
-            }
+impl Checker<'_> {
+    fn all(&mut self, records: Records<'_>) -> Option<()> {
+        let mut records = records.flatten().peekable();
+        while let Some(record) = records.next_if(|record| matches!(record, Record::Clock(_) | Record::Pool(_))) {
             match record {
-                None => return Some(()),
-                Some(Record::ClockRecord(clock)) => now = Some(clock.now).filter(|&now| now <= LAST_INSTANT)?,
-                Some(Record::PoolRecord(pool)) => self.add(&pool, lanes)?,
-                Some(Record::AgentRecord(agent)) => live = Some(agent.index),
-                Some(Record::RowRecord(row)) => self.check_row(&row, live == Some(row.index), now)?,
-                Some(Record::EventRecord(_)) => {}
-                Some(Record::KeepRecord(keep)) => {
-                    ensure(self.0.get(usize::try_from(keep.id).ok()?)?.has(pool_flag::SHARED_COOLDOWN))?;
-                }
+                Record::Pool(pool) => self.add(&pool)?,
+                Record::Clock(clock) => self.now = Some(clock.now).filter(|&now| now <= LAST_INSTANT)?,
+                _ => {}
             }
         }
+        (0..self.sketches.len()).try_for_each(|id| self.path(id))?;
+        let mut live = None;
+        records.try_for_each(|record| match record {
+            Record::Agent(agent) => self.agent(&agent).map(|()| live = Some(agent.index)),
+            Record::Row(row) => self.row(&row, live == Some(row.row.index)),
+            Record::Event(event) => ensure(event.end == 0 || End::from_code(event.end).is_some_and(End::is_loss)),
+            Record::Next(next) => ensure(self.has(next.cooldown.into(), Traits::SHARED_COOLDOWN)),
+            _ => Some(()),
+        })
     }
 
-    fn add(&mut self, pool: &PoolRecord, lanes: usize) -> Option<()> {
-        let rules = rules_from_words(&pool.rules).filter(|rules| rules.check(lanes).is_ok())?;
-        let kind_is_sound = match pool.flags & COOLDOWN {
-            0 => u32::try_from(pool.generation).is_ok_and(|generation| generation != 0),
-            COOLDOWN => false,
-            _ => pool.generation == 0 && pool.parent == 0,
-        };
-        ensure(kind_is_sound && (rules.slots.is_empty() || pool.flags & pool_flag::OWNS_SLOTS != 0))?;
-        ensure(pool.flags & pool_flag::LINE == 0 || rules.grant == Grant::SpotOrQueue && pool.parent == 0)?;
-        *self.0.get_mut(pool.id as usize)? = Sketch {
-            is_pool: pool.flags & COOLDOWN == 0,
-            flags: pool.flags as u8,
-            parent: pool.parent.try_into().ok()?,
-            kind: (rules.lane, rules.grant, rules.order),
-            units: pool.refilling.try_into().ok()?,
-            slots: 0,
-        };
-        Some(())
+    fn has(&self, id: usize, traits: Traits) -> bool {
+        self.sketches.get(id).is_some_and(|sketch| sketch.traits.intersects(traits))
+    }
+
+    /// For a cooldown's handle, in which zero is none.
+    fn names(&self, bits: u16, traits: Traits) -> bool {
+        bits.checked_sub(1).is_none_or(|id| self.has(id.into(), traits))
     }
 
     fn pool(&self, id: usize) -> Option<&Sketch> {
-        self.0.get(id).filter(|sketch| sketch.is_pool)
+        self.sketches.get(id).filter(|sketch| sketch.is_pool)
     }
 
-    fn check_path(&self, id: usize) -> Option<()> {
-        let Some(mut sketch) = self.pool(id) else { return Some(()) };
-        let (kind, mut slotted) = (sketch.kind, false);
-        for _ in 0..MAX_DEPTH {
-            ensure(!(slotted && sketch.has(pool_flag::OWNS_SLOTS)))?;
-            slotted |= sketch.has(pool_flag::OWNS_SLOTS);
-            let Some(parent) = sketch.parent.checked_sub(1) else { return Some(()) };
-            sketch = self.pool(parent.into()).filter(|above| above.kind == kind && !above.has(pool_flag::BYPASSED))?;
-        }
-        None
+    fn add(&mut self, pool: &PoolRecord) -> Option<()> {
+        let rules =
+            rules::from_words(&pool.rules, pool.own_settings).filter(|rules| rules.check(self.lanes).is_ok())?;
+        let mut traits =
+            *[Traits::empty(), Traits::SHARED_COOLDOWN, Traits::PERSONAL_COOLDOWN].get(usize::from(pool.kind))?;
+        let is_bare = PoolRecord {
+            id: pool.id,
+            kind: pool.kind,
+            opens_at: pool.opens_at,
+            own_settings: pool.own_settings,
+            rules: pool.rules,
+            ..PoolRecord::default()
+        };
+        let is_cooldown = *pool == is_bare && rules == crate::PoolRules::default().gap_after_grant(rules.gaps.grant);
+        ensure(if traits.is_empty() { pool.generation != 0 } else { is_cooldown })?;
+        ensure((rules.slots.is_empty() || pool.owns_slots) && pool.last_turn <= LAST_INSTANT + u64::from(u32::MAX))?;
+        ensure(!pool.has_line || rules.grant == Grant::SpotOrQueue && pool.parent == 0)?;
+        traits.set(Traits::OWNS_SLOTS, pool.owns_slots);
+        traits.set(Traits::BYPASSED, pool.bypassed);
+        let (drawn, line) = (Supply::of(pool.refilling, 0), (rules.lane.0, rules.grant, rules.order));
+        *self.sketches.get_mut(usize::from(pool.id))? =
+            Sketch { drawn, traits, parent: pool.parent, is_pool: pool.kind == 0, line };
+        Some(())
     }
 
-    fn check_row(&mut self, row: &RowRecord, live: bool, now: Instant) -> Option<()> {
-        let (claim, booked, lane) = (Claim(row.claim), Claim(row.booked), Lane(row.lane as u8));
-        ensure(claim.is(State::Vacant) != live && !claim.has(WRITING) && row.since <= now && row.renewed_at <= now)?;
-        let grant_of =
-            |claim: Claim| self.pool(claim.pool()).filter(|pool| pool.kind.0 == lane).map(|pool| pool.kind.1);
-        for claim in [claim, booked] {
-            ensure(claim.in_state(claim.state()) == claim && claim.slot() < Some(32))?;
-            let grant = if claim.is_active() { grant_of(claim)? } else { continue };
-            ensure(claim.cost() != 0 && !claim.has(BARRED) && (claim.is_holding() || grant != Grant::SpotOrRefuse))?;
-        }
-        ensure(claim.serial() == booked.serial() || grant_of(claim).is_some())?;
-        ensure(booked == if booked.is_active() { booked.booked() } else { booked.off_the_books() })?;
-        ensure(booked.is(State::Waiting) || row.flags & row_flag::PARKED == 0)?;
-        ensure(row.report == 0 || claim.has(BARRED) && Notice::end_in(row.report).is_some())?;
-        ensure(!claim.owes_notes() && (row.flags & row_flag::REPLACED == 0 || booked.is_active() && claim.has(ENDED)))?;
-        ensure(row.barred_until == 0 || claim.has(BARRED))?;
-        if claim.is_active() && !claim.has(PLAIN) {
-            self.check_terms(&Terms(row.terms), claim)?;
-        }
-        // A claim that is still the one on the books must agree with them. Any other ticket was won on the spot.
-        if booked.is_active() && !claim.has(ENDED) {
-            let same_ticket = claim.booked().in_state(State::Held) == booked.in_state(State::Held);
-            let same_wait = claim.booked() == booked || row.flags & row_flag::CHANGED != 0;
-            ensure(claim.is_active() && claim.is_holding() == booked.is_holding())?;
-            ensure(if booked.is_holding() { same_ticket } else { same_wait })?;
-        } else if claim.is_holding() {
-            ensure(grant_of(claim)? != Grant::AtTick)?;
-        }
-        let at_tick = |claim| grant_of(claim) == Some(Grant::AtTick);
-        let charged =
-            [(booked, booked.is_holding() && at_tick(booked)), (claim, claim.is_holding() && !at_tick(claim))];
-        charged.into_iter().filter(|&(_, charged)| charged).try_for_each(|(claim, _)| self.charge(claim))
+    fn path(&self, id: usize) -> Option<()> {
+        let Some(sketch) = self.pool(id) else { return Some(()) };
+        let parent = |sketch: &Sketch| self.pool(sketch.parent.checked_sub(1)?.into());
+        ensure(sketch.parent == 0 || parent(sketch)?.line == sketch.line)?;
+        let above = iter::successors(parent(sketch), |&sketch| parent(sketch)).map(|sketch| sketch.traits);
+        check_child(sketch.traits.contains(Traits::OWNS_SLOTS), above).ok()
     }
 
-    fn check_terms(&self, terms: &Terms, claim: Claim) -> Option<()> {
-        let known = |cooldown: Cooldown| self.0.get(cooldown.id()).is_some_and(|sketch| sketch.has(COOLDOWN));
-        let sound = terms.choices().all(|(_, choice)| choice.cost != 0 && choice.cooldowns().all(known));
-        ensure(sound && claim.choice() <= terms.fallbacks())
+    fn agent(&self, agent: &AgentRecord) -> Option<()> {
+        let is_sound = |(&cooldown, &ready_at): (&u16, &u64)| {
+            (cooldown == 0) == (ready_at == 0) && self.names(cooldown, Traits::PERSONAL_COOLDOWN)
+        };
+        ensure(agent.cooldowns.iter().zip(&agent.ready_at).all(is_sound))?;
+        ensure(agent.tie.checked_sub(1).is_none_or(|id| self.pool(id.into()).is_some()))
     }
 
-    /// Counts a ticket against its pools: no count may overflow, and no slot may have two holders.
+    /// How the pool of an active claim grants, if the claim could be on it.
+    fn grant_of(&self, claim: Claim, lane: u8) -> Option<Grant> {
+        let (_, grant, _) = self.pool(claim.pool())?.line;
+        let needs_line = !claim.is_ticket() || claim.follow_up() == FollowUp::Waits;
+        ensure(
+            self.pool(claim.pool())?.line.0 == lane
+                && !(claim.is_active() && needs_line && grant == Grant::SpotOrRefuse),
+        )
+        .map(|()| grant)
+    }
+
+    fn row(&mut self, saved: &SavedRow, live: bool) -> Option<()> {
+        let (row, claim, known) = (&saved.row, saved.claim.claim()?, saved.known.claim()?);
+        let (ending, report, is_offer) = (row.ending(), row.report(), known.is(State::Offered));
+        ensure(ending.is_some() == (row.ending != 0) && report.is_some() == (row.report != 0))?;
+        ensure(
+            row.since <= self.now
+                && row.arrival <= LAST_INSTANT
+                && row.offered_at <= self.now
+                && row.finished_at <= self.now + 1,
+        )?;
+        ensure(row.time <= self.now || row.parked)?;
+        ensure(
+            live || !claim.is_active()
+                && saved.claim.lost == 0
+                && claim.refusal().is_none()
+                && (ending.is_some() || saved.known.state == 0)
+                && known.refusal().is_none(),
+        )?;
+        ensure(
+            (row.barred || report.is_none() && row.barred_until == 0)
+                && !(row.barred && (claim.is_active() || claim.refusal().is_some())),
+        )?;
+        ensure(report.is_none_or(|report| report.end != End::Unclaimed || ending.is_none() || is_offer))?;
+        ensure(known.is(State::Waiting) && self.names(row.parked_on, Traits::SHARED_COOLDOWN) || !row.parked)?;
+        ensure(
+            (row.parked || row.parked_on == 0)
+                && (!row.followed_up || known.is_ticket())
+                && !(row.senior && known.is_active()),
+        )?;
+        let offer_facts = row.offer_timed || row.offer_fell_back || row.offer_exclusive || row.offer_names_personal;
+        ensure(is_offer || !offer_facts && row.offer_cooldowns == [0; 3])?;
+        for hungry in [claim, known].into_iter().filter(|it| it.refusal().is_some()) {
+            let at = hungry.refusal()?.1;
+            ensure(
+                self.grant_of(hungry, row.lane)? == Grant::SpotOrRefuse
+                    && (self.pool(at).is_some() || self.has(at, Traits::SHARED_COOLDOWN)),
+            )?;
+        }
+        if claim.is_active() || claim.refusal().is_some() {
+            let terms = saved.ask.terms()?;
+            ensure(saved.ask.cooldowns.as_flattened().iter().all(|&bits| self.names(bits, Traits::COOLDOWN)))?;
+            ensure(!claim.draws() || claim.choice() <= (&terms).fallbacks() || claim.follow_up() != FollowUp::None)?;
+            ensure(!claim.is(State::Waiting) || claim.cost() == (&terms).choice(0).cost)?;
+        }
+        for id in row.offer_cooldowns.into_iter().filter_map(|bits| bits.checked_sub(1)).map(usize::from) {
+            ensure(self.has(id, Traits::SHARED_COOLDOWN))?;
+            self.draw(id, Supply::of(0, 1))?;
+        }
+        self.claims(saved, claim, known)
+    }
+
+    /// Whether calls could have made `claim` of `known`. It counts whichever of the two the pools do.
+    fn claims(&mut self, saved: &SavedRow, claim: Claim, known: Claim) -> Option<()> {
+        let (row, ending) = (&saved.row, saved.row.ending());
+        let on_the_spot = |it: Claim| self.grant_of(it, row.lane).map(|grant| grant != Grant::AtTick);
+        let took_offer = known.is(State::Offered) && ending.map_or(claim.is_ticket(), |ending| ending.of_ticket);
+        let new_turns = claim.serial().wrapping_sub(known.serial()).wrapping_sub(took_offer.into());
+        ensure(new_turns == 0 || on_the_spot(claim)?)?;
+        if known.is_active() && ending.is_none() {
+            let is_within = claim.cost() <= known.cost()
+                && (claim.slot(), claim.has(BYPASSED)) == (known.slot(), known.has(BYPASSED));
+            let is_same_wait = claim == known || claim.pool() == known.pool() && row.parked_on != 0;
+            ensure(
+                new_turns == 0
+                    && match claim.state() {
+                        State::Waiting => {
+                            known.is(State::Offered) || known.is(State::Waiting) && (row.refile || is_same_wait)
+                        }
+                        State::Offered => claim == known,
+                        _ => {
+                            claim.is_ticket()
+                                && known.draws()
+                                && claim.pool() == known.pool()
+                                && (is_within || on_the_spot(claim)?)
+                        }
+                    },
+            )?;
+        } else {
+            ensure(!claim.is(State::Offered) && (new_turns != 0 || !claim.is_ticket()))?;
+        }
+        let is_counted = |it: Claim, live: bool| Some(it.is_active() && on_the_spot(it)? == live && it.draws());
+        let counted = [(claim, true), (known, false)]
+            .map(|(it, live)| if it.is_active() { is_counted(it, live) } else { Some(false) });
+        ensure(
+            [claim, known].iter().all(|it| !it.draws() || it.cost() != 0)
+                && (!known.is(State::Waiting) || known.cost() != 0 || row.parked_on != 0),
+        )?;
+        [claim, known]
+            .into_iter()
+            .zip(counted)
+            .try_for_each(|(it, counted)| if counted? { self.charge(it) } else { Some(()) })
+    }
+
     fn charge(&mut self, claim: Claim) -> Option<()> {
-        let mut next = Some(claim.pool());
-        for skipped in iter::once(claim.has(BYPASSED)).chain(iter::repeat(false)) {
-            let Some(id) = next else { break };
-            let sketch = self.0.get_mut(id)?;
+        let (mut next, mut skip) = (Some(claim.pool()), claim.has(BYPASSED));
+        while let Some(id) = next {
+            let sketch = *self.sketches.get(id)?;
             next = sketch.parent.checked_sub(1).map(usize::from);
-            if !skipped {
-                let slot = if sketch.has(pool_flag::OWNS_SLOTS) { claim.slot_bit() } else { 0 };
-                ensure(sketch.slots & slot == 0)?;
-                (sketch.units, sketch.slots) = (sketch.units.checked_add(claim.cost())?, sketch.slots | slot);
+            if !core::mem::take(&mut skip) {
+                self.draw(id, portion(sketch.traits, claim))?;
             }
         }
         Some(())
+    }
+
+    /// A capacity may have been lowered, so only the largest must hold.
+    fn draw(&mut self, id: usize, amount: Supply) -> Option<()> {
+        let drawn = &mut self.sketches.get_mut(id)?.drawn;
+        drawn.has_room_for(amount, u16::MAX).ok().map(|()| *drawn = drawn.plus(amount))
     }
 }

@@ -1,173 +1,238 @@
-//! The records of an arbiter's snapshot, format version 1. `docs/snapshots.md` specifies them.
+//! The records of an arbiter's snapshot, format version 2. `docs/snapshots.md` specifies them.
 //!
 //! A record is a head word, then its fields that are not zero. Each field below is one word, in this order.
 
-use super::frame::{Reader, SnapshotError, Writer};
-use crate::state::marks::ones;
-use crate::types::handle::{Lane, Slots};
-use crate::types::rules::{Gaps, Grant, LookAhead, Order, PoolRules, Pressure, Shove, Steal};
-use crate::types::terms::Terms;
-use crate::types::time::{Delay, Span};
+use super::rules::RULE_WORDS;
+use crate::envelope::{Reader, Writer};
 
 /// The low byte of a head word is the kind. Each bit above it says that a field is present.
 const KIND_BITS: u32 = 8;
 
+/// A value that is saved as a fixed number of words.
+pub(super) trait Field: Copy {
+    fn each(self, put: &mut impl FnMut(u64));
+    /// `None` if a word is too large for it.
+    fn take(next: &mut impl FnMut() -> Option<u64>) -> Option<Self>;
+}
+
+macro_rules! word_fields {
+    ($($type:ty),*) => {$(
+        impl Field for $type {
+            #[inline(always)]
+            fn each(self, put: &mut impl FnMut(u64)) {
+                put(self.into());
+            }
+
+            #[inline(always)]
+            fn take(next: &mut impl FnMut() -> Option<u64>) -> Option<Self> {
+                next()?.try_into().ok()
+            }
+        }
+    )*};
+}
+
+word_fields!(u8, u16, u32, u64);
+
+impl Field for bool {
+    #[inline(always)]
+    fn each(self, put: &mut impl FnMut(u64)) {
+        put(self.into());
+    }
+
+    #[inline(always)]
+    fn take(next: &mut impl FnMut() -> Option<u64>) -> Option<Self> {
+        next().filter(|&word| word <= 1).map(|word| word == 1)
+    }
+}
+
+impl<T: Field + Default, const N: usize> Field for [T; N] {
+    #[inline(always)]
+    fn each(self, put: &mut impl FnMut(u64)) {
+        self.into_iter().for_each(|field| field.each(put));
+    }
+
+    #[inline(always)]
+    fn take(next: &mut impl FnMut() -> Option<u64>) -> Option<Self> {
+        let mut fields = [T::default(); N];
+        fields.iter_mut().try_for_each(|field| T::take(next).map(|taken| *field = taken)).map(|()| fields)
+    }
+}
+
 macro_rules! records {
-    ($($(#[$doc:meta])* $kind:literal $name:ident { $($field:ident),* $(; $array:ident: $len:expr)? })*) => {
-        $($(#[$doc])*
-        #[derive(Clone, Copy, Default)]
-        pub(super) struct $name {
-            $(pub $field: u64,)*
-            $(pub $array: [u64; $len],)?
+    ($($(#[$doc:meta])* $kind:literal $name:ident { $($(#[$note:meta])* $field:ident: $type:ty),* $(,)? })*) => {$(
+        $(#[$doc])*
+        #[derive(Clone, Copy, Default, PartialEq)]
+        pub(crate) struct $name {
+            $($(#[$note])* pub $field: $type,)*
         }
 
-        impl $name {
+        impl $crate::snapshot::record::Field for $name {
             #[inline(always)]
-            pub fn write(&self, writer: &mut Writer<'_>) {
-                let fields = || [$(self.$field),*].into_iter()$(.chain(self.$array))?;
-                let present = fields().enumerate().fold(0, |bits, (at, field)| bits | u64::from(field != 0) << at);
-                writer.put(present << KIND_BITS | $kind);
-                fields().for_each(|field| if field != 0 { writer.put(field) });
+            fn each(self, put: &mut impl FnMut(u64)) {
+                $(self.$field.each(put);)*
             }
 
             #[inline(always)]
-            fn read(present: u64, reader: &mut Reader<'_>) -> Option<Self> {
-                let mut fields = [0; size_of::<Self>() / 8];
-                for at in ones(present) {
-                    *fields.get_mut(at)? = reader.next()?;
-                }
-                let [$($field),* $(, $array @ ..)?] = fields;
-                Some(Self { $($field),* $(, $array)? })
-            }
-        })*
-
-        #[allow(clippy::large_enum_variant, clippy::enum_variant_names, reason = "one for each struct, read one at a time")]
-        pub(super) enum Record {
-            $($name($name),)*
-        }
-
-        impl Record {
-            /// The next record, or `None` at the end.
-            #[inline(always)]
-            pub fn read(reader: &mut Reader<'_>) -> Result<Option<Self>, SnapshotError> {
-                let Some(head) = reader.next() else { return Ok(None) };
-                let record = match head as u8 {
-                    $($kind => $name::read(head >> KIND_BITS, reader).map(Self::$name),)*
-                    _ => None,
-                };
-                record.map(Some).ok_or(SnapshotError::Inconsistent)
+            fn take(next: &mut impl FnMut() -> Option<u64>) -> Option<Self> {
+                Some(Self { $($field: $crate::snapshot::record::Field::take(next)?,)* })
             }
         }
-    };
+
+        impl $crate::snapshot::record::Kind for $name {
+            const KIND: u8 = $kind;
+        }
+    )*};
+}
+
+pub(super) use records;
+
+pub(super) trait Kind: Field {
+    const KIND: u8;
+
+    #[inline(always)]
+    fn write(self, writer: &mut Writer<'_>) {
+        let (mut words, mut len, mut head, mut at) = ([0; 64], 0, u64::from(Self::KIND), KIND_BITS);
+        self.each(&mut |word| {
+            words[len % 64] = word;
+            (len, head, at) = (len + usize::from(word != 0), head | u64::from(word != 0) << at, at + 1);
+        });
+        writer.put(head);
+        words.into_iter().take(len).for_each(|word| writer.put(word));
+    }
+
+    #[inline(always)]
+    fn read(head: u64, reader: &mut Reader<'_>) -> Option<Self> {
+        let mut present = head >> KIND_BITS;
+        let record = Self::take(&mut || {
+            let word = if present & 1 == 0 { Some(0) } else { reader.next() };
+            present >>= 1;
+            word
+        });
+        record.filter(|_| present == 0 && head as u8 == Self::KIND)
+    }
 }
 
 records! {
     /// Once, first.
-    1 ClockRecord { now, ticks, seed, generation }
+    1 ClockRecord { now: u64, seed: u64, generation: u32, retired_turns: u16, first_serial: u16 }
     /// Each pool and cooldown, by row.
     2 PoolRecord {
-        id, generation, parent, flags, blocked, opens_at, shut_until, calm_at, refilling, refill_at, last_grant, peak,
-        idle_clock, expiries, steals; rules: RULE_WORDS
+        id: u16,
+        /// 0 for a pool, 1 for a shared cooldown and 2 for a personal one.
+        kind: u8,
+        generation: u32,
+        /// Its row plus one.
+        parent: u16,
+        owns_slots: bool, bypassed: bool, has_line: bool, abandoned: bool, blocked: u32,
+        opens_at: u64, named_until: u64, shut_until: u64, calm_at: u64, refilling: u16, refill_at: u64,
+        last_turn: u64, peak: u16, idle: u64, expiries: u32, steals: u32, lapsed: u32, lapse_run: u8, last_lapse: u64,
+        own_settings: u16, rules: [u64; RULE_WORDS],
     }
     /// Each agent, by index, followed by its rows.
-    3 AgentRecord { index, generation, close_to, close_since, next_shove, cooldowns; ready_at: 4 }
-    /// Each row that has anything in it, by index and then lane.
+    3 AgentRecord {
+        index: u32, generation: u32,
+        /// Its pool's row plus one.
+        tie: u16,
+        close_to: u32, close_since: u64, next_shove: u64, cooldown_lanes: u8, cooldowns: [u16; 4], ready_at: [u64; 4],
+    }
+    /// Each row that has anything in it, by index and then lane, followed by its two claims and its ask.
     4 RowRecord {
-        index, lane, claim, booked, booked_generation, since, last_grant, key_tier, key_time, key_serial, flags, passed,
-        ending, report, report_generation, laps, renewed_at, finished_at, reissue_at, barred_until, longest_wait;
-        terms: Terms::WORDS
+        index: u32, lane: u8,
+        turns: u32, fallbacks: [u16; 3], lapsed: u16, longest_wait: u64,
+        /// Plus one.
+        finished_at: u64,
+        last_turn: u64, since: u64, arrival: u64, passed: u8, missed: u8, robbed: u8, fell_back: u8, patience: u16,
+        senior: bool, offer_lapsed: bool, reissue_at: u64, barred: bool, barred_until: u64,
+        /// A ticket's last renewal, when a parked waiter wakes, or a hungry row's last refusal.
+        time: u64,
+        parked: bool, parked_on: u16, refile: bool, followed_up: bool,
+        offer_number: u64, offer_timed: bool, offered_at: u64, offer_ends: u64,
+        offer_fell_back: bool, offer_exclusive: bool, offer_names_personal: bool, offer_cooldowns: [u16; 3],
+        /// How the known claim ended, if any claim has since calls were last taken in.
+        ending: u8, ending_of_ticket: bool, ending_names_gap: bool,
+        report: u8, report_of_ticket: bool, report_agent: u32, report_pool: u32,
     }
     /// Each event of the last tick, in order.
-    5 EventRecord { index, generation, what }
-    /// Each shared cooldown that is kept for a waiter, by row.
-    6 KeepRecord { id, index, lane, key_tier, key_time, key_serial, since, until }
+    5 EventRecord { index: u32, generation: u32, lane: u8, pool: u16, pool_generation: u32, end: u8 }
+    /// Each row that is next for a shared cooldown, by the cooldown's row.
+    6 NextRecord { cooldown: u16, index: u32, lane: u8 }
+    /// Each follow-up that waits, in order.
+    7 FollowUpRecord { index: u32, lane: u8 }
+    8 ClaimRecord {
+        /// From 0: none, waiting, an offer, held, locked.
+        state: u8,
+        serial: u16, pool: u16, cost: u16, choice: u8,
+        /// Plus one.
+        slot: u8,
+        bypassed: bool,
+        /// From 0: none, waiting, turned down, turned down and heard of.
+        follow_up: u8,
+        lost: u8, refusal: u8, refused_by: u16,
+    }
+    9 AskRecord {
+        priority: u32,
+        /// Plus one.
+        near: u32,
+        /// How far it is below 65,535.
+        max_cost: u16,
+        preferred: u32, lease: u64, give_up_after: u64, costs: [u16; 4],
+        /// Inverted.
+        slots: [u32; 4],
+        cooldowns: [[u16; 3]; 4],
+    }
 }
 
-/// [`PoolRecord::flags`].
-pub(super) mod pool_flag {
-    pub const SHARED_COOLDOWN: u64 = 1;
-    pub const PERSONAL_COOLDOWN: u64 = 1 << 1;
-    pub const OWNS_SLOTS: u64 = 1 << 2;
-    pub const BYPASSED: u64 = 1 << 3;
-    pub const IDLE: u64 = 1 << 4;
-    pub const LINE: u64 = 1 << 5;
+#[derive(Clone, Copy, Default)]
+pub(crate) struct SavedRow {
+    pub row: RowRecord,
+    /// As calls have left it.
+    pub claim: ClaimRecord,
+    /// As it was last taken in.
+    pub known: ClaimRecord,
+    pub ask: AskRecord,
+    /// Format 1 keeps the gap that a release named with the row, and not with the pool.
+    pub named_gap: u64,
 }
 
-/// [`RowRecord::flags`].
-pub(super) mod row_flag {
-    pub const PARKED: u64 = 1;
-    /// The next tick must file this waiter again.
-    pub const CHANGED: u64 = 1 << 1;
-    /// The claim on the books is that of an agent who has been removed.
-    pub const REPLACED: u64 = 1 << 2;
+impl SavedRow {
+    #[inline(always)]
+    pub(super) fn write(&self, writer: &mut Writer<'_>) {
+        self.row.write(writer);
+        self.claim.write(writer);
+        self.known.write(writer);
+        self.ask.write(writer);
+    }
 }
 
-const RULE_WORDS: usize = 22;
-
-/// A list of small fields as one word, from the low end: each is a value and its width.
-fn pack<const N: usize>(fields: [(u64, u32); N]) -> u64 {
-    fields.into_iter().rev().fold(0, |word, (value, width)| word << width | value)
+#[derive(Clone, Copy)]
+#[allow(clippy::large_enum_variant, reason = "they are read one at a time")]
+pub(crate) enum Record {
+    Clock(ClockRecord),
+    Pool(PoolRecord),
+    Agent(AgentRecord),
+    Row(SavedRow),
+    Event(EventRecord),
+    Next(NextRecord),
+    FollowUp(FollowUpRecord),
 }
 
-fn unpack<const N: usize>(mut word: u64, widths: [u32; N]) -> [u64; N] {
-    widths.map(|width| {
-        let value = word & !(u64::MAX << width);
-        word >>= width;
-        value
-    })
-}
-
-pub(super) fn rules_to_words(rules: &PoolRules) -> [u64; RULE_WORDS] {
-    let (meter, steal, shove) = (rules.pressure, rules.steal, rules.shove);
-    let present = [rules.locked_lease.is_some(), rules.reissue.is_some(), meter.is_some(), steal.is_some()];
-    let meter = meter.unwrap_or(Pressure { high: 0, low: 0, decay: Span::ZERO });
-    let steal = steal.unwrap_or(Steal { margin: 0, after: Span::ZERO });
-    let supply = pack([
-        (rules.slots.bits().into(), 32),
-        (rules.capacity.into(), 16),
-        (rules.lane.0.into(), 4),
-        (rules.supports.map_or(0, |lane| u64::from(lane.0) + 1), 4),
-        (rules.grant as u64, 2),
-        (rules.order as u64, 2),
-        (pack(present.map(|is| (is.into(), 1))), 4),
-    ]);
-    let LookAhead { waiters, passes } = rules.look_ahead;
-    let counts = pack([(waiters.into(), 16), (passes.into(), 16), (meter.high.into(), 16), (meter.low.into(), 16)]);
-    let margins = pack([(steal.margin.into(), 32), (shove.within.into(), 32)]);
-    let [locked, reissue] = [rules.locked_lease, rules.reissue].map(Option::unwrap_or_default);
-    let spans =
-        [rules.lease, locked, rules.pickup, reissue, rules.refill, meter.decay, steal.after, shove.after, shove.rest];
-    let gaps = rules.gaps.all().into_iter().flat_map(|gap| [gap.min, gap.max]);
-    let mut words = [supply, counts, margins].into_iter().chain(spans.into_iter().chain(gaps).map(|span| span.0));
-    core::array::from_fn(|_| words.next().unwrap_or(0))
-}
-
-pub(super) fn rules_from_words(words: &[u64; RULE_WORDS]) -> Option<PoolRules> {
-    let [supply, counts, margins, times @ ..] = *words;
-    let [lease, locked, pickup, reissue, refill, decay, safe_for, after, rest, gaps @ ..] = times.map(Span);
-    let [slots, capacity, lane, supports, grant, order, present] = unpack(supply, [32, 16, 4, 4, 2, 2, 4]);
-    let [has_locked, has_reissue, has_meter, has_steal] = unpack(present, [1; 4]).map(|bit| bit != 0);
-    let [waiters, passes, high, low] = unpack(counts, [16; 4]).map(|count| count as u16);
-    let [margin, within] = unpack(margins, [32; 2]).map(|margin| margin as u32);
-    let [grant_gap, release, revoke, removal, expiry] = gaps.as_chunks().0 else { return None };
-    let [grant_gap, release, revoke, removal, expiry] =
-        [grant_gap, release, revoke, removal, expiry].map(|&[min, max]| Delay { min, max });
-    Some(PoolRules {
-        capacity: capacity as u16,
-        slots: Slots::from_bits_retain(slots as u32),
-        lane: Lane(lane as u8),
-        grant: *[Grant::AtTick, Grant::SpotOrQueue, Grant::SpotOrRefuse].get(grant as usize)?,
-        order: *[Order::Fair, Order::FirstCome, Order::StrictPriority].get(order as usize)?,
-        look_ahead: LookAhead { waiters, passes: passes.try_into().ok()? },
-        lease,
-        locked_lease: has_locked.then_some(locked),
-        pickup,
-        reissue: has_reissue.then_some(reissue),
-        gaps: Gaps { grant: grant_gap, release, revoke, removal, expiry },
-        refill,
-        pressure: has_meter.then_some(Pressure { high, low, decay }),
-        steal: has_steal.then_some(Steal { margin, after: safe_for }),
-        shove: Shove { within, after, rest },
-        supports: supports.checked_sub(1).map(|lane| Lane(lane as u8)),
-    })
+impl Record {
+    #[inline(always)]
+    pub(super) fn read(head: u64, reader: &mut Reader<'_>) -> Option<Self> {
+        Some(match head as u8 {
+            ClockRecord::KIND => Self::Clock(Kind::read(head, reader)?),
+            PoolRecord::KIND => Self::Pool(Kind::read(head, reader)?),
+            AgentRecord::KIND => Self::Agent(Kind::read(head, reader)?),
+            RowRecord::KIND => Self::Row(SavedRow {
+                row: Kind::read(head, reader)?,
+                claim: Kind::read(reader.next()?, reader)?,
+                known: Kind::read(reader.next()?, reader)?,
+                ask: Kind::read(reader.next()?, reader)?,
+                named_gap: 0,
+            }),
+            EventRecord::KIND => Self::Event(Kind::read(head, reader)?),
+            NextRecord::KIND => Self::Next(Kind::read(head, reader)?),
+            _ => Self::FollowUp(Kind::read(head, reader)?),
+        })
+    }
 }

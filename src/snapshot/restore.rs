@@ -1,161 +1,236 @@
 //! From checked records to an arbiter.
 
-use super::frame::{Reader, SnapshotError};
-use super::record::{AgentRecord, KeepRecord, PoolRecord, Record, RowRecord, pool_flag, row_flag, rules_from_words};
-use super::save::SAVED_TRAITS;
-use crate::state::agent::USUAL_TIER;
-use crate::state::claim::{Claim, ENDED, State};
-use crate::state::heap::Key;
-use crate::state::log::Notice;
-use crate::state::pool::{Detail, GAP, LINE, SHUT, Supply};
-use crate::state::storage::StorageMut;
-use crate::state::sync::ALONE;
-use crate::state::tables::ArbiterIn;
-use crate::types::handle::Agent;
-use crate::types::terms::Terms;
-use crate::types::time::Span;
+use super::record::{AgentRecord, ClockRecord, EventRecord, PoolRecord, Record, RowRecord, SavedRow};
+use super::{Records, rules};
+use crate::api::ask::Stamp;
+use crate::api::handle::{Agent, Lane, Pool};
+use crate::api::rules::Scope;
+use crate::api::status::End;
+use crate::api::time::Span;
+use crate::calls::publish::summary_of;
+use crate::clock::Clock;
+use crate::fight::Fight;
+use crate::pools::{Kind, Losses, Tally, Traits};
+use crate::rows::claim::{BARRED, Claim, ENDED, FollowUp, State};
+use crate::rows::lives::Serials;
+use crate::rows::record::{Facts, Report, Summary};
+use crate::rules::lease;
+use crate::rules::offer::Run;
+use crate::rules::shove::Closeness;
+use crate::store::storage::StorageMut;
+use crate::store::sync::ALONE;
+use crate::tick::file;
+use crate::tick::remove::for_subtree;
 
-fn saved_key(row: usize, tier: u64, time: u64, serial: u64) -> Key {
-    Key { tier: tier as u32 ^ USUAL_TIER, time, serial, id: row as u32 }
+pub(crate) fn load(f: &mut Fight<impl StorageMut>, records: Records<'_>) {
+    f.clear();
+    let opening = records.clone().flatten().take_while(|record| matches!(record, Record::Clock(_) | Record::Pool(_)));
+    let pools = opening.clone().filter_map(|record| if let Record::Pool(pool) = record { Some(pool) } else { None });
+    opening.for_each(|record| match record {
+        Record::Clock(record) => clock(f, &record),
+        Record::Pool(record) => pool(f, &record),
+        _ => {}
+    });
+    // A parent may come after its child, so the trees are built once all pools are in.
+    pools.clone().for_each(|pool| f.pools.attach(pool.id.into(), pool.parent.checked_sub(1).map(usize::from)));
+    pools.clone().filter(|pool| pool.parent == 0).for_each(|root| for_subtree(f, root.id.into(), apply_rules));
+    for record in records.flatten() {
+        match record {
+            Record::Clock(_) | Record::Pool(_) => {}
+            Record::Agent(record) => agent(f, &record),
+            Record::Row(record) => _ = row(f, &record),
+            Record::Event(record) => event(f, &record),
+            Record::Next(next) => {
+                f.cooldowns.put_next(next.cooldown.into(), f.rows.at(next.index as usize, Lane(next.lane)))
+            }
+            Record::FollowUp(it) => send_to_back(f, f.rows.at(it.index as usize, Lane(it.lane))),
+        }
+    }
+    pools.for_each(|pool| finish_pool(f, &pool));
 }
 
-impl<S: StorageMut> ArbiterIn<S> {
-    pub(super) fn load_records(&mut self, mut body: Reader<'_>) -> Result<(), SnapshotError> {
-        self.clear();
-        let mut trees_built = false;
-        loop {
-            let record = Record::read(&mut body)?;
-            if !trees_built && !matches!(record, Some(Record::ClockRecord(_) | Record::PoolRecord(_))) {
-                self.build_trees();
-                trees_built = true;
-            }
-            match record {
-                None => return Ok(()),
-                Some(Record::ClockRecord(clock)) => {
-                    let header = &mut *self.header;
-                    (header.now, header.ticks, header.seed) = (clock.now, clock.ticks, clock.seed);
-                    header.generation = clock.generation as u32;
-                }
-                Some(Record::PoolRecord(pool)) => self.load_pool(&pool),
-                Some(Record::AgentRecord(agent)) => self.load_agent(&agent),
-                Some(Record::RowRecord(row)) => self.load_row(&row),
-                Some(Record::KeepRecord(keep)) => self.load_keep(&keep),
-                Some(Record::EventRecord(event)) => {
-                    self.announce(Notice {
-                        agent: Agent::new(event.index as u32, event.generation as u32),
-                        what: event.what,
-                    });
-                }
-            }
+fn clock(f: &mut Fight<impl StorageMut>, record: &ClockRecord) {
+    *f.clock = Clock { now: record.now, seed: record.seed };
+    f.pools.load_generation(record.generation);
+    f.rows.load_serials(Serials { retired: record.retired_turns, first: record.first_serial });
+}
+
+fn pool(f: &mut Fight<impl StorageMut>, record: &PoolRecord) {
+    let (id, mut traits) = (usize::from(record.id), Traits::empty());
+    let kind = match record.kind {
+        0 => Kind::Pool { generation: record.generation },
+        1 => Kind::Cooldown(Scope::Shared),
+        _ => Kind::Cooldown(Scope::Personal),
+    };
+    f.pools.occupy(id, kind, &rules::from_words(&record.rules, record.own_settings).unwrap_or_default());
+    traits.set(Traits::OWNS_SLOTS, record.owns_slots);
+    traits.set(Traits::BYPASSED, record.bypassed);
+    f.pools.load_traits(id, traits);
+    f.pools.set_blocked(id, record.blocked);
+    f.pools.set_line_mark(id, record.has_line);
+    f.pools.load_refill(id, record.refilling, record.refill_at);
+    f.pools.set_shut(id, record.shut_until, f.clock.now);
+    let pacing = f.pools.pacing(id);
+    pacing.opens_at.set(record.opens_at);
+    pacing.named_until.set(record.named_until);
+    pacing.meter.calm_at.set(record.calm_at);
+    f.lapses.runs[id] = Run { count: record.lapse_run, last_at: record.last_lapse };
+    if record.abandoned {
+        f.ties.abandoned.insert::<ALONE>(id);
+    }
+}
+
+fn apply_rules(f: &mut Fight<impl StorageMut>, id: usize) {
+    let rules = *f.pools.rules(id);
+    let rules = f.pools[id].parent().map_or(rules, |parent| rules.following(f.pools.rules(parent)));
+    f.pools.set_rules(id, &rules);
+    f.contests.reset(&f.pools, id);
+}
+
+/// Once all that draws on the pool is in.
+fn finish_pool(f: &mut Fight<impl StorageMut>, record: &PoolRecord) {
+    let losses = Losses { expiries: record.expiries, steals: record.steals, lapsed: record.lapsed };
+    let tally = Tally { peak: record.peak, idle: Span(record.idle), losses, last_turn: record.last_turn };
+    f.pools.load_tally(record.id.into(), tally, f.clock.now);
+    f.pools.refresh(record.id.into(), f.clock.now);
+    // Queries look only at linked pools for what is held.
+    f.lines.link(&f.pools, &f.rows, record.id.into(), None);
+}
+
+#[inline(always)]
+fn agent(f: &mut Fight<impl StorageMut>, record: &AgentRecord) {
+    let index = record.index as usize;
+    f.rows.load_index(index, record.generation);
+    f.rows.of_index(index).for_each(|row| f.rows.set_claim(row, Claim::default().in_state(State::Idle)));
+    f.ties.set(index, record.tie.checked_sub(1).map(usize::from));
+    f.shoves.set_closeness(
+        index,
+        Closeness { to: record.close_to, since: record.close_since, next_shove: record.next_shove },
+    );
+    f.cooldowns.load_agent(index, record.cooldown_lanes, record.cooldowns, record.ready_at);
+}
+
+fn event(f: &mut Fight<impl StorageMut>, record: &EventRecord) {
+    let pool = Pool::new(record.pool.into(), record.pool_generation, Lane(record.lane));
+    f.log.announce(Agent::new(record.index, record.generation), pool, End::from_code(record.end));
+}
+
+fn send_to_back(f: &mut Fight<impl StorageMut>, row: usize) {
+    if f.rows.known(row).follow_up() == FollowUp::Waits {
+        f.lines.set_follow_up(row, false);
+        f.lines.set_follow_up(row, true);
+    }
+}
+
+#[inline(always)]
+fn row(f: &mut Fight<impl StorageMut>, saved: &SavedRow) -> Option<()> {
+    let (record, claim, known) = (&saved.row, saved.claim.claim()?, saved.known.claim()?);
+    let (index, lane) = (record.index as usize, Lane(record.lane));
+    let (row, is_live) = (f.rows.at(index, lane), f.rows.is_live(index));
+    if !is_live {
+        f.rows.load_index(index, 0);
+        f.rows.of_index(index).for_each(|row| f.rows.timers.set(row, 0));
+    }
+    let marked = if record.barred { claim.with(BARRED, true) } else { claim }.with(ENDED, record.ending != 0);
+    f.rows.set_claim(row, if is_live { marked } else { marked.in_state(State::Vacant) });
+    past(f, row, record);
+    if let Some(terms) = saved.ask.terms().filter(|_| claim.is_active() || claim.refusal().is_some()) {
+        let (priority, near, summary) =
+            (saved.ask.priority.cast_signed(), saved.ask.near(), summary_of(&f.pools, &terms));
+        let stamp = Stamp::of(f.rows.agent_in(row), f.pools.handle(claim.pool()), terms.digest);
+        f.rows.store_terms(row, &terms, stamp.with_extras(priority != 0, near.is_some()), summary);
+        f.rows.set_priority(row, priority);
+        f.rows.set_near(row, near.unwrap_or(0));
+        if summary.contains(Summary::NAMES_PERSONAL) {
+            f.cooldowns.note_lane(index, lane);
         }
     }
-
-    fn load_pool(&mut self, record: &PoolRecord) {
-        let (id, now) = (record.id as usize, self.header.now);
-        (self.header.pool_end as usize..id).for_each(|unused| self.free_row(unused));
-        self.header.pool_end = id as u32 + 1;
-        let (pool, detail) = (&mut self.pools[id], &mut self.details[id]);
-        *detail = Detail { rules: rules_from_words(&record.rules).unwrap_or_default(), ..Detail::default() };
-        (pool.generation, pool.parent) = (record.generation as u32, record.parent as u16);
-        (pool.last_grant, pool.idle_clock) = (record.last_grant, record.idle_clock);
-        pool.peak.set(record.peak as u16);
-        SAVED_TRAITS.into_iter().for_each(|(saved, flag)| pool.traits.set(saved, record.flags & flag != 0));
-        (detail.blocked, detail.shut_until) = (record.blocked as u32, record.shut_until);
-        (detail.expiries, detail.steals) = (record.expiries as u32, record.steals as u32);
-        detail.opens_at.set(record.opens_at);
-        detail.calm_at.set(record.calm_at);
-        detail.refilling.set(record.refilling as u16);
-        detail.refill_at.set(record.refill_at);
-        let flags = [
-            (GAP, record.opens_at > now),
-            (SHUT, record.shut_until > now),
-            (LINE, record.flags & pool_flag::LINE != 0),
-        ];
-        // Checking has already added up the tickets.
-        let Supply(drawn) = Supply::of(self.sketches[id].units, self.sketches[id].slots);
-        pool.word.set(flags.into_iter().filter(|&(_, set)| set).fold(drawn, |word, (flag, _)| word | flag));
-        self.stirred().insert::<ALONE>(id);
+    if record.refile {
+        f.rows.note::<ALONE>(row, Summary::REFILE);
     }
-
-    fn saved_row(&self, index: u64, lane: u64) -> usize {
-        lane as usize * self.sizes().agents + index as usize
-    }
-
-    fn load_keep(&mut self, record: &KeepRecord) {
-        let row = self.saved_row(record.index, record.lane);
-        let detail = &mut self.details[record.id as usize];
-        detail.node.key = saved_key(row, record.key_tier, record.key_time, record.key_serial);
-        (detail.kept_since, detail.kept_until) = (record.since, record.until);
-    }
-
-    /// A parent may come after its child, so this waits until all pools are in.
-    fn build_trees(&mut self) {
-        let end = self.header.pool_end as usize;
-        (0..end).for_each(|id| self.attach(id, self.pools[id].parent()));
-        for id in 0..end {
-            if !self.pools[id].is_vacant() {
-                let rules = core::mem::take(&mut self.details[id].rules);
-                self.apply_rules(id, &rules);
-            }
+    let is_known = known.is_active() || known.refusal().is_some();
+    f.rows.record_mut(row).known = if is_known { known } else { known.serial_alone() };
+    if claim.draws() && f.pools.gate(claim.pool()).is_on_the_spot() {
+        f.pools.charge_alone(claim, f.clock.now);
+        if claim.serial() != known.serial() {
+            // A ticket that is in no list must be in its pool's chain.
+            f.rows.set_memo(row, f.pools[claim.pool()].last_granted.update::<ALONE>(|_| row as u32 + 1).into());
         }
     }
+    list(f, row, saved, known);
+    // Taking in a row that is up to date only sets its timer and its bounds.
+    f.rows.changed.insert::<ALONE>(row);
+    Some(())
+}
 
-    #[inline(always)]
-    fn load_agent(&mut self, record: &AgentRecord) {
-        let index = record.index as usize;
-        self.header.agent_end = index as u32 + 1;
-        for row in self.rows_at(index) {
-            self.hot[row].word.set(State::Idle as u64);
-            self.hot[row].generation = record.generation as u32;
-        }
-        let own = &self.personal[index];
-        own.close_to.set(record.close_to as u32);
-        own.close_since.set(record.close_since);
-        own.next_shove.set(record.next_shove);
-        for (at, ((cooldown, timer), ready_at)) in
-            own.cooldowns.iter().zip(&own.ready_at).zip(record.ready_at).enumerate()
-        {
-            cooldown.set((record.cooldowns >> (16 * at)) as u16);
-            timer.set(ready_at);
-        }
+/// All of a row but its claims and its ask.
+#[inline(always)]
+fn past(f: &mut Fight<impl StorageMut>, row: usize, saved: &RowRecord) {
+    let record = f.rows.record_mut(row);
+    (record.turns, record.lapsed, record.longest_wait) = (saved.turns, saved.lapsed, Span(saved.longest_wait));
+    (record.since, record.passed, record.missed) = (saved.since, saved.passed, saved.missed);
+    (record.robbed, record.patience) = (saved.robbed, saved.patience);
+    record.fallbacks.iter().zip(saved.fallbacks).for_each(|(count, saved)| count.set(saved));
+    record.finished_at.set(saved.finished_at);
+    record.fell_back.set(saved.fell_back);
+    for (fact, holds) in [
+        (Facts::SENIOR, saved.senior),
+        (Facts::LAPSED, saved.offer_lapsed),
+        (Facts::FOLLOWED_UP, saved.followed_up),
+        (Facts::OFFER_TIMED, saved.offer_timed),
+        (Facts::OFFER_FELL_BACK, saved.offer_fell_back),
+        (Facts::OFFER_EXCLUSIVE, saved.offer_exclusive),
+        (Facts::OFFER_NAMES_PERSONAL, saved.offer_names_personal),
+        (Facts::OFFER_NAMES_SHARED, saved.offer_cooldowns != [0; 3]),
+    ] {
+        record.facts.set(fact, holds);
     }
+    let entry = f.lines.entry_mut(row);
+    (entry.arrival, entry.last_turn) = (saved.arrival, saved.last_turn);
+    f.rows.set_time(row, saved.time);
+    f.rows.delays(row).barred_until.set(saved.barred_until);
+    if saved.reissue_at != 0 {
+        f.rows.delays(row).reissue_at.set(saved.reissue_at);
+        f.rows.note::<ALONE>(row, Summary::DELAYED);
+    }
+    saved.ending().inspect(|&ending| f.rows.set_ending(row, ending));
+    let (agent_generation, pool_generation) = (saved.report_agent, saved.report_pool);
+    f.rows.set_report(row, saved.report().map(|ending| Report { ending, agent_generation, pool_generation }));
+}
 
-    #[inline(always)]
-    fn load_row(&mut self, record: &RowRecord) {
-        let row = self.saved_row(record.index, record.lane);
-        let (claim, booked) = (Claim(record.claim), Claim(record.booked));
-        self.header.agent_end = record.index as u32 + 1;
-        self.hot[row].word.set(claim.0);
-        if claim.is_active() {
-            self.hot[row].pool_generation.set(self.pools[claim.pool()].generation);
-            self.terms[row].set(&Terms(record.terms));
+/// Puts a known claim where the tick would have it.
+#[inline(always)]
+fn list(f: &mut Fight<impl StorageMut>, row: usize, saved: &SavedRow, known: Claim) {
+    let (record, pool, now) = (&saved.row, known.pool(), f.clock.now);
+    if let Some((_, at)) = known.refusal() {
+        f.lines.add_hungry(at, row);
+    } else if known.is(State::Waiting) {
+        f.rows.remind(row, lease::gives_up_at(&f.rows, row));
+        match record.parked {
+            true => file::park(f, row, record.time, record.parked_on.checked_sub(1).map(usize::from)),
+            false => file::line_up(f, row, pool),
         }
-        let (book, notes) = (&mut self.books[row], &mut self.notes[row]);
-        (book.claim, book.replaced) = (booked, record.flags & row_flag::REPLACED != 0);
-        (book.since, book.last_grant) = (record.since, record.last_grant);
-        (book.passed, book.delayed) = (record.passed as u8, record.reissue_at != 0);
-        self.records[row].longest_wait = Span(record.longest_wait);
-        notes.replaced_generation = record.booked_generation as u32;
-        notes.ending.set(record.ending);
-        notes.report.set(record.report);
-        notes.report_generation.set(record.report_generation as u32);
-        notes.laps.set(record.laps as u16);
-        notes.renewed_at.set(record.renewed_at);
-        self.records[row].finished_at.set(record.finished_at);
-        notes.reissue_at.set(record.reissue_at);
-        notes.barred_until.set(record.barred_until);
-        if booked.is_holding() {
-            self.pools[booked.pool()].holders.push(&mut self.books, row);
-        } else if record.flags & row_flag::PARKED != 0 {
-            self.park(row, record.key_time);
-        } else if booked.is_active() {
-            self.line_up(row, saved_key(row, record.key_tier, record.key_time, record.key_serial));
+    } else if known.draws() {
+        f.lines.add_holder(pool, row);
+        if !f.pools.gate(pool).is_on_the_spot() {
+            f.pools.charge_alone(known, now);
         }
-        // Settling changes nothing for a row that is up to date, unless it is a waiter: that would be filed afresh.
-        if booked.is(State::Waiting) && !claim.has(ENDED) && record.flags & row_flag::CHANGED == 0 {
-            self.arm(row);
-        } else {
-            self.changed().insert::<ALONE>(row);
+        f.pools.pacing(pool).named_until.raise::<ALONE>(Span(saved.named_gap).after(now));
+    }
+    if known.is_ticket() {
+        f.rows.remind(row, 0);
+        if known.follow_up() == FollowUp::Waits {
+            f.lines.set_follow_up(row, true);
+        }
+    } else if known.is(State::Offered) {
+        f.pools.count_offer(known, record.offer_exclusive, true, now);
+        f.lines.set_offer_number(row, record.offer_number, if record.offer_timed { record.offered_at } else { now });
+        if record.offer_timed {
+            f.lines.set_offered_at(row, record.offered_at);
+            f.rows.timers.set(row, record.offer_ends.min(lease::gives_up_at(&f.rows, row)));
+        }
+        for id in record.offer_cooldowns.into_iter().filter_map(|bits| bits.checked_sub(1)) {
+            f.cooldowns.offer(&mut f.pools, id.into(), row, now);
         }
     }
 }

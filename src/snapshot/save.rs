@@ -1,162 +1,209 @@
 //! From an arbiter to records. A field that no longer matters is saved as zero, so equal fights have equal bytes.
 
-use super::frame::Writer;
 use super::record::{
-    AgentRecord, ClockRecord, EventRecord, KeepRecord, PoolRecord, RowRecord, pool_flag, row_flag, rules_to_words,
+    AgentRecord, AskRecord, ClaimRecord, ClockRecord, EventRecord, FollowUpRecord, Kind as _, NextRecord, PoolRecord,
+    RowRecord, SavedRow,
 };
-use crate::state::agent::{Ending, USUAL_TIER};
-use crate::state::claim::{ENDED, PLAIN, State};
-use crate::state::pool::{LINE, Traits};
-use crate::state::storage::Storage;
-use crate::state::tables::ArbiterIn;
-use crate::types::status::End;
-use crate::types::terms::ReadTerms;
-use crate::types::time::Instant;
-
-/// The traits that cannot be derived from a pool's rules.
-pub(super) const SAVED_TRAITS: [(Traits, u64); 5] = [
-    (Traits::SHARED_COOLDOWN, pool_flag::SHARED_COOLDOWN),
-    (Traits::PERSONAL_COOLDOWN, pool_flag::PERSONAL_COOLDOWN),
-    (Traits::OWNS_SLOTS, pool_flag::OWNS_SLOTS),
-    (Traits::BYPASSED, pool_flag::BYPASSED),
-    (Traits::IDLE, pool_flag::IDLE),
-];
+use super::rules;
+use crate::api::rules::Scope;
+use crate::api::status::Event;
+use crate::api::terms::Plain;
+use crate::api::time::Instant;
+use crate::calls::turns;
+use crate::envelope::Writer;
+use crate::fight::Fight;
+use crate::pools::supply::LINE;
+use crate::pools::{Kind, Traits};
+use crate::rows::claim::{ENDED, State};
+use crate::rows::record::{Facts, Summary};
+use crate::store::storage::Storage;
+use crate::tick::offer;
 
 #[inline(always)]
-fn only_if(matters: bool, value: impl Into<u64>) -> u64 {
-    if matters { value.into() } else { 0 }
+fn only_if<T: Default>(matters: bool, value: T) -> T {
+    if matters { value } else { T::default() }
 }
 
-impl<S: Storage> ArbiterIn<S> {
-    pub(super) fn write_records(&self, writer: &mut Writer<'_>) {
-        let header = &*self.header;
-        ClockRecord { now: header.now, ticks: header.ticks, seed: header.seed, generation: header.generation.into() }
-            .write(writer);
-        for id in (0..header.pool_end as usize).filter(|&id| !self.pools[id].is_vacant()) {
-            self.pool_record(id).write(writer);
-        }
-        for index in 0..header.agent_end as usize {
-            if !self.hot[index].claim().is(State::Vacant) {
-                self.agent_record(index).write(writer);
-            }
-            for (lane, row) in self.rows_at(index).enumerate() {
-                if let Some(record) = self.row_record(row) {
-                    RowRecord { index: index as u64, lane: lane as u64, ..record }.write(writer);
-                }
-            }
-        }
-        for notice in self.last_notices() {
-            let (index, generation) = (notice.agent.index().into(), notice.agent.generation().into());
-            EventRecord { index, generation, what: notice.what }.write(writer);
-        }
-        for id in (0..header.pool_end as usize).filter(|&id| self.pools[id].is(Traits::SHARED_COOLDOWN)) {
-            if let Some(record) = self.keep_record(id) {
-                record.write(writer);
-            }
-        }
-    }
+#[inline(always)]
+fn if_ahead(f: &Fight<impl Storage>, at: Instant) -> u64 {
+    only_if(at > f.clock.now, at)
+}
 
-    fn keep_record(&self, id: usize) -> Option<KeepRecord> {
-        let (detail, key, agents) = (&self.details[id], self.details[id].node.key, self.sizes().agents as u64);
-        (detail.kept_until > self.header.now).then_some(KeepRecord {
-            id: id as u64,
-            index: u64::from(key.id) % agents.max(1),
-            lane: u64::from(key.id) / agents.max(1),
-            key_tier: (key.tier ^ USUAL_TIER).into(),
-            key_time: key.time,
-            key_serial: key.serial,
-            since: detail.kept_since,
-            until: detail.kept_until,
-        })
+pub(crate) fn write(f: &Fight<impl Storage>, writer: &mut Writer<'_>) {
+    let (serials, generation) = (f.rows.serials(), f.pools.last_generation());
+    ClockRecord {
+        now: f.clock.now,
+        seed: f.clock.seed,
+        generation,
+        retired_turns: serials.retired,
+        first_serial: serials.first,
     }
-
-    #[inline(always)]
-    fn if_ahead(&self, at: Instant) -> u64 {
-        only_if(at > self.header.now, at)
-    }
-
-    fn pool_record(&self, id: usize) -> PoolRecord {
-        let (pool, detail) = (&self.pools[id], &self.details[id]);
-        let traits = SAVED_TRAITS.into_iter().fold(0, |flags, (saved, flag)| flags | only_if(pool.is(saved), flag));
-        PoolRecord {
-            id: id as u64,
-            generation: pool.generation.into(),
-            parent: pool.parent.into(),
-            flags: traits | only_if(pool.supply().has(LINE), pool_flag::LINE),
-            blocked: detail.blocked.into(),
-            opens_at: self.if_ahead(detail.opens_at.get()),
-            shut_until: self.if_ahead(detail.shut_until),
-            calm_at: self.if_ahead(detail.calm_at.get()),
-            refilling: detail.refilling.get().into(),
-            refill_at: only_if(detail.refilling.get() != 0, detail.refill_at.get()),
-            last_grant: pool.last_grant,
-            peak: pool.peak.get().into(),
-            idle_clock: pool.idle_clock,
-            expiries: detail.expiries.into(),
-            steals: detail.steals.into(),
-            rules: rules_to_words(&detail.rules),
+    .write(writer);
+    (0..f.pools.end()).filter_map(|id| pool(f, id)).for_each(|record| record.write(writer));
+    for index in f.rows.used() {
+        if f.rows.is_live(index) {
+            agent(f, index).write(writer);
         }
+        f.rows.of_index(index).filter(|&at| !is_as_new(f, at)).for_each(|at| row(f, at).write(writer));
     }
-
-    #[inline(always)]
-    fn agent_record(&self, index: usize) -> AgentRecord {
-        let own = &self.personal[index];
-        let ready_at = own.ready_at.each_ref().map(|at| self.if_ahead(at.get()));
-        let running = own.cooldowns.iter().zip(ready_at).map(|(cooldown, at)| only_if(at != 0, cooldown.get()));
-        AgentRecord {
-            index: index as u64,
-            generation: self.hot[index].generation.into(),
-            close_to: own.close_to.get().into(),
-            close_since: only_if(own.close_to.get() != 0, own.close_since.get()),
-            next_shove: self.if_ahead(own.next_shove.get()),
-            cooldowns: running.enumerate().fold(0, |word, (at, cooldown)| word | cooldown << (16 * at)),
-            ready_at,
-        }
+    f.log.events().for_each(|it| event(it).write(writer));
+    let place = |row| (f.rows.index_of(row) as u32, f.rows.lane_of(row).0);
+    for (id, (index, lane)) in (0..f.pools.end()).filter_map(|id| Some((id, place(f.cooldowns.next_for(id)?)))) {
+        NextRecord { cooldown: id as u16, index, lane }.write(writer);
     }
+    let follow_ups = core::iter::successors(f.lines.follow_up_after(None), |&row| f.lines.follow_up_after(Some(row)));
+    follow_ups.map(place).for_each(|(index, lane)| FollowUpRecord { index, lane }.write(writer));
+}
 
-    /// `None` for a row that is as it was when its agent was added or removed.
-    #[inline(always)]
-    fn row_record(&self, row: usize) -> Option<RowRecord> {
-        let (claim, book, notes) = (self.hot[row].claim(), &self.books[row], &self.notes[row]);
-        let finished_at = self.finished_at(row, claim);
-        let ending = if claim.owes_notes() { Ending::from(End::Released).to_bits() } else { notes.ending.get() };
-        let claim = claim.noted();
-        let (booked, key) = (book.claim, book.node.key);
-        let (waiting, lined) = (booked.is(State::Waiting), booked.is(State::Waiting) && !book.parked);
-        let names_pool = claim.is_active() || claim.lost().is_some() || claim.serial() != booked.serial();
-        let claim = if names_pool { claim } else { claim.without_pool() };
-        let kept = [booked.0, book.last_grant, notes.report.get(), finished_at, self.records[row].longest_wait.0];
-        if claim.0 <= State::Idle as u64 && kept.into_iter().all(|field| field == 0) && notes.laps.get() == 0 {
-            return None;
-        }
-        Some(RowRecord {
-            index: 0,
-            lane: 0,
-            claim: claim.0,
-            booked: booked.0,
-            booked_generation: only_if(booked.is_active(), self.booked_agent(row).generation()),
-            since: only_if(booked.is_active(), book.since),
-            last_grant: book.last_grant,
-            key_tier: only_if(lined, key.tier ^ USUAL_TIER),
-            key_time: only_if(waiting, key.time),
-            key_serial: only_if(lined, key.serial),
-            flags: only_if(book.replaced, row_flag::REPLACED)
-                | only_if(book.parked, row_flag::PARKED)
-                | only_if(waiting && self.changed().contains(row), row_flag::CHANGED),
-            passed: only_if(waiting, book.passed),
-            ending: only_if(claim.has(ENDED) && booked.is_active(), ending),
-            report: notes.report.get(),
-            report_generation: only_if(notes.report.get() != 0, notes.report_generation.get()),
-            laps: notes.laps.get().into(),
-            renewed_at: only_if(
-                claim.is_holding() && booked.is_holding() && !claim.has(ENDED) && notes.renewed_at.get() > book.since,
-                notes.renewed_at.get(),
-            ),
-            finished_at,
-            reissue_at: self.if_ahead(notes.reissue_at.get()),
-            barred_until: self.if_ahead(notes.barred_until.get()),
-            longest_wait: self.records[row].longest_wait.0,
-            terms: if claim.is_active() && !claim.has(PLAIN) { self.terms[row].copied().0 } else { Default::default() },
-        })
+fn event(event: Event) -> EventRecord {
+    let (agent, pool, end) = match event {
+        Event::Granted { agent, pool } => (agent, pool, 0),
+        Event::Ended { agent, pool, reason } => (agent, pool, reason as u8),
+    };
+    let (index, generation) = (agent.index(), agent.generation());
+    EventRecord { index, generation, lane: pool.lane().0, pool: pool.index(), pool_generation: pool.generation(), end }
+}
+
+fn pool(f: &Fight<impl Storage>, id: usize) -> Option<PoolRecord> {
+    let (kind, generation) = match f.pools.kind(id)? {
+        Kind::Pool { generation } => (0, generation),
+        Kind::Cooldown(Scope::Shared) => (1, 0),
+        Kind::Cooldown(Scope::Personal) => (2, 0),
+    };
+    let (pool, pacing, run) = (&f.pools[id], f.pools.pacing(id), f.lapses.runs[id]);
+    let (tally, refilling) = (only_if(kind == 0, f.pools.tally(id, f.clock.now)), pacing.refill.units.get());
+    Some(PoolRecord {
+        id: id as u16,
+        kind,
+        generation,
+        parent: pool.parent().map_or(0, |parent| parent as u16 + 1),
+        owns_slots: pool.is(Traits::OWNS_SLOTS),
+        bypassed: pool.is(Traits::BYPASSED),
+        has_line: pool.supply().has(LINE),
+        abandoned: f.ties.abandoned.contains(id),
+        blocked: f.pools.blocked(id),
+        opens_at: if_ahead(f, pacing.opens_at.get()),
+        named_until: if_ahead(f, pacing.named_until.get()),
+        shut_until: if_ahead(f, pacing.shut_until),
+        calm_at: if_ahead(f, pacing.meter.calm_at.get()),
+        refilling,
+        refill_at: only_if(refilling != 0, pacing.refill.next_at.get()),
+        last_turn: tally.last_turn,
+        peak: tally.peak,
+        idle: tally.idle.0,
+        expiries: tally.losses.expiries,
+        steals: tally.losses.steals,
+        lapsed: tally.losses.lapsed,
+        lapse_run: run.count,
+        last_lapse: run.last_at,
+        own_settings: f.pools.rules(id).origins.own,
+        rules: rules::to_words(f.pools.rules(id)),
+    })
+}
+
+#[inline(always)]
+fn agent(f: &Fight<impl Storage>, index: usize) -> AgentRecord {
+    let closeness = f.shoves.closeness(index);
+    let mut record = AgentRecord {
+        index: index as u32,
+        generation: f.rows.agent_in(index).generation(),
+        tie: f.ties.pool_of(index).map_or(0, |pool| pool as u16 + 1),
+        close_to: closeness.to,
+        close_since: only_if(closeness.to != 0, closeness.since),
+        next_shove: if_ahead(f, closeness.next_shove),
+        cooldown_lanes: f.cooldowns.lanes(index),
+        ..AgentRecord::default()
+    };
+    // Which timer a cooldown has makes no difference, so they are saved by cooldown.
+    let mut last = 0;
+    for (cooldown, ready_at) in record.cooldowns.iter_mut().zip(&mut record.ready_at) {
+        let Some(next) = f.cooldowns.timers(index, f.clock.now).filter(|timer| timer.0 > last).min() else { break };
+        (*cooldown, *ready_at, last) = (next.0, next.1, next.0);
+    }
+    record
+}
+
+/// Whether a row is just as a restore leaves one that has no record.
+#[inline(always)]
+fn is_as_new(f: &Fight<impl Storage>, row: usize) -> bool {
+    let (claim, record) = (f.rows.claim(row), f.rows.record(row));
+    let is_unused =
+        record.known == Default::default() && claim.serial() == 0 && record.turns == 0 && record.lapsed == 0;
+    let has_past = record.longest_wait.0 != 0 || record.facts.contains(Facts::SENIOR) || record.patience != 0;
+    is_unused
+        && !has_past
+        && claim.is_just(State::Idle)
+        && claim.lost().is_none()
+        && turns::hungry_at(f, claim).is_none()
+}
+
+#[inline(always)]
+fn row(f: &Fight<impl Storage>, row: usize) -> SavedRow {
+    let (claim, record, summary) = (f.rows.claim(row), f.rows.record(row), f.rows.summary(row));
+    let (known, facts, entry, report) = (record.known, record.facts, f.lines.entry(row), f.rows.report(row));
+    let (hungry, was_hungry) = (turns::hungry_at(f, claim).is_some(), turns::hungry_at(f, known).is_some());
+    let (is_senior, is_offer) = (facts.contains(Facts::SENIOR), known.is(State::Offered));
+    let (is_parked, is_timed) = (f.lines.is_parked(row), facts.contains(Facts::OFFER_TIMED));
+    let has_place = known.is_active() || is_senior;
+    let ending = claim.has(ENDED).then(|| f.rows.ending(row));
+    let is_renewed = known.is_ticket() && ending.is_none() && f.rows.time(row) > record.since;
+    let mut offer_cooldowns = [0; 3];
+    if facts.contains(Facts::OFFER_NAMES_SHARED) {
+        offer_cooldowns.iter_mut().zip(f.cooldowns.promised_to(row)).for_each(|(saved, id)| *saved = id as u16 + 1);
+    }
+    let known_record = ClaimRecord::of(known, was_hungry, false);
+    let (priority, near) =
+        (only_if(claim.is_active(), f.rows.priority(row)), only_if(claim.is_active(), f.rows.near(row)));
+    SavedRow {
+        row: RowRecord {
+            index: f.rows.index_of(row) as u32,
+            lane: f.rows.lane_of(row).0,
+            turns: record.turns,
+            fallbacks: record.fallbacks.each_ref().map(|count| count.get()),
+            lapsed: record.lapsed,
+            longest_wait: record.longest_wait.0,
+            finished_at: f.rows.finished_at(row, f.clock.now),
+            last_turn: entry.last_turn,
+            since: only_if(has_place || claim.lost().is_some(), record.since),
+            arrival: only_if(has_place || was_hungry, entry.arrival),
+            passed: only_if(has_place, record.passed),
+            missed: only_if(has_place, record.missed),
+            robbed: record.robbed,
+            fell_back: record.fell_back.get(),
+            patience: record.patience,
+            senior: is_senior,
+            offer_lapsed: facts.contains(Facts::LAPSED),
+            reissue_at: f.rows.reissue_after(row, f.clock.now).unwrap_or(0),
+            barred: claim.is_barred(),
+            barred_until: if claim.is_barred() { if_ahead(f, f.rows.delays(row).barred_until.get()) } else { 0 },
+            time: if is_renewed || is_parked || hungry { f.rows.time(row) } else { 0 },
+            parked: is_parked,
+            parked_on: only_if(f.lines.is_on_cooldown(row), known.cost().wrapping_add(1)),
+            refile: known.is(State::Waiting) && claim.is(State::Waiting) && summary.contains(Summary::REFILE),
+            followed_up: facts.contains(Facts::FOLLOWED_UP),
+            offer_number: if is_offer { f.lines.offer_number(row, offer::made_at(f, row)) } else { 0 },
+            offer_timed: is_timed,
+            offered_at: if is_timed { offer::made_at(f, row) } else { 0 },
+            offer_ends: if is_timed { f.rows.timers.get(row) } else { 0 },
+            offer_fell_back: facts.contains(Facts::OFFER_FELL_BACK),
+            offer_exclusive: facts.contains(Facts::OFFER_EXCLUSIVE),
+            offer_names_personal: facts.contains(Facts::OFFER_NAMES_PERSONAL),
+            offer_cooldowns,
+            ending: ending.map_or(0, |ending| ending.end as u8),
+            ending_of_ticket: ending.is_some_and(|ending| ending.of_ticket),
+            ending_names_gap: ending.is_some_and(|ending| ending.names_gap),
+            report: report.map_or(0, |report| report.ending.end as u8),
+            report_of_ticket: report.is_some_and(|report| report.ending.of_ticket),
+            report_agent: report.map_or(0, |report| report.agent_generation),
+            report_pool: report.map_or(0, |report| report.pool_generation),
+        },
+        claim: ClaimRecord::of(claim, hungry, report.is_some() || claim.serial() != known.serial()),
+        known: ClaimRecord { cost: only_if(!f.lines.is_on_cooldown(row), known_record.cost), ..known_record },
+        ask: match (claim.is_active() || hungry, summary.contains(Summary::RICH) || !claim.is(State::Waiting)) {
+            (false, _) => AskRecord::default(),
+            (true, true) => AskRecord::of(f.rows.terms(row), priority, near),
+            (true, false) => AskRecord::of(Plain(claim.cost()), priority, near),
+        },
+        named_gap: 0,
     }
 }

@@ -1,91 +1,53 @@
 //! The tick: it takes in the calls, advances the clock, expires what is due, then grants, once.
 
-mod bare;
-mod books;
-mod deadlines;
-mod expiry;
-mod grant;
-mod keep;
-mod ledger;
-mod line;
-mod look_ahead;
+pub(crate) mod agents;
+mod close;
+mod expire;
+pub(crate) mod file;
+mod follow_ups;
+pub(crate) mod offer;
+pub(crate) mod overdue;
 mod prefetch;
+pub(crate) mod remove;
+pub(crate) mod retune;
 mod serve;
 pub(crate) mod steal;
+pub(crate) mod take_in;
+mod turn;
 
-use core::time::Duration;
+use crate::api::time::Span;
+use crate::fight::Fight;
+use crate::store::extent::Extent;
+use crate::store::marks::{Batch, Marks};
+use crate::store::storage::StorageMut;
 
-use crate::state::log::Notice;
-use crate::state::storage::{Storage, StorageMut};
-use crate::state::tables::ArbiterIn;
-use crate::types::status::Event;
-use crate::types::time::{LAST_INSTANT, Span};
-
-/// The most that one tick advances, so that one wild `dt` cannot use the clock up.
-const LONGEST_STEP: Span = Span::millis(30 * 24 * 60 * 60 * 1_000);
-
-impl<S: StorageMut> ArbiterIn<S> {
-    /// Ends a frame that took `dt` of game time, at most 30 days. With zero, time stands still and grants go on.
-    ///
-    /// Calls made since the last tick are stamped with that tick's time. The cost follows what changed or fell due.
-    pub fn tick(&mut self, dt: Duration) {
-        self.take_in();
-        self.time_pickups();
-        self.header.events = 0;
-        self.header.ticks = self.header.ticks.wrapping_add(1);
-        self.header.now = Span::new(dt).min(LONGEST_STEP).after(self.header.now).min(LAST_INSTANT);
-        self.expire();
-        self.serve();
-    }
-
-    /// Takes in the calls made so far, in row order.
-    pub(crate) fn take_in(&mut self) {
-        self.drain(Self::changed, |arbiter, rows| {
-            arbiter.prefetch_changed(rows);
-            for row in rows.iter() {
-                if !arbiter.settle_bare(row) {
-                    arbiter.settle(row);
-                }
-            }
-        });
-    }
+#[inline(always)]
+pub(crate) fn tick(f: &mut Fight<impl StorageMut>, dt: Span) {
+    take_in::calls(f);
+    f.rows.start_frame();
+    f.lines.start_round();
+    f.log.clear_events();
+    let earlier = f.clock.now;
+    f.clock.advance(dt);
+    expire::all(f, earlier);
+    serve::all(f);
+    steal::all(f);
+    remove::abandoned_pools(f);
 }
 
-impl<S: Storage> ArbiterIn<S> {
-    /// What the last tick did: every grant from a line, and every end that an agent did not ask for, once each.
-    ///
-    /// The next tick replaces them. The loop may call `request` and `release`.
-    ///
-    /// ```
-    /// # use combat_tokens::{Agent, Arbiter, Ask, Event, PoolRules};
-    /// # use core::time::Duration;
-    /// # let mut arbiter = Arbiter::<8, 2>::new();
-    /// # let player = arbiter.add_pool(PoolRules::budget(1))?;
-    /// # let grunt = Agent::new(0, 0);
-    /// # arbiter.add_agent(grunt)?;
-    /// let _ = arbiter.request(grunt, Ask::new(player));
-    /// arbiter.tick(Duration::from_millis(16));
-    /// for event in arbiter.events() {
-    ///     if let Event::Granted { agent, pool } = event {
-    ///         assert!(arbiter.request(agent, Ask::new(pool)).is_held());
-    ///     }
-    /// }
-    /// # assert_eq!(arbiter.events().len(), 1);
-    /// # Ok::<(), combat_tokens::Error>(())
-    /// ```
-    #[inline]
-    pub fn events(&self) -> impl ExactSizeIterator<Item = Event> + Clone {
-        self.last_notices().iter().map(|notice| notice.event())
+/// Empties a set of marks in ascending order, a batch at a time.
+#[inline(always)]
+fn drain<S: StorageMut, E: Extent>(
+    f: &mut Fight<S>,
+    marks: impl Fn(&Fight<S>) -> &Marks<S, E>,
+    mut visit: impl FnMut(&mut Fight<S>, &Batch),
+) {
+    if marks(f).is_empty() {
+        return;
     }
-
-    /// The game time that ticks have added up. It stops at 292 years.
-    #[inline]
-    pub fn now(&self) -> Duration {
-        Duration::from_nanos(self.header.now)
-    }
-
-    #[inline(always)]
-    pub(crate) fn last_notices(&self) -> &[Notice] {
-        self.notices.all().get(..self.header.events as usize).unwrap_or_default()
+    let mut batch = Batch::new();
+    while !marks(f).is_empty() {
+        marks(f).take(&mut batch);
+        visit(f, &batch);
     }
 }

@@ -1,132 +1,163 @@
-//! Granting from the lines.
-//!
-//! Each tree is served in line order, leaving out waiters below a closed pool. A waiter is granted, robs someone, is
-//! parked, or is set aside at the pool that blocks it. That pool closes for the rest of the tick once it has set aside
-//! more than its look-ahead allows, or once one of them has been passed too often. So a waiter is passed a bounded
-//! number of times, and nobody starves.
+//! Going through the lines. A waiter whose turn comes gets an offer, or is parked or set aside.
 //!
 //! Only woken trees and linked children are looked at. That must never show: the result is that of looking at every
-//! waiter at every tick. Wherever a second look could end differently, the pool is stirred for the next tick.
+//! waiter at every tick. Wherever a second look could end differently, the pool is marked for the next tick.
+//!
+//! Trees meet only at cooldowns. A tree whose first waiter names one stops, and *contends* with the others by that
+//! waiter's key, or the first tree would win every shared cooldown.
 
-use super::steal::STEALS_IN_A_TICK;
-use crate::claims::block::Block;
-use crate::claims::fit::{Want, no_credit};
-use crate::state::claim::PLAIN;
-use crate::state::heap::{Heap, Key};
-use crate::state::pool::{GAP, LINE, SHUT, Traits};
-use crate::state::storage::StorageMut;
-use crate::state::sync::ALONE;
-use crate::state::tables::ArbiterIn;
-use crate::types::rules::Grant;
-use crate::types::terms::{Plain, ReadTerms};
+use super::{drain, file, follow_ups, offer, overdue, prefetch};
+use crate::api::terms::{Plain, ReadTerms};
+use crate::calls::take;
+use crate::fight::Fight;
+use crate::fit::{self, Block, Fit, Want};
+use crate::lines::entries::Place;
+use crate::pools::Traits;
+use crate::rows::record::Summary;
+use crate::rules::cooldown;
+use crate::store::storage::{Storage, StorageMut};
+use crate::store::sync::ALONE;
 
-impl<S: StorageMut> ArbiterIn<S> {
-    #[inline(always)]
-    pub(super) fn serve(&mut self) {
-        let first_event = self.header.events;
-        // Trees meet only at cooldowns. Waiters that name one are taken in line order across all trees, or the first
-        // tree would win every shared cooldown.
-        let (mut contenders, mut thieves) = (Heap::default(), false);
-        self.drain(Self::woken, |arbiter, roots| {
-            arbiter.prefetch_fronts(roots);
-            for root in roots.iter() {
-                if !arbiter.serve_bare(root) {
-                    thieves |= arbiter.pools[root].is(Traits::THIEVES);
-                    arbiter.pools[root].steals_left = STEALS_IN_A_TICK;
-                    arbiter.serve_tree(root, false, &mut contenders);
+/// Which of a tree's waiters must wait for their turns among the contenders.
+#[derive(Clone, Copy)]
+struct Pace {
+    /// All of them, since a waiter may yet come back from a cooldown's queue, ahead of them.
+    all: bool,
+    /// The first has waited, and its turn has come.
+    has_turn: bool,
+}
+
+#[inline(always)]
+pub(super) fn all(f: &mut Fight<impl StorageMut>) {
+    if f.lines.has_follow_ups() {
+        follow_ups::serve(f);
+    }
+    if !f.lines.woken.is_empty() || f.lines.has_contenders() {
+        lines(f);
+    }
+}
+
+#[inline(never)]
+fn lines(f: &mut Fight<impl StorageMut>) {
+    let pace = Pace { all: f.lines.has_contenders(), has_turn: false };
+    let first_event = f.log.event_count();
+    drain(
+        f,
+        |f| &f.lines.woken,
+        |f, pools| {
+            prefetch::fronts(f, pools);
+            for pool in pools.iter() {
+                f.contests.touch(&f.pools, pool);
+                if f.pools[pool].is_alone() {
+                    tree(f, pool, pace);
+                } else {
+                    f.lines.link(&f.pools, &f.rows, pool, None);
+                    f.lines.gathered.insert::<ALONE>(f.pools[pool].root());
                 }
             }
-        });
-        while let Some(root) = contenders.pop(&mut self.details) {
-            self.serve_tree(root, true, &mut contenders);
-        }
-        if thieves {
-            self.end_what_the_robbed_supported(first_event);
+        },
+    );
+    drain(f, |f| &f.lines.gathered, |f, roots| roots.iter().for_each(|root| tree(f, root, pace)));
+    if f.lines.has_contenders() {
+        contenders(f, pace, first_event);
+    }
+    if f.lines.has_set_aside() {
+        f.lines.end_serving(&f.pools, &mut f.rows);
+    }
+    if f.lines.has_follow_ups() {
+        follow_ups::mark_lines(f);
+    }
+}
+
+#[inline(never)]
+fn contenders(f: &mut Fight<impl StorageMut>, pace: Pace, first_event: usize) {
+    while let Some(id) = f.lines.next_contender() {
+        if f.pools[id].is(Traits::COOLDOWN) {
+            call_back(f, id, pace);
+        } else {
+            tree(f, id, Pace { has_turn: true, ..pace });
         }
     }
+    // Whether a tree had to wait can depend on who happened to be awake, so the offers are put as if none had.
+    f.log.sort_events(first_event, |agent, pool| {
+        let (row, pool) = (f.rows.at(agent.index() as usize, pool.lane()), &f.pools[pool.id()]);
+        (!pool.is_alone(), pool.root(), f.lines.offer_number(row, 0))
+    });
+}
 
-    /// Serves a tree until it is done, or until it must join `contenders` and wait for its turn.
-    #[inline(never)]
-    fn serve_tree(&mut self, root: usize, mut has_turn: bool, contenders: &mut Heap) {
-        while let Some(key) = self.front(root) {
-            let row = key.id as usize;
-            let claim = self.hot[row].claim();
-            if !has_turn && self.terms_of(row, claim).names_cooldown() {
-                return contenders.push(&mut self.details, root, key);
+/// Serves a tree until it is done, or until it must wait for its turn.
+#[inline(never)]
+fn tree(f: &mut Fight<impl StorageMut>, root: usize, mut pace: Pace) {
+    while let Some(row) = f.lines.front(&f.pools, &f.rows, root) {
+        let (known, summary) = (f.rows.known(row), f.rows.summary(row));
+        if !core::mem::take(&mut pace.has_turn) && (pace.all || meets_other_trees(f, row, summary)) {
+            return f.lines.contend(root, offer::key_of(f, row));
+        }
+        let (pool, near) = (known.pool(), f.rows.near(row));
+        let chosen = if summary.contains(Summary::RICH) {
+            choose_rich(f, Want { row, pool, terms: f.rows.terms(row), near })
+        } else {
+            choose(f, Want { row, pool, terms: Plain(known.cost()), near })
+        };
+        match chosen {
+            Ok(fit) => {
+                f.lines.leave(&f.pools, pool, row);
+                offer::make(f, row, fit);
+                if f.lines.has_set_aside() {
+                    f.pools.drawn_on(fit.share).for_each(|id| f.lines.count_offer(&f.pools, id));
+                }
             }
-            let (pool, terms) = (claim.pool(), &self.terms[row]);
-            let chosen = if claim.has(PLAIN) {
-                self.choose(Want { row, pool, terms: Plain(claim.cost()) }, no_credit, false)
-            } else {
-                self.choose(Want { row, pool, terms }, no_credit, false)
-            };
-            match chosen {
-                Ok(share) => self.grant(root, row, share),
-                Err(block) => self.pass_over(root, row, block),
-            }
-            has_turn = false;
+            Err(block) => overdue::pass_over(f, row, pool, block),
         }
-        if self.pools[root].is(Traits::TIDY_UP) {
-            self.tidy_up(root, false);
-        }
-        let root = &self.pools[root];
-        if root.grant == Grant::SpotOrQueue {
-            root.word.update::<ALONE>(|word| if root.lined == 0 { word & !LINE } else { word | LINE });
+        if pool != root {
+            f.lines.link(&f.pools, &f.rows, pool, None);
         }
     }
+    mark_line(f, root);
+}
 
-    /// The first waiter that has no closed pool on its path.
-    #[inline(always)]
-    fn front(&mut self, root: usize) -> Option<Key> {
-        let thieves = self.pools[root].is(Traits::THIEVES);
-        if self.is_closed(root, thieves) {
-            return None;
-        }
-        loop {
-            let key = self.first_key(root)?;
-            if !self.pools[root].is(Traits::HAS_CHILDREN) {
-                return Some(key);
-            }
-            let path = self.path(self.books[key.id as usize].claim.pool());
-            let closed = path.filter(|&id| self.is_closed(id, thieves)).last();
-            let Some((closed, parent)) = closed.and_then(|id| Some((id, self.pools[id].parent()?))) else {
-                return Some(key);
-            };
-            self.set_branch(parent, closed, None);
-            self.rekey(parent);
-        }
+/// Tells claims on the spot whether anyone in the tree is in line.
+#[inline(always)]
+pub(super) fn mark_line(f: &mut Fight<impl StorageMut>, root: usize) {
+    if f.pools.gate(root).is_on_the_spot() {
+        f.pools.set_line_mark(root, f.lines.waiting(root) != 0);
     }
+}
 
-    #[inline(always)]
-    fn is_closed(&self, id: usize, thieves: bool) -> bool {
-        let pool = &self.pools[id];
-        let supply = pool.supply();
-        if pool.is(Traits::BYPASSED) {
-            return supply.has(SHUT);
-        }
-        let full = supply.out() >= pool.capacity || pool.is(Traits::SLOTS) && pool.open_slots & !supply.taken() == 0;
-        full && (!thieves || pool.capacity == 0) || supply.has(GAP | SHUT) || pool.is(Traits::RESERVED)
-    }
+#[inline(always)]
+fn meets_other_trees(f: &Fight<impl Storage>, row: usize, summary: Summary) -> bool {
+    summary.intersects(Summary::NAMES_SHARED | Summary::NAMES_PERSONAL)
+        && (summary.contains(Summary::NAMES_SHARED) || f.cooldowns.spans_lanes(f.rows.index_of(row)))
+}
 
-    /// Deals with a waiter that does not fit.
-    #[inline(never)]
-    fn pass_over(&mut self, root: usize, row: usize, block: Block) {
-        let claim = self.hot[row].claim();
-        if block.is_resting() {
-            self.step_out(row, claim.pool());
-            self.pools[root].lined -= 1;
-            self.keep_cooldowns(row, block.until);
-            self.park(row, block.until);
-            return self.arm(row);
-        }
-        if self.pools[root].is(Traits::THIEVES) && self.steal(root, row, block.at) {
-            return;
-        }
-        if self.terms_of(row, claim).names_cooldown() {
-            // Cooldowns start and end without waking this pool.
-            self.stirred().insert::<ALONE>(block.at);
-        }
-        self.step_out(row, claim.pool());
-        self.set_aside(root, row, block);
+#[inline(always)]
+fn choose(f: &Fight<impl Storage>, want: Want<impl ReadTerms>) -> Result<Fit, Block> {
+    let insists = want.terms.fallbacks() != 0 && take::insists(f, want.row, want.pool);
+    fit::choose(f, want, insists, |share| fit::place(&f.pools, want, share, |id| f.lines.supply(&f.pools, id)))
+}
+
+#[inline(never)]
+fn choose_rich(f: &Fight<impl Storage>, want: Want<impl ReadTerms>) -> Result<Fit, Block> {
+    choose(f, want)
+}
+
+/// Has a shared cooldown contend by the key of the first waiter that is parked on it.
+pub(super) fn contend_for(f: &mut Fight<impl StorageMut>, id: usize) {
+    if let Some(row) = f.lines.first(&f.rows, id) {
+        f.lines.contend(id, offer::key_of(f, row));
     }
+}
+
+/// The turn of the first waiter that is parked on a shared cooldown: if that is free, it goes back in line.
+fn call_back(f: &mut Fight<impl StorageMut>, id: usize, pace: Pace) {
+    let is_free = cooldown::busy_until(&f.pools, &f.lines, id).is_none();
+    let Some(row) = f.lines.first(&f.rows, id).filter(|_| is_free) else { return };
+    debug_assert_eq!(f.lines.place(row), Place::Sorted);
+    let (claim, pool) = (f.rows.claim(row), f.rows.known(row).pool());
+    f.cooldowns.put_next(id, row);
+    file::unfile(f, row);
+    file::file(f, row, claim);
+    f.lines.link(&f.pools, &f.rows, pool, None);
+    tree(f, f.pools[pool].root(), pace);
+    contend_for(f, id);
 }

@@ -5,7 +5,7 @@ use core::time::Duration;
 
 use crate::Span;
 use crate::kit::save::{halves, join_halves};
-use crate::state::sync::{Atomic32, Atomic64, PARALLEL};
+use crate::store::sync::{Atomic32, Atomic64, PARALLEL};
 
 /// Where and when a squad last saw its enemy.
 #[derive(Clone, Copy, Debug, PartialEq)]

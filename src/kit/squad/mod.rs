@@ -11,7 +11,6 @@ use self::memory::Memory;
 pub use self::memory::Sighting;
 pub use self::rules::{Enemy, HalfLifeSlots, Recruit, Split, SquadRules};
 use super::error::KitError;
-use super::keep::renewed;
 use crate::{Agent, ArbiterIn, Ask, Error, Outcome, Pool, Refusal, Status, Storage};
 
 /// An enemy, and the squad's pool of slots against it.
@@ -25,13 +24,15 @@ struct Front {
 struct Member {
     agent: Agent,
     front: Option<Front>,
+    /// The pool against its last enemy, if it was in the middle of a swing there when its enemy changed.
+    finishing: Option<Pool>,
 }
 
 /// A leader and its followers, who share slots and a memory of their enemy. A lone monster is a squad of one.
 ///
 /// A squad takes one row of the pool table for each enemy that its members fight. The pools are the squad's and not the
-/// leader's, so its death changes no lease and no cap. Dropping a squad leaves them behind: [`disband`](Self::disband)
-/// it. A squad knows nothing of others, so the game keeps each agent in one.
+/// leader's, so its death changes no lease and no cap. Members are [tied](ArbiterIn::tie) to them, so they go
+/// with the last member. A squad knows nothing of others, so the game keeps each agent in one.
 ///
 /// ```
 /// use combat_tokens::kit::{Enemy, HalfLifeSlots, Squad, SquadRules};
@@ -52,7 +53,10 @@ struct Member {
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Debug, PartialEq)]
+#[repr(C)]
 pub struct Squad {
+    /// The pool of every member, if they have one and the same: all that a repeated claim reads.
+    common: Pool,
     rules: SquadRules,
     /// In the order of joining, so the leader is first. Those with one enemy have one pool.
     members: ArrayVec<Member, { Self::MAX_SIZE }>,
@@ -64,7 +68,7 @@ impl Clone for Squad {
         // `ArrayVec`'s own clone can reach a panic.
         let mut members = ArrayVec::new();
         let _ = members.try_extend_from_slice(&self.members);
-        Self { rules: self.rules, members, memory: self.memory.clone() }
+        Self { common: self.common, rules: self.rules, members, memory: self.memory.clone() }
     }
 }
 
@@ -82,7 +86,7 @@ impl Squad {
         } else if rules.radius.is_nan() || rules.radius < 0.0 {
             Err(KitError::BadRadius)
         } else {
-            Ok(Self { rules, members: ArrayVec::new(), memory: Memory::default() })
+            Ok(Self { common: Self::ASK.pool(), rules, members: ArrayVec::new(), memory: Memory::default() })
         }
     }
 
@@ -131,19 +135,36 @@ impl Squad {
     /// terms [`switch`](ArbiterIn::switch) the ticket.
     ///
     /// A member with no enemy is [`NotReady`](Refusal::NotReady), and a stranger is an [`Error::UnknownAgent`].
-    #[inline]
+    #[inline(always)]
     pub fn claim(&self, arbiter: &ArbiterIn<impl Storage>, member: Agent, ask: Ask) -> Status {
-        match self.front_of(member).map(|front| arbiter.switch(member, ask.of(front.pool))) {
-            Ok(Status::Held(ticket)) if ticket.bypassed && !self.bypasses_slots() => Status::Held(ticket),
-            Ok(status) => renewed(arbiter, status),
-            Err(refusal) => Status::Refused(refusal),
+        // Only a member's ask can have been stored, so a repeat needs no look at the roster.
+        let ask = ask.renew(true);
+        arbiter.poll(member, ask.of(self.common)).unwrap_or_else(|| self.claim_by_roster(arbiter, member, ask))
+    }
+
+    #[inline(never)]
+    fn claim_by_roster(&self, arbiter: &ArbiterIn<impl Storage>, agent: Agent, ask: Ask) -> Status {
+        let Some(member) = self.member(agent) else { return Status::Refused(Error::UnknownAgent.into()) };
+        let status =
+            member.front.map_or(Status::Refused(Refusal::NotReady), |front| arbiter.switch(agent, ask.of(front.pool)));
+        match (status, member.finishing) {
+            (Status::Refused(Refusal::Locked | Refusal::NotReady), Some(old)) => {
+                arbiter.status(agent, old).ticket().map_or(status, Status::Held)
+            }
+            _ => status,
         }
     }
 
     /// The member's plan has changed: gives its slot back, or leaves the line.
     #[inline]
     pub fn release(&self, arbiter: &ArbiterIn<impl Storage>, member: Agent) -> Outcome {
-        self.front_of(member).map_or_else(Outcome::Refused, |front| arbiter.release(member, front.pool))
+        let Some(&Member { front, finishing, .. }) = self.member(member) else {
+            return Outcome::Refused(Error::UnknownAgent.into());
+        };
+        if finishing.is_some_and(|old| arbiter.release(member, old).is_done()) {
+            return Outcome::Done;
+        }
+        front.map_or(Outcome::Refused(Refusal::NotReady), |front| arbiter.release(member, front.pool))
     }
 
     /// The enemy that the squad's memory is about: that of the first member, from the leader down, who has one.
@@ -196,9 +217,10 @@ impl Squad {
         self.members.iter().find(|member| member.agent == agent)
     }
 
-    #[inline]
-    fn front_of(&self, agent: Agent) -> Result<Front, Refusal> {
-        self.member(agent).ok_or(Error::UnknownAgent)?.front.ok_or(Refusal::NotReady)
+    fn find_common_pool(&mut self) {
+        let mut pools = self.members.iter().map(|member| member.front.map(|front| front.pool));
+        let common = pools.next().flatten().filter(|&first| pools.all(|pool| pool == Some(first)));
+        self.common = common.unwrap_or(Self::ASK.pool());
     }
 
     /// Each member's, so with repeats.

@@ -2,11 +2,13 @@
 //!
 //! Each call does what can fail first, and then goes through `rearrange`, which cannot.
 
+use core::time::Duration;
+
 use super::memory::Memory;
 use super::{Enemy, Front, Member, Recruit, Squad};
 use crate::kit::cap::add_under;
 use crate::kit::error::KitError;
-use crate::{Agent, ArbiterIn, Error, Pool, Span, StorageMut};
+use crate::{Agent, ArbiterIn, Error, Pool, Setting, StorageMut};
 
 impl Squad {
     /// Adds a member, who takes on [the squad's enemy](Self::enemy). The first leads. Joining again changes nothing.
@@ -22,7 +24,7 @@ impl Squad {
         }
         self.update(arbiter);
         let front = self.fronts().next();
-        self.members.try_push(Member { agent, front }).map_err(|_| KitError::SquadFull)?;
+        self.members.try_push(Member { agent, front, finishing: None }).map_err(|_| KitError::SquadFull)?;
         self.update(arbiter);
         Ok(())
     }
@@ -68,7 +70,8 @@ impl Squad {
         self.rearrange(arbiter, |_| None);
     }
 
-    /// Gives every member one enemy, or none. Those whose enemy changes release their slots.
+    /// Gives every member one enemy, or none. Those whose enemy changes release their slots, but a locked ticket stands
+    /// until it is released or unlocked, and counts against the old enemy's cap.
     ///
     /// Enemies belong to members, so an empty squad cannot take one. A new enemy needs a spare row in the pool table, since its pool is added before the old ones are removed.
     pub fn set_enemy(
@@ -138,7 +141,8 @@ impl Squad {
         let (old_enemy, before) = (self.enemy(), self.members.take());
         for new in before.iter().copied().filter_map(change).filter(|new| arbiter.has_agent(new.agent)) {
             let front = new.front.filter(|front| arbiter.parent(front.pool).is_ok());
-            let _ = self.members.try_push(Member { front, ..new });
+            let finishing = new.finishing.filter(|&old| arbiter.status(new.agent, old).is_held());
+            let _ = self.members.try_push(Member { front, finishing, ..new });
         }
         // Before the releases, so that a member who splits the squad has no reissue delay to sit out.
         let mut tuned = None;
@@ -151,20 +155,38 @@ impl Squad {
         if self.members != before {
             self.let_go(arbiter, &before);
         }
+        for member in &self.members {
+            let _ = arbiter.tie(member.agent, member.front.map(|front| front.pool));
+        }
+        self.find_common_pool();
         if self.enemy() != old_enemy {
             self.memory = Memory::starting(arbiter.now().into());
         }
     }
 
     /// Releases the slots and removes the pools that were in use `before`, and are no longer.
-    fn let_go(&self, arbiter: &mut ArbiterIn<impl StorageMut>, before: &[Member]) {
-        let old = || before.iter().filter_map(|member| Some((member.agent, member.front?.pool)));
-        for (agent, pool) in old().filter(|&(agent, pool)| self.pool_of(agent) != Some(pool)) {
-            arbiter.release(agent, pool);
+    fn let_go(&mut self, arbiter: &mut ArbiterIn<impl StorageMut>, before: &[Member]) {
+        for old in before {
+            let pool = old.front.map(|front| front.pool);
+            match self.members.iter_mut().find(|new| new.agent == old.agent) {
+                Some(new) if new.front.map(|front| front.pool) == pool => {}
+                Some(new) if pool.is_some_and(|pool| arbiter.is_locked(old.agent, pool)) => new.finishing = pool,
+                Some(_) => pool.into_iter().for_each(|pool| _ = arbiter.release(old.agent, pool)),
+                None => {
+                    pool.into_iter().chain(old.finishing).for_each(|pool| _ = arbiter.release(old.agent, pool));
+                    let _ = arbiter.tie(old.agent, None);
+                }
+            }
         }
-        for (_, pool) in old().filter(|&(_, pool)| self.fronts().all(|front| front.pool != pool)) {
+        // One in which a swing is being finished has lost its ties, and a tick will remove it afterwards.
+        let is_in_use = |pool| {
+            self.members.iter().any(|it| it.finishing == Some(pool) || it.front.is_some_and(|front| front.pool == pool))
+        };
+        for front in before.iter().filter_map(|member| member.front).filter(|front| !is_in_use(front.pool)) {
+            // Cutting a pool's ties takes a look at every agent, so they are undone first.
+            before.iter().filter(|it| it.front == Some(front)).for_each(|it| _ = arbiter.tie(it.agent, None));
             // It may have gone with its cap, or for an earlier member.
-            let _ = arbiter.remove_pool(pool);
+            let _ = arbiter.remove_pool(front.pool);
         }
     }
 
@@ -174,13 +196,13 @@ impl Squad {
         // With no squadmate to take turns with, a member waits only as those who ask the enemy's cap do.
         let reissue = match arbiter.parent(pool)? {
             _ if !lifted && !self.is_lone() => self.rules.pool.reissue,
-            Some(cap) => arbiter.rules(cap)?.reissue,
-            None => Some(Span::ZERO),
+            Some(_) => None,
+            None => Some(Duration::ZERO.into()),
         };
-        let mut rules = arbiter.rules(pool)?;
-        if core::mem::replace(&mut rules.reissue, reissue) != reissue {
-            arbiter.set_rules(pool, rules)?;
+        let rules = arbiter.rules(pool)?;
+        if rules.reissue.filter(|_| rules.is_set(Setting::Reissue)) == reissue {
+            return Ok(());
         }
-        Ok(())
+        arbiter.set_rules(pool, reissue.map_or(rules.unset(Setting::Reissue), |time| rules.reissue(time.into())))
     }
 }

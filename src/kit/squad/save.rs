@@ -2,9 +2,9 @@
 
 use super::memory::Memory;
 use super::{Front, Member, Squad};
-use crate::SnapshotError;
+use crate::envelope::{Reader, Writer};
 use crate::kit::save::{agent_in, agent_word, load, pool_in, saving};
-use crate::snapshot::frame::{Reader, Writer};
+use crate::{Pool, SnapshotError};
 
 impl Squad {
     const TAG: [u8; 4] = *b"CTKS";
@@ -15,7 +15,8 @@ impl Squad {
         self.memory.words().into_iter().for_each(|word| writer.put(word));
         for member in &self.members {
             let (enemy, pool) = member.front.map_or((0, 0), |front| (front.enemy, front.pool.to_bits()));
-            [agent_word(member.agent), enemy, pool].into_iter().for_each(|word| writer.put(word));
+            let finishing = member.finishing.map_or(0, Pool::to_bits);
+            [agent_word(member.agent), enemy, pool, finishing].into_iter().for_each(|word| writer.put(word));
         }
     }
 
@@ -24,11 +25,12 @@ impl Squad {
     /// Rules are not saved, so make the squad with the same ones. More members than its size is
     /// [`Inconsistent`](SnapshotError::Inconsistent). On any error the squad is as it was.
     pub fn restore(&mut self, bytes: &[u8]) -> Result<(), SnapshotError> {
-        *self = load(Self::TAG, bytes, |body| self.read(body))?;
+        *self = load(Self::TAG, bytes, |version, body| self.read(version, body))?;
+        self.find_common_pool();
         Ok(())
     }
 
-    fn read(&self, body: &mut Reader<'_>) -> Option<Self> {
+    fn read(&self, version: u32, body: &mut Reader<'_>) -> Option<Self> {
         let memory = Memory::from_words([body.next()?, body.next()?, body.next()?, body.next()?])?;
         let mut squad = Self { memory, ..Self::new(self.rules).ok()? };
         while let Some(agent) = body.next().map(agent_in) {
@@ -36,11 +38,15 @@ impl Squad {
                 (0, 0) => None,
                 (enemy, pool) => Some(Front { enemy, pool: pool_in(pool)? }),
             };
+            let finishing = match if version == 1 { 0 } else { body.next()? } {
+                0 => None,
+                pool => Some(pool_in(pool)?),
+            };
             let clashes = |new: Front| squad.fronts().any(|old| (old.enemy == new.enemy) != (old.pool == new.pool));
             if squad.member(agent).is_some() || front.is_some_and(clashes) {
                 return None;
             }
-            squad.members.try_push(Member { agent, front }).ok()?;
+            squad.members.try_push(Member { agent, front, finishing }).ok()?;
         }
         let remembers_nobody = squad.enemy().is_none() && squad.last_sighting().is_some();
         (squad.members.len() <= self.rules.size.into() && !remembers_nobody).then_some(squad)

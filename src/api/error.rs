@@ -1,0 +1,87 @@
+//! Bad input.
+
+use core::fmt;
+
+/// What was wrong with a call's input. The call changed nothing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Error {
+    /// The agent's index is not below the arbiter's number of agents.
+    IndexOutOfRange,
+    /// The agent was never added, or was removed or replaced.
+    UnknownAgent,
+    /// There is no such pool, or it was removed.
+    UnknownPool,
+    /// There is no such cooldown.
+    UnknownCooldown,
+    /// The lane is not below the arbiter's number of lanes.
+    UnknownLane,
+    /// A choice costs nothing.
+    ZeroCost,
+    /// A choice accepts none of the pool's slots.
+    NoSuchSlot,
+    /// An ask has more than three fallbacks.
+    TooManyFallbacks,
+    /// A choice names more than three cooldowns.
+    TooManyCooldowns,
+    /// Every row of the pool table holds a pool or a cooldown.
+    PoolTableFull,
+    /// Pools would nest more than eight deep.
+    TooDeep,
+    /// A child sets a `lane`, `grant` or `order` that is not its parent's.
+    DiffersFromParent,
+    /// Two pools on one path would have slots. A ticket holds one slot.
+    SlotsTwice,
+    /// `order`, `look_ahead`, `pickup` or `steal` is set on a pool with no line.
+    NeedsLine,
+    /// A delay's `min` is above its `max`.
+    ReversedRange,
+    /// A pressure meter's `low` is not below its `high`, or its `decay` is zero or over an hour.
+    BadPressure,
+    /// `refill` is set on a pool of slots that has no budget to withhold.
+    NeedsBudget,
+    /// A pool `supports` its own lane.
+    SupportsItself,
+    /// New rules name another lane than the pool's.
+    LaneChanged,
+    /// A bypassed pool would have children.
+    BypassedParent,
+    /// Sizes are outside 1 to 16,777,216 agents, 1 to 65,535 pools and 1 to 8 lanes, or two arbiters' sizes differ.
+    BadSizes,
+    /// The memory is shorter than the layout needs.
+    MemoryTooShort,
+    /// The memory is not aligned as the layout needs.
+    MemoryMisaligned,
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::IndexOutOfRange => "the agent's index is beyond the arbiter's number of agents",
+            Self::UnknownAgent => "the agent was never added, or was removed or replaced",
+            Self::UnknownPool => "there is no such pool, or it was removed",
+            Self::UnknownCooldown => "there is no such cooldown",
+            Self::UnknownLane => "the lane is beyond the arbiter's number of lanes",
+            Self::ZeroCost => "a cost must be at least 1",
+            Self::NoSuchSlot => "the ask accepts none of the pool's slots",
+            Self::TooManyFallbacks => "an ask has at most three fallbacks",
+            Self::TooManyCooldowns => "a choice names at most three cooldowns",
+            Self::PoolTableFull => "the pool table is full",
+            Self::TooDeep => "pools nest at most eight deep",
+            Self::DiffersFromParent => "a child pool's lane, grant and order must be its parent's",
+            Self::SlotsTwice => "only one pool on a path may have slots",
+            Self::NeedsLine => "order, look_ahead, pickup and steal need a pool with a line",
+            Self::ReversedRange => "a delay's min is above its max",
+            Self::BadPressure => "pressure needs low below high, and a decay above zero and at most an hour",
+            Self::NeedsBudget => "refill withholds units, so it needs a capacity",
+            Self::SupportsItself => "a pool cannot support its own lane",
+            Self::LaneChanged => "a live pool cannot change lanes",
+            Self::BypassedParent => "a bypassed pool cannot have children",
+            Self::BadSizes => "sizes must match, within 1 to 16,777,216 agents, 1 to 65,535 pools and 1 to 8 lanes",
+            Self::MemoryTooShort => "the memory is shorter than the layout needs",
+            Self::MemoryMisaligned => "the memory is not aligned as the layout needs",
+        })
+    }
+}
+
+impl core::error::Error for Error {}

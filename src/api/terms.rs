@@ -1,0 +1,180 @@
+//! What an ask wants from its pool, packed into words that a row can store.
+
+use super::handle::Cooldown;
+use super::time::Span;
+
+pub(crate) const CHOICES: usize = 4;
+pub(crate) const COOLDOWNS: usize = 3;
+pub(crate) const ANY_SLOT: u32 = !0;
+const FIRST_CHOICE: usize = 3;
+const FIRST_SLOTS: usize = FIRST_CHOICE + CHOICES;
+
+/// A field of [`Terms`]: its word, its lowest bit and its width. Each is zero by default.
+#[derive(Clone, Copy)]
+pub(crate) struct Field(usize, u32, u32);
+
+pub(crate) const PREFERRED: Field = Field(0, 0, 32);
+/// The highest cost allowed, inverted.
+pub(crate) const CEILING: Field = Field(0, 32, 16);
+pub(crate) const FALLBACKS: Field = Field(0, 48, 2);
+pub(crate) const LEASE: Field = Field(1, 0, 64);
+pub(crate) const GIVE_UP_AFTER: Field = Field(2, 0, 64);
+
+impl Field {
+    /// Four times an odd number of its own, so that a change to one field always changes the digest.
+    #[inline(always)]
+    fn weight(self) -> u64 {
+        mix(1 + self.0 as u64 * 64 + u64::from(self.1)) << 3 | 4
+    }
+}
+
+/// The SplitMix64 finaliser.
+#[inline(always)]
+pub(crate) const fn mix(mut bits: u64) -> u64 {
+    bits = (bits ^ bits >> 30).wrapping_mul(0xBF58_476D_1CE4_E5B9);
+    bits = (bits ^ bits >> 27).wrapping_mul(0x94D0_49BB_1331_11EB);
+    bits ^ bits >> 31
+}
+
+/// Up to three cooldown handles of 16 bits each, from the low end, the last named first.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) struct Cooldowns(pub u64);
+
+impl Cooldowns {
+    #[inline(always)]
+    pub fn is_empty(self) -> bool {
+        self.0 == 0
+    }
+
+    #[inline(always)]
+    pub fn and(self, cooldown: Cooldown) -> Self {
+        Self(self.0 << 16 | u64::from(cooldown.to_bits()))
+    }
+
+    /// The last named first.
+    #[inline(always)]
+    pub fn iter(mut self) -> impl Iterator<Item = Cooldown> + Clone {
+        core::iter::from_fn(move || Cooldown::from_bits(self.0 as u16).inspect(|_| self.0 >>= 16))
+    }
+
+    /// Those that are not among `others`.
+    pub fn without(self, others: Self) -> Self {
+        self.iter().filter(|&own| others.iter().all(|other| other != own)).fold(Self(0), Self::and)
+    }
+}
+
+/// One way to satisfy an ask.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Choice {
+    pub cost: u16,
+    pub slots: u32,
+    pub cooldowns: Cooldowns,
+}
+
+/// The fields above, then each choice's cost and cooldowns, then the choices' slots.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Terms {
+    pub words: [u64; Terms::WORDS],
+    /// The sum of each field times its weight. Its two lowest bits are zero.
+    pub digest: u64,
+}
+
+/// The cost, with its lowest bit flipped; the slots, inverted; and the cooldowns.
+#[inline(always)]
+fn choice_fields(at: usize) -> [Field; 3] {
+    let at = at % CHOICES;
+    let word = FIRST_CHOICE + at;
+    [Field(word, 0, 16), Field(FIRST_SLOTS + at / 2, 32 * (at as u32 % 2), 32), Field(word, 16, 48)]
+}
+
+impl Terms {
+    pub const WORDS: usize = 9;
+    /// One unit, and any slot.
+    pub const PLAIN: Self = Self { words: [0; Self::WORDS], digest: 0 };
+
+    #[inline(always)]
+    pub fn set(&mut self, field: Field, value: u64) {
+        let Field(word, shift, width) = field;
+        let mask = u64::MAX >> (64 - width) << shift;
+        let mut old = 0;
+        // This visits every word, since one index that is not a constant would keep a whole `Ask` out of registers.
+        for (at, each) in self.words.iter_mut().enumerate() {
+            let mask = if at == word { mask } else { 0 };
+            old |= *each & mask;
+            *each = *each & !mask | value << shift & mask;
+        }
+        self.digest = self.digest.wrapping_add(value.wrapping_sub(old >> shift).wrapping_mul(field.weight()));
+    }
+
+    /// The first choice's.
+    #[inline(always)]
+    pub fn set_cost(&mut self, cost: u16) {
+        self.set(choice_fields(0)[0], (cost ^ 1).into());
+    }
+
+    #[inline(always)]
+    pub fn set_choice(&mut self, at: usize, choice: Choice) {
+        let [cost, slots, cooldowns] = choice_fields(at);
+        self.set(cost, (choice.cost ^ 1).into());
+        self.set(slots, (!choice.slots).into());
+        self.set(cooldowns, choice.cooldowns.0);
+    }
+}
+
+/// The terms of an ask with a cost and nothing else.
+#[derive(Clone, Copy)]
+pub(crate) struct Plain(pub u16);
+
+impl ReadTerms for Plain {
+    #[inline(always)]
+    fn word(self, at: usize) -> u64 {
+        if at == FIRST_CHOICE { (self.0 ^ 1).into() } else { 0 }
+    }
+}
+
+impl ReadTerms for &Terms {
+    #[inline(always)]
+    fn word(self, at: usize) -> u64 {
+        self.words.get(at).copied().unwrap_or(0)
+    }
+}
+
+/// Terms read in place, wherever they are. Logic that is generic over this copies nothing, and compiled for [`Plain`] it
+/// leaves out every rule that a plain ask cannot use.
+pub(crate) trait ReadTerms: Copy {
+    fn word(self, at: usize) -> u64;
+
+    #[inline(always)]
+    fn get(self, Field(word, shift, width): Field) -> u64 {
+        self.word(word) >> shift & u64::MAX >> (64 - width)
+    }
+
+    #[inline(always)]
+    fn choice(self, at: usize) -> Choice {
+        let [cost, slots, cooldowns] = choice_fields(at);
+        let cooldowns = Cooldowns(self.get(cooldowns));
+        Choice { cost: self.get(cost) as u16 ^ 1, slots: !(self.get(slots) as u32), cooldowns }
+    }
+
+    #[inline(always)]
+    fn fallbacks(self) -> usize {
+        self.get(FALLBACKS) as usize
+    }
+
+    #[inline(always)]
+    fn choices(self) -> impl Iterator<Item = Choice> + Clone {
+        (0..self.fallbacks() + 1).map(move |at| self.choice(at))
+    }
+
+    /// Whether a choice is within the ask's highest cost. With none that is, the agent is not ready.
+    #[inline(always)]
+    fn allows(self, choice: Choice) -> bool {
+        choice.cost <= !(self.get(CEILING) as u16)
+    }
+
+    /// One of the two time limits, if it is set.
+    #[inline(always)]
+    fn limit(self, field: Field) -> Option<Span> {
+        Some(Span(self.get(field))).filter(|&span| span != Span::ZERO)
+    }
+}

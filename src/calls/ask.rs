@@ -1,0 +1,173 @@
+//! A request or a switch that changes something: which case it is, and joining a line.
+
+use super::publish::{Attempt, Call};
+use super::{end, follow_up, spot, take, turns};
+use crate::api::ask::Ask;
+use crate::api::error::Error;
+use crate::api::handle::Agent;
+use crate::api::status::{End, Refusal, Status};
+use crate::api::terms::ReadTerms;
+use crate::api::time::Span;
+use crate::fight::Fight;
+use crate::fit;
+use crate::pools::Gate;
+use crate::rows::claim::{Claim, ENDED, State, WRITING};
+use crate::rows::record::{Ending, Summary};
+use crate::store::storage::Storage;
+use crate::store::sync::PARALLEL;
+
+/// How long the news of a loss may refuse a request, so that a planner that waits for a yes is not left waiting.
+const NEWS_LASTS: Span = Span::millis(1_000);
+/// An ask that gave up must not rejoin by itself, or a polled bark would play late after all.
+const NEWS_OF_GIVING_UP_LASTS: Span = Span::millis(10_000);
+
+#[inline(never)]
+pub(crate) fn ask(f: &Fight<impl Storage>, agent: Agent, ask: &Ask, switching: bool) -> Status {
+    match attempt(f, agent, ask, switching) {
+        Ok(Some(status)) => status,
+        Err(refusal) => Status::Refused(refusal),
+        Ok(None) => ask_again(f, agent, ask, switching),
+    }
+}
+
+/// In a loop, every step's arithmetic would be hoisted to the start of every call, so the first attempt is apart.
+#[cold]
+#[inline(never)]
+fn ask_again(f: &Fight<impl Storage>, agent: Agent, ask: &Ask, switching: bool) -> Status {
+    loop {
+        if let Some(answer) = attempt(f, agent, ask, switching).transpose() {
+            return answer.unwrap_or_else(Status::Refused);
+        }
+    }
+}
+
+#[inline(always)]
+fn attempt(f: &Fight<impl Storage>, agent: Agent, ask: &Ask, switching: bool) -> Attempt {
+    ask.error.map_or(Ok(()), Err)?;
+    let (row, old) = f.rows.find(agent, ask.pool.lane())?;
+    if old.has(WRITING) {
+        return Err(Refusal::Contended);
+    }
+    let call = Call { agent, ask, row, old, stored: f.rows.stamp(row) };
+    if old.is(State::Idle) {
+        start(f, &call, check(f, &call)?)
+    } else if old.is(State::Offered) && call.has_stored_terms() && old.pool() == ask.pool.id() {
+        Ok(take::as_offered(f, &call))
+    } else {
+        change(f, &call, switching)
+    }
+}
+
+#[inline(always)]
+pub(crate) fn check(f: &Fight<impl Storage>, call: &Call<'_>) -> Result<Gate, Error> {
+    let gate = f.pools.find(call.ask.pool)?;
+    // Stored terms that are a cost alone were good when they were stored, and nothing can spoil them.
+    if !call.has_stored_terms() || f.rows.summary(call.row).contains(Summary::RICH) {
+        check_terms(f, call.ask)?;
+    }
+    Ok(gate)
+}
+
+#[inline(never)]
+fn check_terms(f: &Fight<impl Storage>, ask: &Ask) -> Result<(), Error> {
+    fit::check_terms(&f.pools, ask.pool.id(), &ask.terms)
+}
+
+/// The loss from `pool` that an idle row has yet to hear of, if it is fresh enough to stand in the way of a grant.
+pub(crate) fn fresh_news(f: &Fight<impl Storage>, row: usize, claim: Claim, pool: usize) -> Option<End> {
+    let lasts = |end| if end == End::GaveUp { NEWS_OF_GIVING_UP_LASTS } else { NEWS_LASTS };
+    let is_fresh = |&end: &End| claim.is_barred() || f.clock.now < lasts(end).after(f.rows.record(row).since);
+    claim.lost().filter(|_| claim.pool() == pool).filter(is_fresh)
+}
+
+/// Whether the news of `end` is the whole answer to a request.
+pub(crate) fn news_refuses(claim: Claim, end: End, gate: Gate) -> bool {
+    claim.is_barred() || !gate.has_line() || end == End::GaveUp
+}
+
+/// For a row with no claim.
+#[inline(always)]
+fn start(f: &Fight<impl Storage>, call: &Call<'_>, gate: Gate) -> Attempt {
+    if call.old.has_news_or_bar() { after_loss(f, call, gate) } else { replace(f, call, gate) }
+}
+
+#[inline(never)]
+fn after_loss(f: &Fight<impl Storage>, call: &Call<'_>, gate: Gate) -> Attempt {
+    let Call { row, old, .. } = *call;
+    match fresh_news(f, row, old, call.ask.pool.id()) {
+        Some(end) if news_refuses(old, end, gate) => {
+            if f.rows.swap::<PARALLEL>(row, old, old.idle(None)) {
+                Err(Refusal::Lost(end))
+            } else {
+                Ok(None)
+            }
+        }
+        Some(_) => Ok(join(f, call, gate.is_on_the_spot())),
+        None if old.is_barred() => Err(Refusal::Barred),
+        None => replace(f, call, gate),
+    }
+}
+
+/// For a row that has a claim.
+#[inline(never)]
+fn change(f: &Fight<impl Storage>, call: &Call<'_>, switching: bool) -> Attempt {
+    let old = call.old;
+    let here = old.pool() == call.ask.pool.id() && f.pools.find(call.ask.pool).is_ok();
+    if here && old.is_ticket() {
+        return follow_up::ask_as_holder(f, call, switching);
+    }
+    if here && old.is(State::Waiting) && call.has_stored_terms() {
+        return Ok(call.keep(f).then_some(Status::Waiting { lost: None }));
+    }
+    let gate = check(f, call)?;
+    if here && old.is(State::Offered) {
+        take::on_other_terms(f, call).unwrap_or_else(|| Ok(join(f, call, gate.is_on_the_spot())))
+    } else if !here && !switching {
+        Err(Refusal::Busy)
+    } else if old.is(State::Locked) {
+        Err(Refusal::Locked)
+    } else {
+        replace(f, call, gate)
+    }
+}
+
+/// Makes the ask the row's claim, on the spot or in line.
+#[inline(always)]
+fn replace(f: &Fight<impl Storage>, call: &Call<'_>, gate: Gate) -> Attempt {
+    if gate.is_on_the_spot() { on_the_spot(f, call, gate) } else { Ok(join(f, call, false)) }
+}
+
+#[inline(never)]
+fn on_the_spot(f: &Fight<impl Storage>, call: &Call<'_>, gate: Gate) -> Attempt {
+    let seal = f.pools.seal(call.ask.pool.id());
+    match spot::claim(f, call) {
+        Ok(status) => Ok(status),
+        Err(refused) if gate.has_line() && !call.old.is_ticket() => Ok(join(f, call, refused.block.why.is_block())),
+        Err(refused) if call.old.is(State::Idle) => turns::turn_away(f, call, refused, seal),
+        Err(refused) => Err(refused.block.why.into()),
+    }
+}
+
+/// With `forms_line`, later claims on the spot must wait behind this one.
+#[inline(always)]
+fn join(f: &Fight<impl Storage>, call: &Call<'_>, forms_line: bool) -> Option<Status> {
+    let (old, pool) = (call.old, call.ask.pool.id());
+    let new = old.waiting(pool, call.ask.terms.choice(0).cost);
+    call.publish(f, if old.is_ticket() { new.with(ENDED, true) } else { new }).then_some(())?;
+    if old.draws() {
+        give_up_share(f, call);
+    }
+    if forms_line {
+        f.pools.form_line(f.pools[pool].root());
+    }
+    Some(Status::Waiting { lost: old.lost() })
+}
+
+/// An offer only goes back, and its row is still the same waiter. A ticket ends.
+#[inline(never)]
+fn give_up_share(f: &Fight<impl Storage>, call: &Call<'_>) {
+    if call.old.is_ticket() {
+        end::note_ending(f, call.row, call.old, Ending::of(call.old, End::Switched));
+    }
+    end::give_back::<PARALLEL>(f, call.old, None);
+}

@@ -1,0 +1,80 @@
+//! A holder that asks its own pool: for what it has, or for the next move of a combo.
+
+use super::publish::{Attempt, Call};
+use super::{ask, spot, take};
+use crate::api::status::{Refusal, Status};
+use crate::api::terms::{Cooldowns, LEASE, ReadTerms};
+use crate::fight::Fight;
+use crate::rows::claim::{Claim, FollowUp};
+use crate::store::storage::Storage;
+use crate::store::sync::PARALLEL;
+
+const WAITING: Status = Status::Waiting { lost: None };
+
+pub(crate) fn ask_as_holder(f: &Fight<impl Storage>, call: &Call<'_>, switching: bool) -> Attempt {
+    // Whatever terms are stored from here on, the ticket keeps the lease that it began with.
+    let (mut ask, stored) = (*call.ask, f.rows.terms(call.row));
+    ask.terms.set(LEASE, stored.get(LEASE));
+    let (call, old) = (&Call { ask: &ask, ..*call }, call.old);
+    if old.follow_up() == FollowUp::Waits && call.has_stored_terms() {
+        return Ok(call.keep(f).then_some(WAITING));
+    }
+    if let Some(choice) = covered_choice(old, stored, &ask.terms, switching) {
+        return Ok(call.keep(f).then(|| call.held(f, old.with_choice(choice))));
+    }
+    let gate = ask::check(f, call)?;
+    if !switching {
+        return Err(Refusal::Busy);
+    }
+    if old.follow_up() == FollowUp::TurnedDown {
+        let told = f.rows.swap::<PARALLEL>(call.row, old, old.with_follow_up(FollowUp::Dropped));
+        f.rows.changed.insert::<PARALLEL>(call.row);
+        return if told { Err(Refusal::Full) } else { Ok(None) };
+    }
+    let granted = granted_cooldowns(old, stored);
+    if let Some(share) = take::within(f, call.want(), old, granted) {
+        let new = ask.terms.choice(share.choice()).cooldowns.without(granted);
+        return take::shrink(f, call, old.drawing(share, old.state()), new, new);
+    }
+    if gate.is_on_the_spot() {
+        let won = spot::choose(f, call.want(), old, true).map_err(|refused| refused.block).and_then(|fit| {
+            let ticket = old.drawing(fit.share, old.state());
+            Ok(spot::win(f, call, ticket, true)?.then(|| call.held(f, ticket)))
+        });
+        if won.is_ok() || !gate.has_line() {
+            return won.map_err(|block| block.why.into());
+        }
+    }
+    let waits = call.publish(f, old.with_follow_up(FollowUp::Waits));
+    if waits && gate.is_on_the_spot() {
+        f.pools.form_line(f.pools[old.pool()].root());
+    }
+    Ok(waits.then_some(WAITING))
+}
+
+/// The cooldowns that a ticket started, as far as its row still knows.
+pub(crate) fn granted_cooldowns(held: Claim, stored: impl ReadTerms) -> Cooldowns {
+    if held.follow_up() == FollowUp::None { stored.choice(held.choice()).cooldowns } else { Cooldowns::default() }
+}
+
+/// The choice of `asked` that a ticket is good for as it stands.
+pub(crate) fn covered_choice(
+    held: Claim,
+    stored: impl ReadTerms,
+    asked: impl ReadTerms,
+    switching: bool,
+) -> Option<usize> {
+    let (granted, mut choices) = (stored.choice(held.choice()), 0..asked.fallbacks() + 1);
+    if held.follow_up() != FollowUp::None {
+        // The terms that it was granted on are gone, and the agent may go on asking on them.
+        let accepts = |slots: u32| held.slot().is_none() || slots & held.slot_bit() != 0;
+        return choices
+            .find(|&at| !switching && asked.choice(at).cost <= held.cost() && accepts(asked.choice(at).slots));
+    }
+    let covers = |&at: &usize| {
+        let choice = asked.choice(at);
+        let slot_fits = choice.slots == granted.slots || choice.slots & held.slot_bit() != 0;
+        at <= asked.fallbacks() && choice.cost == granted.cost && choice.cooldowns == granted.cooldowns && slot_fits
+    };
+    Some(held.choice()).filter(covers).or_else(|| choices.find(covers))
+}

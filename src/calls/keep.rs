@@ -1,0 +1,68 @@
+//! Finding the claim that a call names, and the calls that need a ticket: holds, lock, unlock and refresh.
+
+use super::take;
+use crate::api::handle::{Agent, Which};
+use crate::api::status::Refusal;
+use crate::fight::Fight;
+use crate::rows::claim::{Claim, State};
+use crate::store::storage::Storage;
+use crate::store::sync::PARALLEL;
+
+/// Whether `which` names `claim`, which is the live agent's in that lane.
+#[inline(always)]
+pub(crate) fn names(f: &Fight<impl Storage>, agent: Agent, which: Which, claim: Claim) -> bool {
+    let is_on = |pool: crate::Pool| claim.pool() == pool.id() && f.pools.find(pool).is_ok();
+    match which {
+        Which::Lane(_) => claim.is_active(),
+        Which::Pool(pool) => claim.is_active() && is_on(pool),
+        Which::Ticket(it) => it.agent == agent && claim.is_ticket() && claim.serial() == it.serial && is_on(it.pool),
+    }
+}
+
+/// Why `which` names nothing in a row with this claim.
+#[cold]
+pub(crate) fn why_not_found(f: &Fight<impl Storage>, which: Which, claim: Claim) -> Refusal {
+    if let Some(Err(error)) = which.pool().map(|pool| f.pools.find(pool)) {
+        return error.into();
+    }
+    let lost = claim.lost().filter(|_| which.pool().is_none_or(|pool| pool.id() == claim.pool()));
+    lost.map_or(Refusal::NoClaim, Refusal::Lost)
+}
+
+/// The row and the claim that `which` names.
+#[inline(always)]
+pub(crate) fn find(f: &Fight<impl Storage>, agent: Agent, which: Which) -> Result<(usize, Claim), Refusal> {
+    let (row, claim) = f.rows.find(agent, which.lane())?;
+    if names(f, agent, which, claim) { Ok((row, claim)) } else { Err(why_not_found(f, which, claim)) }
+}
+
+#[inline(always)]
+pub(crate) fn holds(f: &Fight<impl Storage>, agent: Agent, which: Which) -> bool {
+    f.rows.find(agent, which.lane()).is_ok_and(|(_, claim)| {
+        claim.draws() && names(f, agent, which, claim) && (claim.is_ticket() || restate(f, agent, which, None).is_ok())
+    })
+}
+
+/// Takes an offer if that is what there is, and puts the ticket in `state` if one is given. Returns its row.
+#[inline(never)]
+pub(crate) fn restate(
+    f: &Fight<impl Storage>,
+    agent: Agent,
+    which: Which,
+    state: Option<State>,
+) -> Result<usize, Refusal> {
+    loop {
+        let (row, old) = find(f, agent, which)?;
+        let swap = |new| f.rows.swap::<PARALLEL>(row, old, new);
+        let swapped = match state {
+            _ if !old.draws() => return Err(Refusal::NoClaim),
+            _ if !old.is_ticket() => take::offer(f, row, old, state.unwrap_or(State::Held), swap).is_some(),
+            Some(state) if !old.is(state) => swap(old.in_state(state)),
+            _ => return Ok(row),
+        };
+        if swapped {
+            f.rows.changed.insert::<PARALLEL>(row);
+            return Ok(row);
+        }
+    }
+}

@@ -1,0 +1,132 @@
+//! Making an ask the row's own: its claim, its terms and its priority.
+
+use super::repeat;
+use crate::api::ask::{Ask, Stamp};
+use crate::api::handle::Agent;
+use crate::api::status::{Refusal, Status};
+use crate::api::terms::{GIVE_UP_AFTER, LEASE, ReadTerms, Terms};
+use crate::fight::Fight;
+use crate::fit::Want;
+use crate::pools::Pools;
+use crate::rows::claim::{Claim, ENDED};
+use crate::rows::record::Summary;
+use crate::rules::cooldown;
+use crate::store::storage::Storage;
+use crate::store::sync::PARALLEL;
+
+/// One attempt's answer. `Ok(None)` is for when another thread changed something first, and means to try again.
+pub(crate) type Attempt = Result<Option<Status>, Refusal>;
+
+/// An ask by a live agent, and its row as one attempt found it.
+#[derive(Clone, Copy)]
+pub(crate) struct Call<'a> {
+    pub agent: Agent,
+    pub ask: &'a Ask,
+    pub row: usize,
+    pub old: Claim,
+    /// The stamp of the row's stored terms.
+    pub stored: Stamp,
+}
+
+impl<'a> Call<'a> {
+    #[inline(always)]
+    pub fn has_stored_terms(&self) -> bool {
+        self.stored.has_terms_of(self.ask.stamp(self.agent))
+    }
+
+    #[inline(always)]
+    pub fn want(&self) -> Want<&'a Terms> {
+        let near = self.ask.has_near().then_some(self.ask.near);
+        Want { row: self.row, pool: self.ask.pool.id(), terms: &self.ask.terms, near }
+    }
+
+    /// Swaps `new` in, with the ask's terms. False if the row changed first.
+    #[inline(always)]
+    pub fn publish(&self, f: &Fight<impl Storage>, new: Claim) -> bool {
+        let stamp = self.ask.stamp(self.agent);
+        if self.stored == stamp {
+            if !f.rows.swap::<PARALLEL>(self.row, self.old, new) {
+                return false;
+            }
+        } else if !self.publish_anew(f, new) {
+            return false;
+        }
+        self.store_extras(f);
+        // A row whose claim has ended since the last tick is marked already.
+        if !self.old.has(ENDED) {
+            f.rows.changed.insert::<PARALLEL>(self.row);
+        }
+        true
+    }
+
+    #[inline(never)]
+    fn publish_anew(&self, f: &Fight<impl Storage>, new: Claim) -> bool {
+        let (row, stamp) = (self.row, self.ask.stamp(self.agent));
+        if self.has_stored_terms() {
+            let swapped = f.rows.swap::<PARALLEL>(row, self.old, new);
+            if swapped {
+                f.rows.restamp(row, self.stored, stamp);
+            }
+            return swapped;
+        }
+        let summary = summary_of(&f.pools, &self.ask.terms);
+        let index = self.agent.index() as usize;
+        if summary.contains(Summary::NAMES_PERSONAL) && f.cooldowns.note_lane(index, self.ask.pool.lane()) {
+            // This lane may now start a timer that a remembered refusal in another took no account of.
+            let turned_away = f.rows.of_index(index).filter(|&row| f.rows.claim(row).refusal().is_some());
+            turned_away.for_each(|row| f.rows.set_memo(row, 0));
+        }
+        f.rows.swap_with_terms(row, self.old, new, &self.ask.terms, stamp, summary)
+    }
+
+    #[inline(always)]
+    fn store_extras(&self, f: &Fight<impl Storage>) {
+        if self.ask.is_scored() || self.stored.is_scored() {
+            f.rows.set_priority(self.row, self.ask.priority);
+        }
+        if self.ask.has_near() {
+            f.rows.set_near(self.row, self.ask.near);
+        }
+    }
+
+    /// For a claim that stays as it is: takes the ask's priority and bearing. False if the row has changed meanwhile, so
+    /// that what was read of its terms may be a mix of two asks.
+    pub fn keep(&self, f: &Fight<impl Storage>) -> bool {
+        if f.rows.claim(self.row) != self.old {
+            return false;
+        }
+        let stamp = self.stored.with_extras(self.ask.is_scored(), self.ask.has_near());
+        if stamp != self.stored {
+            f.rows.restamp(self.row, self.stored, stamp);
+            f.rows.changed.insert::<PARALLEL>(self.row);
+        }
+        if self.ask.is_scored() || self.stored.is_scored() {
+            f.rows.rescore(self.row, self.ask.priority);
+        }
+        self.store_extras(f);
+        true
+    }
+
+    #[inline(always)]
+    pub fn held(&self, f: &Fight<impl Storage>, claim: Claim) -> Status {
+        repeat::renew(f, self.row, claim, self.ask);
+        Status::Held(claim.ticket(self.agent, self.ask.pool))
+    }
+}
+
+/// For terms whose cooldowns have been checked.
+pub(crate) fn summary_of(pools: &Pools<impl Storage>, terms: &Terms) -> Summary {
+    let mut cost_alone = Terms::PLAIN;
+    cost_alone.set_cost(terms.choice(0).cost);
+    let mut summary = Summary::empty();
+    summary.set(Summary::RICH, terms.digest != cost_alone.digest);
+    summary.set(Summary::OWN_LEASE, terms.limit(LEASE).is_some());
+    summary.set(Summary::GIVES_UP, terms.limit(GIVE_UP_AFTER).is_some());
+    summary.set(Summary::NOT_READY, !terms.choices().any(|choice| terms.allows(choice)));
+    for cooldowns in terms.choices().map(|choice| choice.cooldowns) {
+        summary |=
+            if cooldown::shared(pools, cooldowns).next().is_some() { Summary::NAMES_SHARED } else { Summary::empty() };
+        summary |= if cooldown::names_personal(pools, cooldowns) { Summary::NAMES_PERSONAL } else { Summary::empty() };
+    }
+    summary
+}

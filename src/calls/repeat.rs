@@ -1,0 +1,50 @@
+//! Answering an ask that the row has already stored. This is inlined into the game's loop.
+
+use crate::api::ask::Ask;
+use crate::api::handle::Agent;
+use crate::api::status::Status;
+use crate::fight::Fight;
+use crate::pools::Traits;
+use crate::rows::claim::{BYPASSED, Claim, State};
+use crate::store::storage::Storage;
+
+/// The answer, if the ask changes nothing but a priority, a bearing or the time of a renewal.
+#[inline(always)]
+pub(crate) fn answer(f: &Fight<impl Storage>, agent: Agent, ask: &Ask) -> Option<Status> {
+    let row = f.rows.at(agent.index() as usize, ask.pool.lane());
+    let claim = f.rows.claim_stamped(row, ask.stamp(agent))?;
+    if claim.is_just(State::Waiting) {
+        // A racing request may have replaced the terms since. Then this call counts as the earlier of the two.
+        rescore(f, row, ask);
+        if ask.has_near() {
+            f.rows.set_near(row, ask.near);
+        }
+        return Some(Status::Waiting { lost: None });
+    }
+    // The second reading shows that the stamp was this claim's.
+    if claim.is_just_ticket() && f.rows.claim(row) == claim {
+        rescore(f, row, ask);
+        renew(f, row, claim, ask);
+        return Some(Status::Held(claim.ticket(agent, ask.pool)));
+    }
+    let (why, _) = claim.refusal().filter(|_| claim.is_just(State::Idle))?;
+    (f.rows.memo(row) == f.pools.seal(claim.pool())).then(|| {
+        f.rows.set_time(row, f.clock.now);
+        Status::Refused(why.into())
+    })
+}
+
+#[inline(always)]
+fn rescore(f: &Fight<impl Storage>, row: usize, ask: &Ask) {
+    if ask.is_scored() {
+        f.rows.rescore(row, ask.priority);
+    }
+}
+
+/// One store. The row's timer still fires at the old time, and then sees this.
+#[inline(always)]
+pub(crate) fn renew(f: &Fight<impl Storage>, row: usize, claim: Claim, ask: &Ask) {
+    if ask.renew && (!claim.has(BYPASSED) || f.pools[claim.pool()].is(Traits::BYPASSED)) {
+        f.rows.set_time(row, f.clock.now);
+    }
+}

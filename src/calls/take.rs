@@ -1,0 +1,121 @@
+//! Taking an offer, which is when a turn begins, and giving one back.
+
+use super::publish::{Attempt, Call};
+use super::{end, spot};
+use crate::api::status::Status;
+use crate::api::terms::{Cooldowns, ReadTerms};
+use crate::fight::Fight;
+use crate::fit::{self, Want};
+use crate::pools::Traits;
+use crate::rows::claim::{BYPASSED, Claim, State};
+use crate::rows::record::{Facts, Summary};
+use crate::rules::cooldown;
+use crate::store::storage::Storage;
+use crate::store::sync::{ALONE, PARALLEL};
+
+/// Whether the row has made do with a fallback so often that it now waits for its first choice.
+#[inline(always)]
+pub(crate) fn insists(f: &Fight<impl Storage>, row: usize, pool: usize) -> bool {
+    f.rows.record(row).fell_back.get() >= f.pools[pool].bound
+}
+
+/// Counts a new turn's choice.
+#[inline(always)]
+pub(crate) fn count_choice(f: &Fight<impl Storage>, row: usize, ticket: Claim, fell_back: bool) {
+    let record = f.rows.record(row);
+    let fallback = ticket.choice().checked_sub(1).and_then(|at| record.fallbacks.get(at));
+    if let Some(count) = fallback {
+        count.update::<PARALLEL>(|count| count.wrapping_add(1));
+    }
+    record.fell_back.set(if fell_back && fallback.is_some() { record.fell_back.get().saturating_add(1) } else { 0 });
+}
+
+#[inline(always)]
+fn count_offer(f: &Fight<impl Storage>, row: usize, ticket: Claim) {
+    count_choice(f, row, ticket, f.rows.record(row).facts.contains(Facts::OFFER_FELL_BACK));
+}
+
+#[inline(always)]
+fn promised(f: &Fight<impl Storage>, row: usize, offer: Claim) -> Cooldowns {
+    let names_any = f.rows.record(row).facts.intersects(Facts::OFFER_NAMES_SHARED | Facts::OFFER_NAMES_PERSONAL);
+    if names_any { f.rows.terms(row).choice(offer.choice()).cooldowns } else { Cooldowns::default() }
+}
+
+/// Takes an offer on the terms that it was made for, if `swap` gets the ticket into the row.
+#[inline(always)]
+pub(crate) fn offer(
+    f: &Fight<impl Storage>,
+    row: usize,
+    offer: Claim,
+    state: State,
+    swap: impl FnOnce(Claim) -> bool,
+) -> Option<Claim> {
+    let (ticket, cooldowns) = (offer.with_next_serial().in_state(state), promised(f, row, offer));
+    swap(ticket).then_some(())?;
+    // Nobody else can start these until the tick has taken this in.
+    if !cooldowns.is_empty() {
+        f.cooldowns.start::<PARALLEL>(&f.pools, &f.clock, f.ticket(row, ticket), cooldowns);
+    }
+    count_offer(f, row, ticket);
+    Some(ticket)
+}
+
+#[inline(always)]
+pub(crate) fn as_offered(f: &Fight<impl Storage>, call: &Call<'_>) -> Option<Status> {
+    offer(f, call.row, call.old, State::Held, |ticket| call.publish(f, ticket)).map(|ticket| call.held(f, ticket))
+}
+
+/// Takes an offer for the first choice that fits within it. `None` if there is none.
+pub(crate) fn on_other_terms(f: &Fight<impl Storage>, call: &Call<'_>) -> Option<Attempt> {
+    let promised = promised(f, call.row, call.old);
+    let share = within(f, call.want(), call.old, promised)?;
+    let ticket = call.old.drawing(share, State::Held).with_next_serial();
+    let cooldowns = call.ask.terms.choice(share.choice()).cooldowns;
+    let taken = shrink(f, call, ticket, cooldowns, cooldowns.without(promised));
+    Some(taken.inspect(|status| _ = status.inspect(|_| count_offer(f, call.row, ticket))))
+}
+
+/// Swaps in a ticket that draws no more than the row does already.
+pub(crate) fn shrink(
+    f: &Fight<impl Storage>,
+    call: &Call<'_>,
+    ticket: Claim,
+    cooldowns: Cooldowns,
+    unpromised: Cooldowns,
+) -> Attempt {
+    let published = spot::publish_with_cooldowns(f, call, ticket, cooldowns, unpromised)?;
+    Ok(published.then(|| {
+        end::give_back::<PARALLEL>(f, call.old, Some(ticket));
+        call.held(f, ticket)
+    }))
+}
+
+/// The share for the first choice that needs nothing of the pools beyond `held`, which was granted with `granted`.
+pub(crate) fn within(
+    f: &Fight<impl Storage>,
+    want: Want<impl ReadTerms>,
+    held: Claim,
+    granted: Cooldowns,
+) -> Option<Claim> {
+    (0..want.terms.fallbacks() + 1).find_map(|at| {
+        let (share, choice) = (fit::share_for(&f.pools, want, at)?.ok()?, want.terms.choice(at));
+        let needs_slot = f.pools.drawn_on(share).any(|id| f.pools[id].is(Traits::SLOTS));
+        let others = choice.cooldowns.without(granted);
+        let fits = share.cost() <= held.cost()
+            && share.has(BYPASSED) == held.has(BYPASSED)
+            && (!needs_slot || choice.slots & held.slot_bit() != 0)
+            && cooldown::shared(&f.pools, others).next().is_none();
+        fit::cooled(f, want.row, share.with_slot(held.slot()), others).ok().filter(|_| fits)
+    })
+}
+
+/// Puts a row's offer back, if it has one, and the row in its old place. Needs the arbiter to itself.
+pub(crate) fn take_back(f: &Fight<impl Storage>, row: usize) {
+    let offer = f.rows.claim(row);
+    if offer.is(State::Offered) {
+        f.rows.swap::<ALONE>(row, offer, offer.waiting(offer.pool(), f.rows.terms(row).choice(0).cost));
+        end::give_back::<ALONE>(f, offer, None);
+        f.rows.note::<ALONE>(row, Summary::REFILE);
+        f.rows.changed.insert::<ALONE>(row);
+    }
+}

@@ -1,0 +1,105 @@
+//! Taking turns with no line.
+//!
+//! A row that is refused remembers why, and the tick lists it as *hungry* at whatever it lacked. An agent that has had a
+//! turn since then gives way to it. Nothing is held for a hungry row, and it is forgotten soon after it stops asking.
+
+use super::publish::{Attempt, Call};
+use super::spot::Refused;
+use crate::api::terms::ReadTerms;
+use crate::api::time::Span;
+use crate::fight::Fight;
+use crate::fit::{self, Block, Want};
+use crate::pools::Traits;
+use crate::pools::supply::Supply;
+use crate::rows::claim::Claim;
+use crate::rows::record::Summary;
+use crate::rules::cooldown;
+use crate::store::storage::Storage;
+use crate::why::Why;
+
+/// A row stays hungry for this long after a refusal: enough for an agent that asks four times a second.
+pub(crate) const HUNGER_LASTS: Span = Span::millis(250);
+
+/// Where a row with this claim is hungry, if it is.
+#[inline(always)]
+pub(crate) fn hungry_at(f: &Fight<impl Storage>, claim: Claim) -> Option<usize> {
+    let (why, at) = claim.refusal()?;
+    (!why.is_rest() && f.pools[claim.pool()].is(Traits::SHARES_TURNS)).then_some(at)
+}
+
+/// Refuses an idle row, and remembers that. `seal` is from before the pools were looked at.
+#[inline(always)]
+pub(crate) fn turn_away(
+    f: &Fight<impl Storage>,
+    call: &Call<'_>,
+    Refused { block, yielded }: Refused,
+    seal: u64,
+) -> Attempt {
+    let (row, pool) = (call.row, call.ask.pool.id());
+    if block.why != Why::Contended {
+        let new = call.old.turned_away(pool, block.why, block.at);
+        if (new != call.old || call.stored != call.ask.stamp(call.agent)) && !call.publish(f, new) {
+            return Ok(None);
+        }
+        // The tick breaks the seal when one of the agent's own timers ends. It cannot see what others do to a cooldown.
+        let depends_on_others = f.rows.summary(row).contains(Summary::NAMES_SHARED)
+            || f.rows.summary(row).contains(Summary::NAMES_PERSONAL)
+                && f.cooldowns.spans_lanes(call.agent.index() as usize);
+        f.rows.set_memo(row, if yielded || depends_on_others || f.pools.seal(pool) != seal { 0 } else { seal });
+        f.rows.set_time(row, f.clock.now);
+    }
+    Err(block.why.into())
+}
+
+/// `share`, perhaps with another slot, unless it is what a hungry row has waited longer for.
+#[inline(always)]
+pub(crate) fn give_way(
+    f: &Fight<impl Storage>,
+    want: Want<impl ReadTerms>,
+    mut share: Claim,
+    supply: impl Fn(usize) -> Supply,
+) -> Result<Claim, Block> {
+    for id in f.pools.drawn_on(share).filter(|&id| f.lines.first_hungry(id).is_some()) {
+        match owed(f, want.row, id, f.pools[id].open_slots & want.terms.choice(share.choice()).slots) {
+            None => return Err(Block::new(Why::Line, id, share)),
+            Some(slots) if slots & share.slot_bit() != 0 => {
+                let without_them = |at| supply(at).plus(Supply::of(0, if at == id { slots } else { 0 }));
+                let elsewhere = fit::place(&f.pools, want, share.with_slot(None), without_them);
+                share = elsewhere.map_err(|_| Block::new(Why::YieldsSlot, id, share))?;
+            }
+            Some(_) => {}
+        }
+    }
+    let cooldowns = cooldown::shared(&f.pools, want.terms.choice(share.choice()).cooldowns);
+    let owed = cooldowns.filter(|&id| owed(f, want.row, id, 0).is_none()).last();
+    owed.map_or(Ok(share), |id| Err(Block::new(Why::YieldsCooldown, id, share)))
+}
+
+/// The slots of a pool that `row` must leave to others, looking no further once those include `wanted`. `None` if it
+/// must leave the whole pool or cooldown.
+#[inline(never)]
+fn owed(f: &Fight<impl Storage>, row: usize, id: usize, wanted: u32) -> Option<u32> {
+    let has_new_turn = |row| f.rows.claim(row).serial() != f.rows.known(row).serial();
+    let last_turn = if has_new_turn(row) { u64::MAX } else { f.lines.entry(row).last_turn };
+    let is_senior = |&other: &usize| f.lines.entry(other).arrival < last_turn;
+    let mut slots = 0;
+    f.lines.first_hungry(id).filter(is_senior).map_or(Some(0), |_| {
+        for other in f.lines.hungry(id).filter(is_senior).filter(|&other| other != row && !has_new_turn(other)) {
+            let claim = f.rows.claim(other);
+            let Some((why, _)) = claim.refusal().filter(|_| hungry_at(f, claim) == Some(id)) else { continue };
+            if !why.is_for_slot() {
+                return None;
+            }
+            if wanted & !slots != 0 {
+                slots |= slots_wanted(f, Want::of(f, other, claim.pool()));
+            }
+        }
+        Some(slots)
+    })
+}
+
+fn slots_wanted(f: &Fight<impl Storage>, want: Want<impl ReadTerms>) -> u32 {
+    let can_use =
+        |&at: &usize| fit::ready_share(f, want, at).is_some_and(|share| !share.is_err_and(|block| block.why.is_rest()));
+    (0..want.terms.fallbacks() + 1).filter(can_use).fold(0, |slots, at| slots | want.terms.choice(at).slots)
+}

@@ -1,0 +1,163 @@
+//! The envelope that every saved thing travels in: a tag and a version, a length, the body, and a checksum.
+//!
+//! Everything is a little-endian 64-bit word.
+
+use core::fmt;
+
+use xxhash_rust::xxh64::Xxh64;
+
+use crate::store::extent::Sizes;
+
+const VERSION: u32 = 2;
+/// The tag and version, the length, and the checksum.
+const OVERHEAD: usize = 3 * 8;
+
+/// Why a save or a restore failed. A failed restore leaves its target as it was.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum SnapshotError {
+    /// The buffer cannot hold the snapshot.
+    BufferTooShort {
+        /// The snapshot's size in bytes.
+        needed: usize,
+    },
+    /// The bytes do not start as this kind of snapshot does.
+    WrongKind,
+    /// A later release wrote the snapshot, in this format version.
+    NewerVersion(u32),
+    /// The bytes end before the snapshot does.
+    Truncated,
+    /// The bytes go on after the snapshot ends.
+    TrailingBytes,
+    /// The bytes were changed after they were saved.
+    BadChecksum,
+    /// The checksum holds, but the contents describe no possible state.
+    Inconsistent,
+    /// The snapshot does not fit its target.
+    TooLarge {
+        /// The least sizes that would hold it.
+        needed: Sizes,
+    },
+}
+
+impl fmt::Display for SnapshotError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::BufferTooShort { needed } => write!(f, "the snapshot needs a buffer of {needed} bytes"),
+            Self::WrongKind => f.write_str("the bytes are not this kind of snapshot"),
+            Self::NewerVersion(version) => {
+                write!(f, "the snapshot has version {version}; this release reads up to {VERSION}")
+            }
+            Self::Truncated => f.write_str("the snapshot is cut short"),
+            Self::TrailingBytes => f.write_str("there are bytes after the end of the snapshot"),
+            Self::BadChecksum => f.write_str("the snapshot's checksum does not match"),
+            Self::Inconsistent => f.write_str("the snapshot describes no possible state"),
+            Self::TooLarge { needed: Sizes { agents, pools, lanes } } => {
+                write!(f, "the snapshot needs room for {agents} agents, {pools} pools and {lanes} lanes")
+            }
+        }
+    }
+}
+
+impl core::error::Error for SnapshotError {}
+
+/// Takes a body word by word, and counts, hashes and stores it. Words past the end of the buffer are not stored.
+pub(crate) struct Writer<'a> {
+    out: &'a mut [[u8; 8]],
+    words: usize,
+    hash: Xxh64,
+    /// The hash is fed in long pieces.
+    pending: [[u8; 8]; 64],
+    pending_len: usize,
+}
+
+impl Writer<'_> {
+    #[inline(always)]
+    pub fn put(&mut self, word: u64) {
+        self.pending[self.pending_len % 64] = word.to_le_bytes();
+        self.pending_len += 1;
+        if self.pending_len == 64 {
+            self.flush();
+        }
+    }
+
+    #[inline(never)]
+    fn flush(&mut self) {
+        let words = self.pending.get(..core::mem::take(&mut self.pending_len)).unwrap_or_default();
+        self.out.iter_mut().skip(self.words).zip(words).for_each(|(out, word)| *out = *word);
+        self.hash.update(words.as_flattened());
+        self.words += words.len();
+    }
+}
+
+/// Frames what `body` writes, as far as `out` has room. Returns the full size in bytes, and the checksum.
+pub(crate) fn write(tag: [u8; 4], out: &mut [u8], body: impl FnOnce(&mut Writer<'_>)) -> (usize, u64) {
+    let mut writer =
+        Writer { out: out.as_chunks_mut().0, words: 0, hash: Xxh64::new(0), pending: [[0; 8]; 64], pending_len: 0 };
+    writer.put(u64::from(VERSION) << 32 | u64::from(u32::from_le_bytes(tag)));
+    writer.flush();
+    writer.words += 1;
+    body(&mut writer);
+    writer.flush();
+    let checksum = writer.hash.digest();
+    writer.put(checksum);
+    writer.flush();
+    if let Some(length) = writer.out.get_mut(1) {
+        *length = (writer.words as u64 * 8).to_le_bytes();
+    }
+    (writer.words * 8, checksum)
+}
+
+/// [`write`], failing if `out` is too short. Returns the bytes written.
+pub(crate) fn save(tag: [u8; 4], out: &mut [u8], body: impl FnOnce(&mut Writer<'_>)) -> Result<usize, SnapshotError> {
+    let (needed, _) = write(tag, out, body);
+    if needed <= out.len() { Ok(needed) } else { Err(SnapshotError::BufferTooShort { needed }) }
+}
+
+fn checksum(version: u32, first: &[u8; 8], body: &[[u8; 8]]) -> u64 {
+    if version == 1 {
+        let absorb = |hash: u64, word: &[u8; 8]| {
+            (hash.rotate_left(29) ^ u64::from_le_bytes(*word)).wrapping_mul(0x9E37_79B9_7F4A_7C15)
+        };
+        return body.iter().fold(absorb(0, first), absorb);
+    }
+    let mut hash = Xxh64::new(0);
+    hash.update(first);
+    hash.update(body.as_flattened());
+    hash.digest()
+}
+
+/// The words of a checked body.
+#[derive(Clone)]
+pub(crate) struct Reader<'a>(core::slice::Iter<'a, [u8; 8]>);
+
+impl Iterator for Reader<'_> {
+    type Item = u64;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<u64> {
+        self.0.next().copied().map(u64::from_le_bytes)
+    }
+}
+
+/// Checks the envelope, and returns the format version and the body.
+pub(crate) fn open(tag: [u8; 4], bytes: &[u8]) -> Result<(u32, Reader<'_>), SnapshotError> {
+    if bytes.iter().zip(tag).any(|(&byte, expected)| byte != expected) {
+        return Err(SnapshotError::WrongKind);
+    }
+    let [first, length, body @ .., last] = bytes.as_chunks().0 else { return Err(SnapshotError::Truncated) };
+    let (version, length) = ((u64::from_le_bytes(*first) >> 32) as u32, u64::from_le_bytes(*length));
+    if version > VERSION {
+        Err(SnapshotError::NewerVersion(version))
+    } else if length > bytes.len() as u64 {
+        Err(SnapshotError::Truncated)
+    } else if length != (OVERHEAD + 8 * body.len()) as u64 || !bytes.len().is_multiple_of(8) {
+        Err(SnapshotError::TrailingBytes)
+    } else if checksum(version, first, body) != u64::from_le_bytes(*last) {
+        Err(SnapshotError::BadChecksum)
+    } else if version == 0 {
+        Err(SnapshotError::Inconsistent)
+    } else {
+        Ok((version, Reader(body.iter())))
+    }
+}

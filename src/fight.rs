@@ -1,0 +1,93 @@
+//! The parts of an arbiter. Each owns its tables, and code that needs several takes them from here.
+
+use crate::api::handle::Ticket;
+use crate::clock::Clock;
+use crate::lines::Lines;
+use crate::log::{Change, Log};
+use crate::pools::Pools;
+use crate::rows::Rows;
+use crate::rows::claim::Claim;
+use crate::rules::cooldown::Timers;
+use crate::rules::offer::Lapses;
+use crate::rules::shove::Shoves;
+use crate::rules::steal::Contests;
+use crate::rules::tie::Ties;
+use crate::store::extent::{One, Portion, Sizes};
+use crate::store::storage::{Storage, StorageMut};
+use crate::store::table::{Table, tables};
+
+tables! {
+    struct Fight {
+        pub clock: Table<S, Clock, One>,
+        pub rows: Rows<S>,
+        pub pools: Pools<S>,
+        pub lines: Lines<S>,
+        pub log: Log<S>,
+        pub cooldowns: Timers<S>,
+        pub contests: Contests<S>,
+        pub lapses: Lapses<S>,
+        pub shoves: Shoves<S>,
+        pub ties: Ties<S>,
+    }
+}
+
+impl<S: Storage> Fight<S> {
+    #[inline]
+    pub fn sizes(&self) -> Sizes {
+        let agents = self.rows.agent_count();
+        Sizes { agents, pools: self.pools.count(), lanes: self.rows.count() / agents.max(1) }
+    }
+
+    #[inline(always)]
+    pub fn ticket(&self, row: usize, claim: Claim) -> Ticket {
+        claim.ticket(self.rows.agent_in(row), self.pools.handle(claim.pool()))
+    }
+
+    /// The next part from agent index `from` on that this or `other` uses, in each lane, and the index after it.
+    fn next_portions<O: Storage>(
+        &self,
+        other: &Fight<O>,
+        from: usize,
+    ) -> Option<(impl Iterator<Item = Portion> + use<S, O>, usize)> {
+        let run = self.rows.next_run(&other.rows, from)?;
+        let (start, len) = (run.start, run.len());
+        let portion = move |first| {
+            let agents = if first == start { start..start + len } else { 0..0 };
+            Portion { agents, rows: first..first + len, ..Portion::default() }
+        };
+        Some((self.rows.of_index(start).map(portion), run.end))
+    }
+
+    /// What either uses that is no agent's.
+    fn shared_portion(&self, other: &Fight<impl Storage>) -> Portion {
+        let (pools, events) =
+            (self.pools.end().max(other.pools.end()), self.log.event_count().max(other.log.event_count()));
+        Portion { singles: 0..1, pools: 0..pools, events: 0..events, ..Portion::default() }
+    }
+}
+
+impl<S: StorageMut> Fight<S> {
+    #[inline(always)]
+    pub fn record(&mut self, row: usize, pool: usize, change: Change) {
+        self.log.record(self.clock.now, self.rows.agent_in(row), self.pools.handle(pool), change);
+    }
+
+    /// It copies only what one of the two uses. The rest is empty in both.
+    pub fn copy_from(&mut self, source: &Fight<impl Storage>) {
+        let (shared, mut from) = (self.shared_portion(source), 0);
+        while let Some((portions, end)) = self.next_portions(source, from) {
+            portions.for_each(|portion| self.copy_portion(source, &portion));
+            from = end;
+        }
+        self.copy_portion(source, &shared);
+    }
+
+    pub fn clear(&mut self) {
+        let (shared, mut from) = (self.shared_portion(self), 0);
+        while let Some((portions, end)) = self.next_portions(self, from) {
+            portions.for_each(|portion| self.clear_portion(&portion));
+            from = end;
+        }
+        self.clear_portion(&shared);
+    }
+}

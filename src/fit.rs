@@ -1,0 +1,216 @@
+//! Which choice of an ask fits, or what is in its way. Calls, the tick and queries all ask here. It only reads.
+
+use crate::api::error::Error;
+use crate::api::terms::{ANY_SLOT, Choice, Cooldowns, PREFERRED, ReadTerms};
+use crate::api::time::{Instant, NEVER};
+use crate::fight::Fight;
+use crate::pools::supply::{SHUT, Supply};
+use crate::pools::{Pools, Traits};
+use crate::rows::StoredTerms;
+use crate::rows::claim::{BYPASSED, Claim};
+use crate::rules::cooldown;
+use crate::store::marks::ones;
+use crate::store::storage::Storage;
+use crate::why::Why;
+
+/// An agent's ask, once its handles have been checked.
+#[derive(Clone, Copy)]
+pub(crate) struct Want<T> {
+    pub row: usize,
+    pub pool: usize,
+    pub terms: T,
+    pub near: Option<u16>,
+}
+
+impl<'a> Want<&'a StoredTerms> {
+    /// The ask that a row has stored.
+    #[inline(always)]
+    pub fn of(f: &'a Fight<impl Storage>, row: usize, pool: usize) -> Self {
+        Self { row, pool, terms: f.rows.terms(row), near: f.rows.near(row) }
+    }
+}
+
+/// What keeps a choice from being granted.
+#[derive(Clone, Copy)]
+pub(crate) struct Block {
+    pub why: Why,
+    /// The pool or cooldown that is in the way.
+    pub at: usize,
+    /// What the choice would draw, with a slot if it got past the pool that has them.
+    pub share: Claim,
+    /// For a choice that no pool blocks: when it is worth another look.
+    pub until: Instant,
+}
+
+impl Block {
+    #[inline(always)]
+    pub fn new(why: Why, at: usize, share: Claim) -> Self {
+        Self { why, at, share, until: NEVER }
+    }
+
+    /// Whether this speaks for an ask in place of `other`, which is of an earlier choice.
+    fn outranks(self, other: Self, pools: &Pools<impl Storage>) -> bool {
+        if self.why.is_block() != other.why.is_block() {
+            self.why.is_block()
+        } else if !self.why.is_block() {
+            self.until < other.until
+        } else if self.at == other.at {
+            self.why == Why::Full && other.why != Why::Full
+        } else {
+            pools.path(other.at).any(|id| id == self.at)
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Fit {
+    pub share: Claim,
+    /// It is a fallback, and the first choice lacked room or a slot.
+    pub fell_back: bool,
+}
+
+/// The first choice that `place` finds room for. With `insist`, a first choice that is blocked has no fallback.
+#[inline(always)]
+pub(crate) fn choose(
+    f: &Fight<impl Storage>,
+    want: Want<impl ReadTerms>,
+    insist: bool,
+    place: impl Fn(Claim) -> Result<Claim, Block>,
+) -> Result<Fit, Block> {
+    let (mut furthest, mut fell_back) = (None::<Block>, false);
+    for at in 0..want.terms.fallbacks() + 1 {
+        let Some(share) = ready_share(f, want, at) else { continue };
+        let block = match share.and_then(&place) {
+            Ok(share) => return Ok(Fit { share, fell_back }),
+            Err(block) => block,
+        };
+        if at == 0 && insist && block.why.is_block() {
+            return Err(block);
+        }
+        fell_back |= at == 0 && block.why.is_lack();
+        if furthest.is_none_or(|furthest| block.outranks(furthest, &f.pools)) {
+            furthest = Some(block);
+        }
+    }
+    Err(furthest.unwrap_or(Block::new(Why::NotReady, want.pool, Claim::default())))
+}
+
+/// What one choice would draw, if it needs nothing but room. `None` if the ask passes it over.
+#[inline(always)]
+pub(crate) fn ready_share(
+    f: &Fight<impl Storage>,
+    want: Want<impl ReadTerms>,
+    at: usize,
+) -> Option<Result<Claim, Block>> {
+    let cooldowns = want.terms.choice(at).cooldowns;
+    Some(share_for(&f.pools, want, at)?.and_then(|share| cooled(f, want.row, share, cooldowns)))
+}
+
+/// The same, leaving cooldowns out.
+#[inline(always)]
+pub(crate) fn share_for(
+    pools: &Pools<impl Storage>,
+    want: Want<impl ReadTerms>,
+    at: usize,
+) -> Option<Result<Claim, Block>> {
+    let choice = want.terms.choice(at);
+    if !want.terms.allows(choice) {
+        return None;
+    }
+    let bypassed = pools[want.pool].is(Traits::BYPASSED);
+    let mut capacity = u16::MAX;
+    for id in pools.drawn_on(Claim::share(want.pool, 0, 0, bypassed)) {
+        capacity = capacity.min(pools[id].capacity);
+        if pools[id].is(Traits::SLOTS) && pools[id].open_slots & choice.slots == 0 {
+            return Some(Err(Block::new(Why::SlotsBlocked, id, Claim::default())));
+        }
+    }
+    if choice.cost > capacity && want.terms.choices().skip(at + 1).any(|later| want.terms.allows(later)) {
+        return None;
+    }
+    Some(Ok(Claim::share(want.pool, choice.cost.min(capacity).max(1), at, bypassed)))
+}
+
+/// `share`, unless one of `cooldowns` keeps the row from it.
+#[inline(always)]
+pub(crate) fn cooled(f: &Fight<impl Storage>, row: usize, share: Claim, cooldowns: Cooldowns) -> Result<Claim, Block> {
+    if cooldowns.is_empty() {
+        return Ok(share);
+    }
+    let personal =
+        || f.cooldowns.running(&f.pools, &f.rows, row, cooldowns, f.clock.now).map(|it| (Why::OwnCooldown, it));
+    let shared = || cooldown::first_busy(&f.pools, &f.lines, cooldowns).map(|it| (Why::SharedCooldown, it));
+    personal().or_else(shared).map_or(Ok(share), |(why, (at, until))| Err(Block { why, at, share, until }))
+}
+
+/// `share` with its slot, or the lowest pool that it does not fit. `supply` gives each pool's state as the asker meets it.
+#[inline(always)]
+pub(crate) fn place(
+    pools: &Pools<impl Storage>,
+    want: Want<impl ReadTerms>,
+    mut share: Claim,
+    supply: impl Fn(usize) -> Supply,
+) -> Result<Claim, Block> {
+    // A bypass lifts the squad's cap, not the game's order to stand down.
+    if share.has(BYPASSED) && supply(want.pool).has(SHUT) {
+        return Err(Block::new(Why::Shut, want.pool, share));
+    }
+    for id in pools.drawn_on(share) {
+        let (pool, supply, mut placed) = (&pools[id], supply(id), share);
+        if pool.is(Traits::SLOTS) {
+            placed =
+                share.with_slot(Some(pick_slot(pools, id, supply.taken(), want, want.terms.choice(share.choice()))));
+        }
+        pool.admits(supply, pool.portion(placed)).map_err(|why| Block::new(why, id, share))?;
+        share = placed;
+    }
+    Ok(share)
+}
+
+/// The best free slot. With none free it is a taken one, for the pool to refuse.
+#[inline(always)]
+fn pick_slot(pools: &Pools<impl Storage>, id: usize, taken: u32, want: Want<impl ReadTerms>, choice: Choice) -> u8 {
+    let acceptable = pools[id].open_slots & choice.slots;
+    let free = acceptable & !taken;
+    let preferred = free & want.terms.get(PREFERRED) as u32;
+    let best = if preferred != 0 {
+        preferred
+    } else if free != 0 {
+        free
+    } else {
+        acceptable
+    };
+    match want.near {
+        Some(bearing) => nearest(best, pools.rules(id).slots.bits(), bearing),
+        None => best.trailing_zeros() as u8 % 32,
+    }
+}
+
+/// Of `candidates`, the one nearest to `bearing` on the circle of `all`. A tie goes to the lower.
+#[inline(never)]
+fn nearest(candidates: u32, all: u32, bearing: u16) -> u8 {
+    let count = u32::BITS - all.leading_zeros();
+    let (circle, wanted) = (count << 16, u32::from(bearing) * count);
+    let distance = |&slot: &usize| {
+        let apart = ((slot as u32) << 16).abs_diff(wanted);
+        apart.min(circle - apart)
+    };
+    ones(candidates.into()).min_by_key(distance).unwrap_or(0) as u8
+}
+
+/// Refuses terms that could never be granted by `pool` as it is.
+#[inline(always)]
+pub(crate) fn check_terms(pools: &Pools<impl Storage>, pool: usize, terms: impl ReadTerms) -> Result<(), Error> {
+    for choice in terms.choices() {
+        let offers =
+            |id: usize| (pools[id].open_slots & choice.slots != 0) || pools.rules(id).slots.bits() & choice.slots != 0;
+        if choice.cost == 0 {
+            return Err(Error::ZeroCost);
+        } else if !choice.cooldowns.iter().all(|cooldown| pools.is_cooldown(cooldown)) {
+            return Err(Error::UnknownCooldown);
+        } else if choice.slots != ANY_SLOT && !pools.path(pool).any(offers) {
+            return Err(Error::NoSuchSlot);
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,170 @@
+//! What ticks write down: events for the game, and history for whoever debugs it.
+
+use core::time::Duration;
+
+use crate::api::handle::{Agent, Lane, Pool};
+use crate::api::status::{End, Event};
+use crate::api::time::Instant;
+use crate::store::extent::{One, PerEvent};
+use crate::store::storage::{Storage, StorageMut};
+use crate::store::table::{Table, tables};
+
+/// How many transitions the history keeps.
+const HISTORY: usize = 128;
+
+/// An [`Event`] in 14 bytes.
+#[derive(Clone, Copy, Default)]
+#[repr(C, packed(2))]
+struct Notice {
+    /// The agent's index in bits 0..24, the lane in 24..28, and the reason for an end above.
+    who: u32,
+    agent_generation: u32,
+    pool_generation: u32,
+    pool: u16,
+}
+
+impl Notice {
+    #[inline(always)]
+    fn names(self) -> (Agent, Pool) {
+        let pool = Pool::new(self.pool.into(), self.pool_generation, Lane((self.who >> 24 & 15) as u8));
+        (Agent::new(self.who & 0xFF_FFFF, self.agent_generation), pool)
+    }
+
+    #[inline(always)]
+    fn event(self) -> Event {
+        let ((agent, pool), end) = (self.names(), End::from_code((self.who >> 28) as u8));
+        end.map_or(Event::Granted { agent, pool }, |reason| Event::Ended { agent, pool, reason })
+    }
+}
+
+#[derive(Clone, Copy, Default)]
+struct Entry {
+    at: Instant,
+    agent: Agent,
+    pool: u64,
+    change: Change,
+}
+
+#[derive(Default)]
+struct Counts {
+    events: u32,
+    /// How many transitions there have ever been.
+    transitions: u64,
+}
+
+tables! {
+    struct Log {
+        counts: Table<S, Counts, One>,
+        /// The latest transitions, in a ring. In quarters, since `Default` stops at 32.
+        history: Table<S, [[Entry; HISTORY / 4]; 4], One>,
+        /// The last tick's events. A row has at most one, so they always fit.
+        notices: Table<S, Notice, PerEvent>,
+    }
+}
+
+impl<S: Storage> Log<S> {
+    #[inline(always)]
+    pub fn event_count(&self) -> usize {
+        self.counts.events as usize
+    }
+
+    #[inline(always)]
+    pub fn events(&self) -> impl ExactSizeIterator<Item = Event> + Clone {
+        self.notices.all().get(..self.event_count()).unwrap_or_default().iter().map(|notice| notice.event())
+    }
+
+    pub fn event(&self, at: usize) -> Option<Event> {
+        self.notices.all().get(at).map(|notice| notice.event())
+    }
+
+    pub fn history(&self) -> impl DoubleEndedIterator<Item = Transition> + Clone {
+        (self.counts.transitions.saturating_sub(HISTORY as u64)..self.counts.transitions).map(|nth| {
+            let Entry { at, agent, pool, change } = self.history.as_flattened()[nth as usize % HISTORY];
+            Transition { at, agent, pool: Pool::from_bits(pool), change }
+        })
+    }
+}
+
+impl<S: StorageMut> Log<S> {
+    #[inline(always)]
+    pub fn clear_events(&mut self) {
+        self.counts.events = 0;
+    }
+
+    /// Reports an end, or with none a grant.
+    #[inline(always)]
+    pub fn announce(&mut self, agent: Agent, pool: Pool, end: Option<End>) {
+        let at = self.event_count();
+        self.notices[at] = Notice {
+            who: agent.index() | u32::from(pool.lane().0) << 24 | end.map_or(0, |end| end as u32) << 28,
+            agent_generation: agent.generation(),
+            pool_generation: pool.generation(),
+            pool: pool.index(),
+        };
+        self.counts.events += 1;
+    }
+
+    /// Sorts the events from `first` on. It is a Shell sort, since `core`'s sorts can reach a panic.
+    pub fn sort_events<K: Ord>(&mut self, first: usize, key: impl Fn(Agent, Pool) -> K) {
+        let (end, key) = (self.event_count(), |notice: Notice| key(notice.names().0, notice.names().1));
+        let mut gap = end.saturating_sub(first);
+        while gap > 1 {
+            gap = (gap * 5 / 11).max(1);
+            for mut at in first + gap..end {
+                let notice = self.notices[at];
+                while at >= first + gap && key(self.notices[at - gap]) > key(notice) {
+                    self.notices[at] = self.notices[at - gap];
+                    at -= gap;
+                }
+                self.notices[at] = notice;
+            }
+        }
+    }
+
+    #[inline(always)]
+    pub fn record(&mut self, at: Instant, agent: Agent, pool: Pool, change: Change) {
+        let nth = self.counts.transitions;
+        self.history.as_flattened_mut()[nth as usize % HISTORY] = Entry { at, agent, pool: pool.to_bits(), change };
+        self.counts.transitions = nth.wrapping_add(1);
+    }
+}
+
+/// What happened to a claim.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Change {
+    /// It joined the line, moved to another pool's, or went back to its place from an offer.
+    #[default]
+    Joined,
+    /// Its turn began: it took an offer, or was granted on the spot.
+    Granted,
+    /// It was locked.
+    Locked,
+    /// It was unlocked.
+    Unlocked,
+    /// It ended.
+    Ended(End),
+    /// This many tickets were granted on the spot and ended between two ticks. The pool is the last that was asked.
+    BriefTurns(u16),
+    /// The tick made it an offer.
+    Offered,
+}
+
+/// One entry of the [history](crate::ArbiterIn::history).
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Transition {
+    pub(crate) at: Instant,
+    /// Whose claim it was.
+    pub agent: Agent,
+    /// The pool that it asked.
+    pub pool: Pool,
+    /// What happened.
+    pub change: Change,
+}
+
+impl Transition {
+    /// The game time at which it happened.
+    pub fn at(&self) -> Duration {
+        Duration::from_nanos(self.at)
+    }
+}

@@ -1,0 +1,196 @@
+//! Whether a pool can give a share, and charging and refunding the pools on a path.
+//!
+//! A call on the spot draws on each pool, leaf first, before it swaps the claim word, and rolls back if anything fails.
+//! So a pool's count is never below its live tickets, and it cannot overflow.
+
+use super::supply::{GAP, GRANTING, LINE, PENDING, SHUT, Supply};
+use super::{PoolRow, Pools, Traits};
+use crate::api::handle::Ticket;
+use crate::api::time::Instant;
+use crate::clock::Clock;
+use crate::rows::claim::Claim;
+use crate::rows::record::Ending;
+use crate::store::storage::{Storage, StorageMut};
+use crate::store::sync::{ALONE, PARALLEL};
+use crate::why::Why;
+
+/// What `share` draws from a pool on its path that has these traits.
+#[inline(always)]
+pub(crate) fn portion(traits: Traits, share: Claim) -> Supply {
+    Supply::of(share.cost(), if traits.contains(Traits::OWNS_SLOTS) { share.slot_bit() } else { 0 })
+}
+
+impl PoolRow {
+    /// Whether the pool could give `need`, if its state were `supply`.
+    #[inline(always)]
+    pub fn admits(&self, supply: Supply, need: Supply) -> Result<(), Why> {
+        if supply.has(SHUT | GAP | PENDING) {
+            return Err(if supply.has(SHUT) { Why::Shut } else { Why::Gap });
+        }
+        supply.has_room_for(need, self.capacity)?;
+        if supply.has(GRANTING | LINE) {
+            Err(if supply.has(GRANTING) { Why::Contended } else { Why::Line })
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Whether no ask at all could draw on the pool, or pass it by if it is bypassed.
+    #[inline(always)]
+    pub fn admits_nothing(&self, supply: Supply) -> bool {
+        if self.is(Traits::BYPASSED | Traits::SLOTS) {
+            if self.is(Traits::BYPASSED) {
+                return supply.has(SHUT);
+            }
+            if self.open_slots & !supply.taken() == 0 {
+                return true;
+            }
+        }
+        self.admits(supply.ignoring(LINE), Supply::of(1, 0)).is_err()
+    }
+
+    /// What `share` draws from this pool, which is on its path.
+    #[inline(always)]
+    pub fn portion(&self, share: Claim) -> Supply {
+        portion(self.traits, share)
+    }
+
+    /// The flag that keeps other grants out until a new turn's gap has started.
+    #[inline(always)]
+    fn granting_flag(&self, new_turn: bool) -> u64 {
+        if new_turn && self.is(Traits::SPACED) { GRANTING } else { 0 }
+    }
+}
+
+/// What a claim on the spot gives up in exchange.
+#[derive(Clone, Copy)]
+pub(crate) struct Exchange {
+    pub old: Option<Claim>,
+    /// It is a follow-up, so the turn goes on.
+    pub same_turn: bool,
+}
+
+impl<S: Storage> Pools<S> {
+    /// What `share`, if there is one, draws from any pool.
+    #[inline(always)]
+    pub fn overlap(&self, share: Option<Claim>, pool: usize) -> Supply {
+        let drawn = share.filter(|&share| self.drawn_on(share).any(|at| at == pool));
+        drawn.map_or(Supply::NONE, |share| self.rows[pool].portion(share))
+    }
+
+    /// A pool's state as a claim of `cost` on the spot meets it.
+    #[inline(always)]
+    pub fn supply_for(&self, id: usize, supply: Supply, cost: u16, exchange: Exchange) -> Supply {
+        if exchange.old.is_none() {
+            return supply;
+        }
+        let credit = self.overlap(exchange.old, id);
+        let passes_line = if cost <= credit.out() { LINE } else { 0 };
+        supply.less(credit).ignoring(if exchange.same_turn { GAP | PENDING | GRANTING | LINE } else { passes_line })
+    }
+
+    /// On the spot: charges every pool on the path, or none. What the old ticket draws is not charged again.
+    #[inline(always)]
+    pub fn charge(&self, share: Claim, exchange: Exchange) -> Result<(), Why> {
+        for (charged, id) in self.drawn_on(share).enumerate() {
+            let pool = &self.rows[id];
+            let extra = self.extra(share, exchange, id);
+            loop {
+                let supply = pool.supply();
+                if let Err(why) = pool.admits(self.supply_for(id, supply, share.cost(), exchange), pool.portion(share))
+                {
+                    self.roll_back(share, exchange, charged);
+                    return Err(why);
+                }
+                if pool.supply.replace::<PARALLEL>(supply.0, supply.0 + extra.0) {
+                    break;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn extra(&self, share: Claim, exchange: Exchange, id: usize) -> Supply {
+        let pool = &self.rows[id];
+        Supply(pool.portion(share).less(self.overlap(exchange.old, id)).0 + pool.granting_flag(!exchange.same_turn))
+    }
+
+    /// Undoes a charge on the lowest `pools` of the path. It starts no gap.
+    #[cold]
+    pub fn roll_back(&self, share: Claim, exchange: Exchange, pools: usize) {
+        for id in self.drawn_on(share).take(pools) {
+            self.rows[id].supply.subtract::<PARALLEL>(self.extra(share, exchange, id).as_refund());
+        }
+    }
+
+    /// Once a charge on the spot stands for good.
+    #[inline(always)]
+    pub fn raise_peaks(&self, share: Claim) {
+        self.drawn_on(share).for_each(|id| self.rows[id].peak.raise::<PARALLEL>(self.in_use(id)));
+    }
+
+    /// The units in tickets and offers.
+    #[inline(always)]
+    pub fn in_use(&self, id: usize) -> u16 {
+        let refilling = if self.rows[id].is(Traits::REFILLS) { self.pacing(id).refill.units.get() } else { 0 };
+        self.rows[id].supply().out().saturating_sub(refilling)
+    }
+
+    /// Gives `share` back to its pools, but for what `new` now draws from them, with no gap or refill.
+    #[inline(always)]
+    pub fn give_back<const SHARED: bool>(&self, share: Claim, new: Option<Claim>) {
+        for id in self.drawn_on(share) {
+            let amount = self.rows[id].portion(share).less(self.overlap(new, id));
+            self.rows[id].supply.subtract::<SHARED>(amount.as_refund());
+        }
+    }
+
+    /// Gives back an offer or a ticket that has ended, and starts what that kind of end sets going.
+    #[inline(always)]
+    pub fn refund<const SHARED: bool>(&self, clock: &Clock, share: Claim, ending: Ending, ticket: impl Fn() -> Ticket) {
+        for id in self.drawn_on(share) {
+            let (pool, names_gap) = (&self.rows[id], ending.names_gap && id == share.pool());
+            if ending.of_ticket && (names_gap || pool.is(Traits::GAPPED | Traits::REFILLS)) {
+                self.end_turn::<SHARED>(clock, id, pool.portion(share), Ending { names_gap, ..ending }, ticket());
+            } else {
+                pool.supply.subtract::<SHARED>(pool.portion(share).as_refund());
+            }
+        }
+    }
+
+    /// Marks a root that grants on the spot as having a line, until the next tick looks.
+    pub fn form_line(&self, root: usize) {
+        if !self.rows[root].supply().has(LINE) {
+            self.rows[root].supply.insert::<PARALLEL>(LINE);
+            self.due.insert::<PARALLEL>(root);
+        }
+    }
+}
+
+impl<S: StorageMut> Pools<S> {
+    /// At the tick: charges a share that is known to fit.
+    #[inline(always)]
+    pub fn charge_alone(&mut self, share: Claim, now: Instant) {
+        self.for_path(self.first_drawn_on(share), |pools, id| {
+            let pool = &mut pools.rows[id];
+            pool.supply.set(pool.supply.get() + pool.portion(share).0);
+            pool.time_idleness(false, now);
+            pools.rows[id].peak.raise::<ALONE>(pools.in_use(id));
+        });
+    }
+
+    /// Starts or stops the idle clock of each pool that `share` has drawn on or left.
+    #[inline(always)]
+    pub fn time_idleness(&mut self, share: Claim, now: Instant) {
+        self.for_path(self.first_drawn_on(share), |pools, id| {
+            let idle = pools.in_use(id) == 0;
+            pools.rows[id].time_idleness(idle, now);
+        });
+    }
+
+    #[inline(always)]
+    pub fn set_line_mark(&mut self, root: usize, has_line: bool) {
+        self.rows[root].supply.update::<ALONE>(|word| if has_line { word | LINE } else { word & !LINE });
+    }
+}

@@ -1,0 +1,362 @@
+//! The pools: their tree, their rules and what they have out. A cooldown takes a row too: it is a pool that nobody
+//! asks, with a gap after each grant.
+
+mod draw;
+mod pacing;
+pub(crate) mod supply;
+mod tree;
+
+pub(crate) use self::draw::{Exchange, portion};
+use self::pacing::Pacing;
+use self::supply::Supply;
+pub(crate) use self::tree::{Kind, MAX_DEPTH, check_child};
+use crate::api::error::Error;
+use crate::api::handle::{Cooldown, Pool};
+use crate::api::rules::{Grant, Order, PoolRules};
+use crate::api::status::End;
+use crate::api::time::{Instant, Span};
+use crate::store::extent::{One, PerPool, PoolWords};
+use crate::store::list::{Links, List, Listed};
+use crate::store::marks::Marks;
+use crate::store::storage::{Storage, StorageMut};
+use crate::store::sync::{ALONE, Atomic16, Atomic32, Atomic64};
+use crate::store::table::{Table, tables};
+use crate::store::timers::Timers;
+
+bitflags::bitflags! {
+    /// What a pool is and which rules it uses, so that a rule that it does not use costs no look at its [`Detail`].
+    #[derive(Clone, Copy, Default)]
+    pub(crate) struct Traits: u16 {
+        const SHARED_COOLDOWN = 1;
+        const PERSONAL_COOLDOWN = 1 << 1;
+        /// Tickets take one of its slots.
+        const SLOTS = 1 << 2;
+        /// It has or once had slots, so a ticket's slot goes back here.
+        const OWNS_SLOTS = 1 << 3;
+        /// The start of a turn may close it.
+        const SPACED = 1 << 4;
+        /// The end of a turn may close it.
+        const GAPPED = 1 << 5;
+        /// Released units may be withheld.
+        const REFILLS = 1 << 6;
+        const BYPASSED = 1 << 7;
+        const HAS_CHILDREN = 1 << 8;
+        /// It or a pool above allows stealing.
+        const CONTESTED = 1 << 9;
+        /// It or a pool above sets `pickup`.
+        const FIXED_PICKUP = 1 << 10;
+        /// It has no line, and no `reissue` is set.
+        const SHARES_TURNS = 1 << 11;
+        /// Nothing draws on it.
+        const IDLE = 1 << 12;
+
+        const COOLDOWN = Self::SHARED_COOLDOWN.bits() | Self::PERSONAL_COOLDOWN.bits();
+    }
+}
+
+/// A live pool's handle and how it grants, in one word: all that most calls read of it.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Gate(u64);
+
+impl Gate {
+    /// These are in bits that a handle leaves unused.
+    const LIVE: u64 = 1 << 48;
+    const ON_THE_SPOT: u64 = 1 << 49;
+    const NO_LINE: u64 = 1 << 50;
+    const REISSUE: u64 = 1 << 51;
+    const MODES: u64 = Self::ON_THE_SPOT | Self::NO_LINE | Self::REISSUE;
+
+    fn new(pool: Pool, rules: &PoolRules) -> Self {
+        let reissue = if rules.reissue_delay() == Span::ZERO { 0 } else { Self::REISSUE };
+        let grant = match rules.grant {
+            Grant::AtTick => 0,
+            Grant::SpotOrQueue => Self::ON_THE_SPOT,
+            Grant::SpotOrRefuse => Self::ON_THE_SPOT | Self::NO_LINE,
+        };
+        Self(pool.to_bits() | Self::LIVE | grant | reissue)
+    }
+
+    #[inline(always)]
+    fn handle(self) -> Pool {
+        Pool::from_bits(self.0 & !(0xFF << 48))
+    }
+
+    #[inline(always)]
+    pub fn is_on_the_spot(self) -> bool {
+        self.0 & Self::ON_THE_SPOT != 0
+    }
+
+    #[inline(always)]
+    pub fn has_line(self) -> bool {
+        self.0 & Self::NO_LINE == 0
+    }
+
+    #[inline(always)]
+    pub fn has_reissue_delay(self) -> bool {
+        self.0 & Self::REISSUE != 0
+    }
+}
+
+/// All that a plain grant and refund touch: one cache line.
+#[derive(Default)]
+#[repr(align(64))]
+pub(crate) struct PoolRow {
+    supply: Atomic64,
+    pub lease: Span,
+    /// On a root: the number of the tree's last offer or grant.
+    last_turn: u64,
+    /// The time spent idle; while `IDLE`, the clock less that time.
+    idle_clock: u64,
+    /// Its slots, less the blocked ones.
+    pub open_slots: u32,
+    /// It goes up with each change of its rules or dials, and outlasts the pool.
+    revision: u32,
+    /// The row that it last granted on the spot, plus one.
+    pub last_granted: Atomic32,
+    pub capacity: u16,
+    /// The parent's row plus one.
+    parent: u16,
+    root: u16,
+    traits: Traits,
+    peak: Atomic16,
+    /// The units in offers, as last taken in.
+    offered: u16,
+    pub order: Order,
+    /// See [`LookAhead::bound`](crate::LookAhead).
+    pub bound: u8,
+}
+
+impl PoolRow {
+    #[inline(always)]
+    pub fn supply(&self) -> Supply {
+        Supply(self.supply.get())
+    }
+
+    #[inline(always)]
+    pub fn parent(&self) -> Option<usize> {
+        self.parent.checked_sub(1).map(usize::from)
+    }
+
+    #[inline(always)]
+    pub fn root(&self) -> usize {
+        self.root.into()
+    }
+
+    /// Whether it is a whole tree.
+    #[inline(always)]
+    pub fn is_alone(&self) -> bool {
+        self.parent == 0 && !self.is(Traits::HAS_CHILDREN)
+    }
+
+    /// Whether it has any of `traits`.
+    #[inline(always)]
+    pub fn is(&self, traits: Traits) -> bool {
+        self.traits.intersects(traits)
+    }
+
+    #[inline(always)]
+    pub fn has_offers(&self) -> bool {
+        self.offered != 0
+    }
+
+    /// Starts or stops the idle clock, if that is a change.
+    #[inline(always)]
+    fn time_idleness(&mut self, idle: bool, now: Instant) {
+        if idle != self.is(Traits::IDLE) {
+            self.idle_clock = now.wrapping_sub(self.idle_clock);
+            self.traits.toggle(Traits::IDLE);
+        }
+    }
+}
+
+/// A pool's record, as statistics show it and snapshots keep it.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Tally {
+    pub peak: u16,
+    pub idle: Span,
+    pub losses: Losses,
+    pub last_turn: u64,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Losses {
+    pub expiries: u32,
+    pub steals: u32,
+    pub lapsed: u32,
+}
+
+/// The rest of a pool.
+#[derive(Default)]
+struct Detail {
+    /// With what it inherits filled in.
+    rules: PoolRules,
+    pacing: Pacing,
+    blocked: u32,
+    losses: Losses,
+    children: List,
+    siblings: Links,
+}
+
+impl Listed for Detail {
+    fn links(&self) -> &Links {
+        &self.siblings
+    }
+
+    fn links_mut(&mut self) -> &mut Links {
+        &mut self.siblings
+    }
+}
+
+#[derive(Default)]
+struct Counts {
+    /// The generation of the last pool added. One counter serves all rows, so a snapshot needs no dead pools.
+    generation: u32,
+    /// No pool has had a row this high.
+    end: u32,
+    in_use: u32,
+}
+
+tables! {
+    struct Pools {
+        counts: Table<S, Counts, One>,
+        gates: Table<S, Gate, PerPool>,
+        rows: Table<S, PoolRow, PerPool>,
+        details: Table<S, Detail, PerPool>,
+        /// The free rows below `Counts::end`.
+        vacant: Marks<S, PoolWords>,
+        /// The pools whose gaps, refill and line the next tick must look at.
+        pub due: Marks<S, PoolWords>,
+        timers: Timers<S, PerPool, PoolWords>,
+    }
+}
+
+impl<S: Storage> core::ops::Index<usize> for Pools<S> {
+    type Output = PoolRow;
+
+    #[inline(always)]
+    fn index(&self, id: usize) -> &PoolRow {
+        &self.rows[id]
+    }
+}
+
+impl<S: Storage> Pools<S> {
+    #[inline(always)]
+    pub fn count(&self) -> usize {
+        self.gates.all().len()
+    }
+
+    /// The gate of a live pool.
+    #[inline(always)]
+    pub fn find(&self, pool: Pool) -> Result<Gate, Error> {
+        let gate =
+            self.gates.all().get(pool.id()).filter(|gate| (gate.0 ^ pool.to_bits()) & !Gate::MODES == Gate::LIVE);
+        gate.copied().ok_or(Error::UnknownPool)
+    }
+
+    /// The row of a live pool.
+    #[inline(always)]
+    pub fn id_of(&self, pool: Pool) -> Result<usize, Error> {
+        self.find(pool).map(|_| pool.id())
+    }
+
+    #[inline(always)]
+    pub fn gate(&self, id: usize) -> Gate {
+        self.gates[id]
+    }
+
+    #[inline(always)]
+    pub fn handle(&self, id: usize) -> Pool {
+        self.gates[id].handle()
+    }
+
+    #[inline(always)]
+    pub fn is_pool(&self, id: usize) -> bool {
+        self.gates[id].0 != 0
+    }
+
+    #[inline(always)]
+    pub fn is_cooldown(&self, cooldown: Cooldown) -> bool {
+        self.rows.all().get(cooldown.id()).is_some_and(|row| row.is(Traits::COOLDOWN))
+    }
+
+    #[inline(always)]
+    pub fn rules(&self, id: usize) -> &PoolRules {
+        &self.details[id].rules
+    }
+
+    pub fn blocked(&self, id: usize) -> u32 {
+        self.details[id].blocked
+    }
+
+    /// A digest of all that `pool`'s path could refuse an ask for. While it stands, so does a refusal.
+    #[inline(always)]
+    pub fn seal(&self, pool: usize) -> u64 {
+        self.path(pool).fold(0, |seal: u64, id| {
+            let salted = (seal ^ u64::from(self.rows[id].revision)).wrapping_mul(0x9E37_79B9_7F4A_7C15);
+            salted.wrapping_add(self.rows[id].supply.get())
+        })
+    }
+
+    pub fn tally(&self, id: usize, now: Instant) -> Tally {
+        let pool = &self.rows[id];
+        let idle = Span(if pool.is(Traits::IDLE) { now.wrapping_sub(pool.idle_clock) } else { pool.idle_clock });
+        Tally { peak: pool.peak.get(), idle, losses: self.details[id].losses, last_turn: pool.last_turn }
+    }
+
+    #[inline(always)]
+    pub fn prefetch(&self, id: usize) {
+        self.rows.prefetch(id);
+    }
+}
+
+impl<S: StorageMut> Pools<S> {
+    /// The number of a new offer or grant in `pool`'s tree. Each tree counts for itself, so that the order in which
+    /// trees are served does not show.
+    #[inline(always)]
+    pub fn number_turn(&mut self, pool: usize, now: Instant) -> u64 {
+        let root = self.rows[pool].root();
+        let root = &mut self.rows[root];
+        root.last_turn = root.last_turn.max(now).saturating_add(1);
+        root.last_turn
+    }
+
+    pub fn count_loss(&mut self, pool: usize, end: End) {
+        self.for_path(Some(pool), |pools, id| {
+            let losses = &mut pools.details[id].losses;
+            let count = match end {
+                End::Expired => &mut losses.expiries,
+                End::Stolen => &mut losses.steals,
+                End::Unclaimed => &mut losses.lapsed,
+                _ => return,
+            };
+            *count = count.saturating_add(1);
+        });
+    }
+
+    /// For a restore, once the pool has all that draws on it.
+    pub fn load_tally(&mut self, id: usize, tally: Tally, now: Instant) {
+        let idle = self.in_use(id) == 0;
+        let pool = &mut self.rows[id];
+        pool.peak.set(tally.peak);
+        pool.traits.remove(Traits::IDLE);
+        (pool.last_turn, pool.idle_clock, self.details[id].losses) = (tally.last_turn, tally.idle.0, tally.losses);
+        pool.time_idleness(idle, now);
+    }
+
+    pub fn set_blocked(&mut self, id: usize, blocked: u32) {
+        self.details[id].blocked = blocked;
+        self.rows[id].open_slots = self.details[id].rules.slots.bits() & !blocked;
+        self.revise(id);
+    }
+
+    pub fn set_bypassed(&mut self, id: usize, bypassed: bool) {
+        self.rows[id].traits.set(Traits::BYPASSED, bypassed);
+        self.revise(id);
+    }
+
+    /// Ends the refusals that callers have remembered, and has the next tick look at the pool.
+    fn revise(&mut self, id: usize) {
+        self.rows[id].revision = self.rows[id].revision.wrapping_add(1);
+        self.due.insert::<ALONE>(id);
+    }
+}

@@ -1,0 +1,101 @@
+//! Which indices have agents, and what one agent leaves to the next at its index.
+
+use core::ops::Range;
+
+use super::claim::{BARRED, Claim, State};
+use super::record::Record;
+use super::{Delays, Hot, Rows, Watch};
+use crate::api::handle::Agent;
+use crate::store::storage::{Storage, StorageMut};
+use crate::store::sync::ALONE;
+
+/// A respawn may have its predecessor's id, so its ticket serials must start past any that one had.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Serials {
+    /// The turns that all removed agents had, wrapping.
+    pub retired: u16,
+    /// The same as of the last tick, so that the order of spawns and deaths within a frame does not show.
+    pub first: u16,
+}
+
+impl<S: Storage> Rows<S> {
+    #[inline(always)]
+    pub fn is_live(&self, index: usize) -> bool {
+        !self.claim(index).is(State::Vacant)
+    }
+
+    /// The lowest index from `from` on that has an agent, or had one since the last tick.
+    pub fn next_used(&self, from: usize) -> Option<usize> {
+        self.used.next(from)
+    }
+
+    pub fn used(&self) -> impl Iterator<Item = usize> + Clone {
+        self.used.iter()
+    }
+
+    /// The first run of indices from `from` on that these rows or `other` use.
+    pub fn next_run(&self, other: &Rows<impl Storage>, from: usize) -> Option<Range<usize>> {
+        let start = self.used.next(from).into_iter().chain(other.used.next(from)).min()?;
+        let either = |at: usize| self.used.word(at) | other.used.word(at);
+        let mut end = start + (either(start / 64) >> (start % 64)).trailing_ones() as usize;
+        while end.is_multiple_of(64) && either(end / 64) & 1 != 0 {
+            end += either(end / 64).trailing_ones() as usize;
+        }
+        // Each word of the set is copied whole, so a run takes in the rest of its last word.
+        let rest = if end.is_multiple_of(64) { 0 } else { either(end / 64) >> (end % 64) };
+        Some(start..end + (u64::BITS - rest.leading_zeros()) as usize)
+    }
+
+    pub fn serials(&self) -> Serials {
+        *self.serials
+    }
+}
+
+impl<S: StorageMut> Rows<S> {
+    /// Gives a vacant index to `agent`.
+    pub fn occupy(&mut self, agent: Agent) {
+        let index = agent.index() as usize;
+        let has_predecessor = self.used.contains(index);
+        for row in self.of_index(index) {
+            let old = self.claim(row);
+            let claim = if has_predecessor { old } else { old.with_serial(self.serials.first) };
+            self.set_claim(row, claim.in_state(State::Idle));
+            self.records[row].known = claim.serial_alone();
+        }
+        self.generations[index] = agent.generation();
+        self.used.insert::<ALONE>(index);
+    }
+
+    /// Empties a row that has no claim. Only its serial, and any loss that is yet to be reported, last until the tick.
+    pub fn vacate(&mut self, row: usize) {
+        let (old, report) = (self.claim(row), self.report(row));
+        self.serials.retired = self.serials.retired.wrapping_add(self.records[row].turns as u16);
+        (self.hot[row], self.watches[row], self.delays[row]) = (Hot::default(), Watch::default(), Delays::default());
+        self.records[row] = Record { known: old.serial_alone(), ..Record::default() };
+        self.set_claim(row, old.idle(None).in_state(State::Vacant).with(BARRED, report.is_some()));
+        self.set_report(row, report);
+        self.timers.set(row, 0);
+    }
+
+    /// The tick's last look at a vacant row.
+    pub fn retire(&mut self, row: usize) {
+        self.set_claim(row, Claim::default());
+        self.records[row].known = Claim::default();
+        self.used.remove(self.index_of(row));
+    }
+
+    #[inline(always)]
+    pub fn start_frame(&mut self) {
+        self.serials.first = self.serials.retired;
+    }
+
+    /// For a restore.
+    pub fn load_index(&mut self, index: usize, generation: u32) {
+        self.generations[index] = generation;
+        self.used.insert::<ALONE>(index);
+    }
+
+    pub fn load_serials(&mut self, serials: Serials) {
+        *self.serials = serials;
+    }
+}

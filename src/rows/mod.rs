@@ -1,0 +1,357 @@
+//! The rows: one for each agent in each lane. This is the only code that writes a claim.
+
+pub(crate) mod claim;
+pub(crate) mod lives;
+pub(crate) mod record;
+pub(crate) mod watch;
+
+use self::claim::{Claim, ENDED, State, WRITING};
+use self::record::{Ending, Record, Report, Summary};
+use self::watch::{Bounds, Watch};
+use crate::api::ask::Stamp;
+use crate::api::error::Error;
+use crate::api::handle::{Agent, Lane};
+use crate::api::terms::{ReadTerms, Terms};
+use crate::api::time::Instant;
+use crate::store::extent::{AgentWords, One, PerAgent, PerRow, RowWords};
+use crate::store::marks::Marks;
+use crate::store::storage::{Storage, StorageMut};
+use crate::store::sync::{ALONE, Atomic64, PARALLEL};
+use crate::store::table::{Table, tables};
+use crate::store::timers::Timers;
+
+/// All that a repeated plain ask reads.
+#[derive(Default)]
+#[repr(align(16))]
+struct Hot {
+    claim: Atomic64,
+    /// Of the ask whose terms are stored.
+    stamp: Atomic64,
+}
+
+#[derive(Default)]
+pub(crate) struct StoredTerms([Atomic64; Terms::WORDS]);
+
+impl ReadTerms for &StoredTerms {
+    #[inline(always)]
+    fn word(self, at: usize) -> u64 {
+        self.0.get(at).map_or(0, Atomic64::get)
+    }
+}
+
+/// What keeps a row from a new ticket.
+#[derive(Default)]
+pub(crate) struct Delays {
+    pub reissue_at: Atomic64,
+    pub barred_until: Atomic64,
+}
+
+tables! {
+    struct Rows {
+        hot: Table<S, Hot, PerRow>,
+        generations: Table<S, u32, PerAgent>,
+        watches: Table<S, Watch, PerRow>,
+        /// See [`Rows::time`].
+        times: Table<S, Atomic64, PerRow>,
+        records: Table<S, Record, PerRow>,
+        terms: Table<S, StoredTerms, PerRow>,
+        delays: Table<S, Delays, PerRow>,
+        serials: Table<S, lives::Serials, One>,
+        /// The indices that have an agent, or had one since the last tick.
+        used: Marks<S, AgentWords>,
+        /// The rows that the tick must look at.
+        pub changed: Marks<S, RowWords>,
+        /// A timer is only a reminder: looking at a row with nothing due changes nothing.
+        pub timers: Timers<S, PerRow, RowWords>,
+    }
+}
+
+impl<S: Storage> Rows<S> {
+    #[inline(always)]
+    pub fn agent_count(&self) -> usize {
+        self.generations.all().len()
+    }
+
+    #[inline(always)]
+    pub fn count(&self) -> usize {
+        self.hot.all().len()
+    }
+
+    /// Unchecked: an index or a lane that is out of range gives another row, or none.
+    #[inline(always)]
+    pub fn at(&self, index: usize, lane: Lane) -> usize {
+        usize::from(lane.0).wrapping_mul(self.agent_count()).wrapping_add(index)
+    }
+
+    /// The row of a live agent, and its claim.
+    #[inline(always)]
+    pub fn find(&self, agent: Agent, lane: Lane) -> Result<(usize, Claim), Error> {
+        let index = agent.index() as usize;
+        let generation = self.generations.all().get(index).ok_or(Error::IndexOutOfRange)?;
+        let row = self.at(index, lane);
+        let claim = Claim(self.hot.all().get(row).ok_or(Error::UnknownLane)?.claim.get());
+        if *generation == agent.generation() && !claim.is(State::Vacant) {
+            Ok((row, claim))
+        } else {
+            Err(Error::UnknownAgent)
+        }
+    }
+
+    /// An index's row in each lane.
+    pub fn of_index(&self, index: usize) -> impl Iterator<Item = usize> + Clone + use<S> {
+        let (agents, count) = (self.agent_count(), self.count());
+        core::iter::successors(Some(index), move |row| Some(row + agents).filter(|&row| row < count))
+    }
+
+    #[inline(always)]
+    pub fn index_of(&self, row: usize) -> usize {
+        if row < self.agent_count() { row } else { (row as u32 % (self.agent_count() as u32).max(1)) as usize }
+    }
+
+    #[inline(always)]
+    pub fn lane_of(&self, row: usize) -> Lane {
+        Lane((row as u32 / (self.agent_count() as u32).max(1)) as u8)
+    }
+
+    #[inline(always)]
+    pub fn agent_in(&self, row: usize) -> Agent {
+        let index = self.index_of(row);
+        Agent::new(index as u32, self.generations[index])
+    }
+
+    #[inline(always)]
+    pub fn claim(&self, row: usize) -> Claim {
+        Claim(self.hot[row].claim.get())
+    }
+
+    /// The claim in `row`, if there is such a row and its stored ask has this stamp.
+    #[inline(always)]
+    pub fn claim_stamped(&self, row: usize, stamp: Stamp) -> Option<Claim> {
+        let hot = self.hot.all().get(row)?;
+        let claim = Claim(hot.claim.get());
+        (hot.stamp.get() == stamp.0).then_some(claim)
+    }
+
+    /// Whether `old` was still there to replace.
+    #[inline(always)]
+    pub fn swap<const SHARED: bool>(&self, row: usize, old: Claim, new: Claim) -> bool {
+        self.hot[row].claim.replace::<SHARED>(old.0, new.0)
+    }
+
+    /// Returns the old claim.
+    #[inline(always)]
+    pub fn update<const SHARED: bool>(&self, row: usize, change: impl Fn(Claim) -> Claim) -> Claim {
+        Claim(self.hot[row].claim.update::<SHARED>(|word| change(Claim(word)).0))
+    }
+
+    /// Swaps `new` in together with its terms. False if the row changed first.
+    pub fn swap_with_terms(
+        &self,
+        row: usize,
+        old: Claim,
+        new: Claim,
+        terms: &Terms,
+        stamp: Stamp,
+        of: Summary,
+    ) -> bool {
+        if !self.swap::<PARALLEL>(row, old, new.with(WRITING, true)) {
+            return false;
+        }
+        self.store_terms(row, terms, stamp, of | Summary::REFILE);
+        self.hot[row].claim.subtract::<PARALLEL>(WRITING);
+        true
+    }
+
+    pub fn store_terms(&self, row: usize, terms: &Terms, stamp: Stamp, summary: Summary) {
+        self.terms[row].0.iter().zip(terms.words).for_each(|(stored, word)| stored.set(word));
+        self.hot[row].stamp.set(stamp.0);
+        self.records[row].summary.update::<PARALLEL>(|old| old & Summary::DELAYED.bits() | summary.bits());
+    }
+
+    #[inline(always)]
+    pub fn stamp(&self, row: usize) -> Stamp {
+        Stamp(self.hot[row].stamp.get())
+    }
+
+    /// For the same terms, with a priority or a bearing added or dropped. A racing request's new terms win.
+    pub fn restamp(&self, row: usize, old: Stamp, new: Stamp) {
+        self.hot[row].stamp.replace::<PARALLEL>(old.0, new.0);
+    }
+
+    #[inline(always)]
+    pub fn terms(&self, row: usize) -> &StoredTerms {
+        &self.terms[row]
+    }
+
+    #[inline(always)]
+    pub fn summary(&self, row: usize) -> Summary {
+        Summary::from_bits_retain(self.records[row].summary.get())
+    }
+
+    #[inline(always)]
+    pub fn note<const SHARED: bool>(&self, row: usize, summary: Summary) {
+        if !self.summary(row).contains(summary) {
+            self.records[row].summary.insert::<SHARED>(summary.bits());
+        }
+    }
+
+    #[inline(always)]
+    pub fn priority(&self, row: usize) -> i32 {
+        self.watches[row].priority.get().cast_signed()
+    }
+
+    /// For a row that is being marked anyway.
+    #[inline(always)]
+    pub fn set_priority(&self, row: usize, priority: i32) {
+        self.watches[row].priority.set(priority.cast_unsigned());
+    }
+
+    /// One store, and a mark only if the tick has asked to hear of this priority.
+    #[inline(always)]
+    pub fn rescore(&self, row: usize, priority: i32) {
+        self.set_priority(row, priority);
+        if !self.watches[row].is_within_bounds(priority) {
+            self.mark_rescored(row);
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn mark_rescored(&self, row: usize) {
+        self.changed.insert::<PARALLEL>(row);
+    }
+
+    #[inline(always)]
+    pub fn set_bounds(&self, row: usize, bounds: Bounds) {
+        self.watches[row].set_bounds(bounds);
+    }
+
+    /// For a row that is turned away or newly granted on the spot: see [`Watch`].
+    #[inline(always)]
+    pub fn memo(&self, row: usize) -> u64 {
+        self.watches[row].word()
+    }
+
+    #[inline(always)]
+    pub fn set_memo(&self, row: usize, memo: u64) {
+        self.watches[row].set_word(memo);
+    }
+
+    #[inline(always)]
+    pub fn near(&self, row: usize) -> Option<u16> {
+        self.stamp(row).has_near().then(|| self.records[row].near.get())
+    }
+
+    #[inline(always)]
+    pub fn set_near(&self, row: usize, bearing: u16) {
+        self.records[row].near.set(bearing);
+    }
+
+    /// The one time that a row's state needs: a ticket's last renewal, when a timed offer was made, when a parked waiter
+    /// wakes, or the last refusal of a row that is turned away.
+    #[inline(always)]
+    pub fn time(&self, row: usize) -> Instant {
+        self.times[row].get()
+    }
+
+    #[inline(always)]
+    pub fn set_time(&self, row: usize, time: Instant) {
+        self.times[row].set(time);
+    }
+
+    #[inline(always)]
+    pub fn record(&self, row: usize) -> &Record {
+        &self.records[row]
+    }
+
+    #[inline(always)]
+    pub fn known(&self, row: usize) -> Claim {
+        self.records[row].known
+    }
+
+    #[inline(always)]
+    pub fn delays(&self, row: usize) -> &Delays {
+        &self.delays[row]
+    }
+
+    /// When the row's reissue delay ends, if that is after `now`.
+    #[inline(always)]
+    pub fn reissue_after(&self, row: usize, now: Instant) -> Option<Instant> {
+        self.summary(row).contains(Summary::DELAYED).then(|| self.delays[row].reissue_at.get()).filter(|&at| at > now)
+    }
+
+    /// How the first claim to end since calls were taken in did so. Only that can be the one that the tick knows.
+    #[inline(always)]
+    pub fn ending(&self, row: usize) -> Ending {
+        Ending::from_bits(self.records[row].ending.get())
+    }
+
+    #[inline(always)]
+    pub fn set_ending(&self, row: usize, ending: Ending) {
+        self.records[row].ending.set(ending.to_bits());
+    }
+
+    /// One more than the time of the row's last completed attack, counting one that is yet to be taken in.
+    #[inline(always)]
+    pub fn finished_at(&self, row: usize, now: Instant) -> u64 {
+        let just_now = self.claim(row).has(ENDED) && self.ending(row).end == Ending::USUAL.end;
+        if just_now { now + 1 } else { self.records[row].finished_at.get() }
+    }
+
+    #[inline(always)]
+    pub fn report(&self, row: usize) -> Option<Report> {
+        let record = &self.records[row];
+        Some(record.report.get()).filter(|&bits| bits != 0).map(|bits| Report {
+            ending: Ending::from_bits(bits),
+            agent_generation: record.report_agent.get(),
+            pool_generation: record.report_pool.get(),
+        })
+    }
+
+    pub fn set_report(&self, row: usize, report: Option<Report>) {
+        let record = &self.records[row];
+        record.report.set(report.map_or(0, |report| report.ending.to_bits()));
+        if let Some(report) = report {
+            record.report_agent.set(report.agent_generation);
+            record.report_pool.set(report.pool_generation);
+        }
+    }
+
+    #[inline(always)]
+    pub fn prefetch(&self, row: usize) {
+        self.hot.prefetch(row);
+        self.records.prefetch(row);
+    }
+}
+
+impl<S: StorageMut> Rows<S> {
+    #[inline(always)]
+    pub fn set_claim(&mut self, row: usize, claim: Claim) {
+        self.hot[row].claim.set(claim.0);
+    }
+
+    #[inline(always)]
+    pub fn record_mut(&mut self, row: usize) -> &mut Record {
+        &mut self.records[row]
+    }
+
+    #[inline(always)]
+    pub fn forget(&mut self, row: usize, summary: Summary) {
+        self.records[row].summary.set(self.summary(row).difference(summary).bits());
+    }
+
+    /// Has the tick look at the row no later than `time`.
+    #[inline]
+    pub fn remind(&mut self, row: usize, time: Instant) {
+        if time < self.timers.get(row) {
+            self.timers.set(row, time);
+        }
+    }
+
+    /// Marks the rows whose timers are up.
+    #[inline(always)]
+    pub fn mark_due(&mut self, now: Instant) {
+        let changed = &self.changed;
+        self.timers.fire(now, |row| changed.insert::<ALONE>(row));
+    }
+}

@@ -1,0 +1,258 @@
+//! Cooldowns: whether they are running, and starting them with a turn.
+//!
+//! A shared one is a row of the pool table that is in a gap. A personal one borrows one of the agent's four timers.
+//!
+//! On the spot, a grant first reserves the timers that it will start, so that two threads cannot both find one ready.
+//! A thread that meets a reservation is refused, and never waits.
+
+use crate::api::handle::{Cooldown, Lane, Ticket};
+use crate::api::terms::Cooldowns;
+use crate::api::time::{Instant, NEVER};
+use crate::clock::Clock;
+use crate::lines::Lines;
+use crate::pools::supply::{GAP, PENDING};
+use crate::pools::{Pools, Traits};
+use crate::rows::Rows;
+use crate::rows::record::Facts;
+use crate::store::extent::{PerAgent, PerPool, PoolWords};
+use crate::store::list::Link;
+use crate::store::marks::Marks;
+use crate::store::storage::{Storage, StorageMut};
+use crate::store::sync::{ALONE, Atomic8, Atomic16, Atomic64, PARALLEL};
+use crate::store::table::{Table, tables};
+
+pub(crate) const PERSONAL_TIMERS: usize = 4;
+
+#[derive(Default)]
+#[repr(align(32))]
+struct ReadyAt([Atomic64; PERSONAL_TIMERS]);
+
+#[derive(Default)]
+struct Uses {
+    /// The cooldown that each timer runs for.
+    cooldowns: [Atomic16; PERSONAL_TIMERS],
+    /// One while a call is about to start timers.
+    reserved: Atomic8,
+    /// The lanes in which the agent has named a personal cooldown. With only one, its rows cannot affect each other.
+    lanes: Atomic8,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Shared {
+    /// The row whose offer names it.
+    offered_to: Link,
+    /// The first row since its last offer to have been in line when it came free.
+    next: Link,
+}
+
+tables! {
+    struct Timers {
+        ready_at: Table<S, ReadyAt, PerAgent>,
+        uses: Table<S, Uses, PerAgent>,
+        shared: Table<S, Shared, PerPool>,
+        /// The shared cooldowns that offers name.
+        offered: Marks<S, PoolWords>,
+        /// The pools to wake when any shared cooldown starts or ends, since a waiter that sleeps there names one.
+        pub listeners: Marks<S, PoolWords>,
+    }
+}
+
+/// The rows of those of `cooldowns` that are shared.
+#[inline(always)]
+pub(crate) fn shared(pools: &Pools<impl Storage>, cooldowns: Cooldowns) -> impl Iterator<Item = usize> + Clone {
+    cooldowns.iter().map(Cooldown::id).filter(|&id| pools[id].is(Traits::SHARED_COOLDOWN))
+}
+
+#[inline(always)]
+fn personal(pools: &Pools<impl Storage>, cooldowns: Cooldowns) -> impl Iterator<Item = Cooldown> + Clone {
+    cooldowns.iter().filter(|cooldown| pools[cooldown.id()].is(Traits::PERSONAL_COOLDOWN))
+}
+
+#[inline(always)]
+pub(crate) fn names_personal(pools: &Pools<impl Storage>, cooldowns: Cooldowns) -> bool {
+    personal(pools, cooldowns).next().is_some()
+}
+
+/// Until when a shared cooldown cannot be had, if it cannot.
+#[inline(always)]
+pub(crate) fn busy_until<S: Storage>(pools: &Pools<S>, lines: &Lines<S>, id: usize) -> Option<Instant> {
+    let supply = pools[id].supply();
+    if supply.has(PENDING) || lines.is_closed_for_tick(id) {
+        Some(NEVER)
+    } else {
+        supply.has(GAP).then(|| pools.pacing(id).opens_at.get())
+    }
+}
+
+/// The first named of the shared cooldowns that cannot be had, and until when.
+#[inline(always)]
+pub(crate) fn first_busy<S: Storage>(
+    pools: &Pools<S>,
+    lines: &Lines<S>,
+    cooldowns: Cooldowns,
+) -> Option<(usize, Instant)> {
+    shared(pools, cooldowns).filter_map(|id| Some((id, busy_until(pools, lines, id)?))).last()
+}
+
+impl<S: Storage> Timers<S> {
+    /// An agent's running timers, and when each ends.
+    #[inline(always)]
+    pub fn timers(&self, index: usize, now: Instant) -> impl Iterator<Item = (u16, Instant)> + Clone {
+        let all = self.uses[index].cooldowns.iter().zip(&self.ready_at[index].0);
+        all.map(|(cooldown, ready_at)| (cooldown, ready_at.get()))
+            .filter(move |&(_, at)| at > now)
+            .map(|(it, at)| (it.get(), at))
+    }
+
+    /// The lanes in which an agent has named a personal cooldown, as bits.
+    #[inline(always)]
+    pub fn lanes(&self, index: usize) -> u8 {
+        self.uses[index].lanes.get()
+    }
+
+    #[inline(always)]
+    pub fn spans_lanes(&self, index: usize) -> bool {
+        let lanes = self.lanes(index);
+        lanes & lanes.wrapping_sub(1) != 0
+    }
+
+    /// For terms that name a personal cooldown. Returns whether the lane is a new one.
+    pub fn note_lane(&self, index: usize, lane: Lane) -> bool {
+        let (lanes, bit) = (&self.uses[index].lanes, 1 << (lane.0 % 8));
+        lanes.get() & bit == 0 && lanes.update::<PARALLEL>(|old| old | bit) & bit == 0
+    }
+
+    /// Of the personal cooldowns that keep a row from a choice, the one that ends last, and when.
+    #[inline(never)]
+    pub fn running(
+        &self,
+        pools: &Pools<S>,
+        rows: &Rows<S>,
+        row: usize,
+        cooldowns: Cooldowns,
+        now: Instant,
+    ) -> Option<(usize, Instant)> {
+        let index = rows.index_of(row);
+        let (mut last, mut needed) = (None::<(usize, Instant)>, 0);
+        for cooldown in personal(pools, cooldowns) {
+            let (mut running, mut own, mut first) = (0, None, NEVER);
+            for (bits, ready_at) in self.timers(index, now) {
+                (running, first) = (running + 1, first.min(ready_at));
+                own = if bits == cooldown.to_bits() { Some(ready_at) } else { own };
+            }
+            needed += usize::from(own.is_none());
+            let until = own.or((running + needed > PERSONAL_TIMERS).then_some(first));
+            let until = until.or_else(|| self.is_promised_elsewhere(rows, row).then_some(now));
+            if let Some(until) = until.filter(|&until| last.is_none_or(|(_, last)| until >= last)) {
+                last = Some((cooldown.id(), until));
+            }
+        }
+        last
+    }
+
+    /// Whether an offer in another lane has first call on the agent's timers.
+    #[inline(always)]
+    fn is_promised_elsewhere(&self, rows: &Rows<S>, row: usize) -> bool {
+        let index = rows.index_of(row);
+        let has_offer = |other: usize| other != row && rows.record(other).facts.contains(Facts::OFFER_NAMES_PERSONAL);
+        self.spans_lanes(index) && rows.of_index(index).any(has_offer)
+    }
+
+    /// Reserves all of `cooldowns`, or none. The caller must then look again at whether they are running.
+    pub fn reserve(&self, pools: &Pools<S>, index: usize, cooldowns: Cooldowns) -> bool {
+        if names_personal(pools, cooldowns) && !self.uses[index].reserved.replace::<PARALLEL>(0, 1) {
+            return false;
+        }
+        let reserved = shared(pools, cooldowns).take_while(|&id| pools.reserve(id)).count();
+        let all = reserved == shared(pools, cooldowns).count();
+        if !all {
+            self.unreserve(pools, index, cooldowns, reserved);
+        }
+        all
+    }
+
+    /// Gives up the agent's own timers, and the first `count` of the shared ones.
+    pub fn unreserve(&self, pools: &Pools<S>, index: usize, cooldowns: Cooldowns, count: usize) {
+        shared(pools, cooldowns).take(count).for_each(|id| pools.unreserve(id));
+        if names_personal(pools, cooldowns) {
+            self.uses[index].reserved.subtract::<PARALLEL>(1);
+        }
+    }
+
+    /// That ends the reservation of each shared one.
+    #[inline(never)]
+    pub fn start<const SHARED: bool>(&self, pools: &Pools<S>, clock: &Clock, ticket: Ticket, cooldowns: Cooldowns) {
+        let index = ticket.agent.index() as usize;
+        for cooldown in cooldowns.iter() {
+            let id = cooldown.id();
+            let mut timers = self.uses[index].cooldowns.iter().zip(&self.ready_at[index].0);
+            if pools[id].is(Traits::SHARED_COOLDOWN) {
+                pools.space_out::<SHARED>(clock, id, ticket);
+            } else if let Some((name, ready_at)) = timers.find(|(_, ready_at)| ready_at.get() <= clock.now) {
+                name.set(cooldown.to_bits());
+                ready_at.set(clock.draw(pools.rules(id).gaps.grant, id, || ticket, None));
+            }
+        }
+    }
+
+    /// The row that is next for a shared cooldown.
+    pub fn next_for(&self, id: usize) -> Option<usize> {
+        self.shared[id].next.get()
+    }
+
+    pub fn offered_to(&self, id: usize) -> Option<usize> {
+        self.shared[id].offered_to.get()
+    }
+
+    /// The shared cooldowns that a row's offer names. Its terms may have changed since, so they cannot say.
+    pub fn promised_to(&self, row: usize) -> impl Iterator<Item = usize> {
+        self.offered.iter().filter(move |&id| self.offered_to(id) == Some(row))
+    }
+
+    /// For the audit.
+    pub fn is_reserved(&self, index: usize) -> bool {
+        self.uses[index].reserved.get() != 0
+    }
+}
+
+impl<S: StorageMut> Timers<S> {
+    /// Promises a shared cooldown to an offer, and returns the row that was next for it.
+    pub fn offer(&mut self, pools: &mut Pools<S>, id: usize, row: usize, now: Instant) -> Option<usize> {
+        pools.set_offered(id, true, now);
+        self.offered.insert::<ALONE>(id);
+        core::mem::replace(&mut self.shared[id], Shared { offered_to: Link::to(row), next: Link::NONE }).next.get()
+    }
+
+    /// Frees the shared cooldowns that `row`'s offer named.
+    pub fn end_offer(&mut self, pools: &mut Pools<S>, row: usize, now: Instant) {
+        while let Some(id) = { self.promised_to(row).next() } {
+            self.shared[id].offered_to = Link::NONE;
+            self.offered.remove(id);
+            pools.set_offered(id, false, now);
+        }
+    }
+
+    /// Makes `row` next for a shared cooldown, unless another is.
+    pub fn put_next(&mut self, id: usize, row: usize) {
+        if self.shared[id].next == Link::NONE {
+            self.shared[id].next = Link::to(row);
+        }
+    }
+
+    pub fn forget_agent(&mut self, index: usize) {
+        (self.ready_at[index], self.uses[index]) = Default::default();
+    }
+
+    /// For a restore.
+    pub fn load_agent(
+        &mut self,
+        index: usize,
+        lanes: u8,
+        cooldowns: [u16; PERSONAL_TIMERS],
+        ready_at: [Instant; PERSONAL_TIMERS],
+    ) {
+        self.uses[index].lanes.set(lanes);
+        self.uses[index].cooldowns.iter().zip(cooldowns).for_each(|(name, saved)| name.set(saved));
+        self.ready_at[index].0.iter().zip(ready_at).for_each(|(timer, saved)| timer.set(saved));
+    }
+}

@@ -1,0 +1,10 @@
+//! A file for each rule, with its state and its checks. Its settings are in `api::rules`.
+
+pub(crate) mod cooldown;
+pub(crate) mod lease;
+pub(crate) mod offer;
+pub(crate) mod pressure;
+pub(crate) mod refill;
+pub(crate) mod shove;
+pub(crate) mod steal;
+pub(crate) mod tie;

@@ -1,0 +1,91 @@
+//! One deadline for each row, under a tree of lower bounds.
+//!
+//! Setting a deadline lowers the bounds above it. Delaying one leaves them early, which costs one needless look at a
+//! block later on. So a lease that is released in time, as most are, never pays for a heap.
+//!
+//! Times are stored inverted, so that zero means never and the earliest is the largest.
+
+use super::extent::{Extent, One};
+use super::marks::group_shift;
+use super::storage::{Storage, StorageMut};
+use super::table::{Table, tables};
+use crate::api::time::Instant;
+
+const BLOCK: usize = 64;
+const GROUPS: usize = 128;
+
+#[derive(Default)]
+struct Bounds {
+    all: u64,
+    /// In quarters, since `Default` stops at 32.
+    groups: [[u64; GROUPS / 4]; 4],
+}
+
+tables! {
+    struct Timers<Rows, Blocks> {
+        bounds: Table<S, Bounds, One>,
+        blocks: Table<S, u64, Blocks>,
+        deadlines: Table<S, u64, Rows>,
+    }
+}
+
+impl<S: Storage, Rows: Extent, Blocks: Extent> Timers<S, Rows, Blocks> {
+    #[inline(always)]
+    fn shift(&self) -> u32 {
+        group_shift(self.blocks.all().len(), GROUPS)
+    }
+
+    #[inline(always)]
+    pub fn get(&self, id: usize) -> Instant {
+        !self.deadlines[id]
+    }
+}
+
+impl<S: StorageMut, Rows: Extent, Blocks: Extent> Timers<S, Rows, Blocks> {
+    #[inline(always)]
+    pub fn set(&mut self, id: usize, deadline: Instant) {
+        let (urgency, group) = (!deadline, (id / BLOCK) >> self.shift());
+        self.deadlines[id] = urgency;
+        if urgency > self.blocks[id / BLOCK] {
+            self.blocks[id / BLOCK] = urgency;
+            let bounds = &mut *self.bounds;
+            let group = &mut bounds.groups[group / 32 % 4][group % 32];
+            (*group, bounds.all) = (urgency.max(*group), urgency.max(bounds.all));
+        }
+    }
+
+    /// Names each row whose deadline is up. Its deadline can still be read, and must then be set again.
+    #[inline(always)]
+    pub fn fire(&mut self, now: Instant, mut due: impl FnMut(usize)) {
+        if self.bounds.all < !now {
+            return;
+        }
+        let shift = self.shift();
+        let (bounds, blocks, deadlines) = (&mut *self.bounds, self.blocks.all_mut(), self.deadlines.all());
+        let groups = (blocks.len() >> shift) + 1;
+        bounds.all = descend(bounds.groups.as_flattened_mut(), 0, groups, now, |group| {
+            descend(blocks, group << shift, 1 << shift, now, |block| {
+                let mut earliest = 0;
+                for (id, &urgency) in
+                    (block * BLOCK..).zip(deadlines.get(block * BLOCK..).unwrap_or_default()).take(BLOCK)
+                {
+                    if urgency >= !now { due(id) } else { earliest = urgency.max(earliest) }
+                }
+                earliest
+            })
+        });
+    }
+}
+
+/// Replaces each of `count` bounds that is due with what `visit` finds below it, and returns the earliest.
+#[inline(always)]
+fn descend(bounds: &mut [u64], first: usize, count: usize, now: Instant, mut visit: impl FnMut(usize) -> u64) -> u64 {
+    let mut earliest = 0;
+    for (at, bound) in bounds.get_mut(first..).unwrap_or_default().iter_mut().take(count).enumerate() {
+        if *bound >= !now {
+            *bound = visit(first + at);
+        }
+        earliest = earliest.max(*bound);
+    }
+    earliest
+}

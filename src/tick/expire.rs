@@ -1,0 +1,135 @@
+//! What falls due: leases, offers, bars and parked waiters for rows; gaps, refills and cooldowns for pools.
+
+use super::take_in::{self, seize_then};
+use super::{drain, file, turn};
+use crate::api::handle::{Agent, Pool};
+use crate::api::status::End;
+use crate::api::time::{Instant, NEVER};
+use crate::calls::{take, turns};
+use crate::fight::Fight;
+use crate::pools::Traits;
+use crate::pools::supply::GAP;
+use crate::rows::claim::{BARRED, Claim, State};
+use crate::rules::{cooldown, lease};
+use crate::store::storage::StorageMut;
+
+/// `earlier` is the time at which this tick began.
+#[inline(always)]
+pub(super) fn all(f: &mut Fight<impl StorageMut>, earlier: Instant) {
+    // Pools are marked first, since closing an offer sets its pools' timers afresh.
+    f.pools.mark_due(f.clock.now);
+    f.rows.mark_due(f.clock.now);
+    drain(f, |f| &f.rows.changed, |f, rows| rows.iter().for_each(|row| review_row(f, row, earlier)));
+    drain(f, |f| &f.pools.due, |f, pools| pools.iter().for_each(|id| review_pool(f, id)));
+}
+
+#[inline(never)]
+fn review_row(f: &mut Fight<impl StorageMut>, row: usize, earlier: Instant) {
+    let (claim, now) = (f.rows.claim(row), f.clock.now);
+    match claim.state() {
+        State::Held | State::Locked => match lease::ends_at(&f.rows, &f.pools, row, claim) {
+            deadline if deadline <= now => seize_then(f, row, End::Expired, report),
+            deadline => {
+                f.rows.timers.set(row, deadline);
+                turn::watch(f, row, claim.pool());
+            }
+        },
+        State::Offered => {
+            let gave_up = lease::gives_up_at(&f.rows, row) <= f.rows.timers.get(row);
+            seize_then(f, row, if gave_up { End::GaveUp } else { End::Unclaimed }, report);
+        }
+        State::Waiting => review_waiter(f, row, claim),
+        State::Idle if claim.refusal().is_some() => review_refusal(f, row, claim, earlier),
+        State::Idle => report(f, row),
+        State::Vacant => {
+            report(f, row);
+            f.rows.retire(row);
+        }
+    }
+}
+
+fn review_waiter(f: &mut Fight<impl StorageMut>, row: usize, claim: Claim) {
+    let (gives_up_at, now) = (lease::gives_up_at(&f.rows, row), f.clock.now);
+    if gives_up_at <= now {
+        return seize_then(f, row, End::GaveUp, report);
+    }
+    f.rows.timers.set(row, gives_up_at);
+    if !f.lines.is_parked(row) {
+        // One of its choices may have stopped resting.
+        f.lines.wake_if_open(&f.pools, claim.pool());
+        f.contests.touch(&f.pools, claim.pool());
+    } else if f.rows.time(row) <= now {
+        file::unfile(f, row);
+        file::file(f, row, claim);
+    } else {
+        f.rows.remind(row, f.rows.time(row));
+    }
+}
+
+fn review_refusal(f: &mut Fight<impl StorageMut>, row: usize, claim: Claim, earlier: Instant) {
+    f.rows.set_memo(row, 0);
+    if let Some((_, at)) = f.rows.known(row).refusal().filter(|_| turns::HUNGER_LASTS.after(f.rows.time(row)) < earlier)
+    {
+        f.lines.remove_hungry(at, row);
+        f.rows.set_claim(row, claim.idle(None));
+        f.rows.record_mut(row).known = claim.serial_alone();
+    }
+    f.rows.timers.set(row, take_in::refusal_stands_until(f, row));
+}
+
+/// Announces how a row's last claim ended, and lifts its bar when the time is up.
+pub(super) fn report(f: &mut Fight<impl StorageMut>, row: usize) {
+    let claim = f.rows.claim(row);
+    if !claim.is_barred() {
+        return f.rows.timers.set(row, NEVER);
+    }
+    if let Some(report) = f.rows.report(row) {
+        let agent = Agent::new(f.rows.index_of(row) as u32, report.agent_generation);
+        let pool = Pool::new(claim.pool(), report.pool_generation, f.rows.lane_of(row));
+        f.log.announce(agent, pool, Some(report.ending.end));
+        f.rows.set_report(row, None);
+    }
+    let barred_until = f.rows.delays(row).barred_until.get();
+    f.rows.set_claim(row, claim.with(BARRED, barred_until > f.clock.now));
+    f.rows.timers.set(row, if barred_until > f.clock.now { barred_until } else { NEVER });
+}
+
+#[inline(never)]
+fn review_pool(f: &mut Fight<impl StorageMut>, id: usize) {
+    f.pools.catch_up(id, f.clock.now);
+    let pool = &f.pools[id];
+    if pool.is(Traits::COOLDOWN) {
+        return review_cooldown(f, id);
+    }
+    if pool.has_offers() && pool.supply().has(GAP) {
+        take_back_offers(f, id);
+    }
+    if f.pools.gate(id).has_line() {
+        f.lines.wake(id);
+    }
+}
+
+fn review_cooldown(f: &mut Fight<impl StorageMut>, id: usize) {
+    drain(f, |f| &f.cooldowns.listeners, |f, pools| pools.iter().for_each(|pool| f.lines.wake(pool)));
+    if cooldown::busy_until(&f.pools, &f.lines, id).is_none() {
+        super::serve::contend_for(f, id);
+    }
+}
+
+/// An attack must not begin in a gap, however long ago it was offered.
+fn take_back_offers(f: &mut Fight<impl StorageMut>, top: usize) {
+    let mut pool = Some(top);
+    while let Some(id) = pool {
+        let mut next = f.lines.holder_after(id, None);
+        while let Some(row) = next {
+            next = f.lines.holder_after(id, Some(row));
+            let known = f.rows.known(row);
+            if known.is(State::Offered) && f.pools.overlap(Some(known), top).out() != 0 {
+                take::take_back(f, row);
+                take_in::row(f, row);
+                f.rows.record_mut(row).passed = f.rows.record(row).passed.saturating_add(1);
+            }
+        }
+        pool = f.pools.next_below(top, id, f.pools[id].has_offers());
+    }
+}

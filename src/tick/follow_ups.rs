@@ -1,0 +1,81 @@
+//! Holders that wait for the next move of a combo. They go ahead of the line, and keep their tickets meanwhile.
+
+use super::{overdue, turn};
+use crate::api::terms::ReadTerms;
+use crate::fight::Fight;
+use crate::fit::{self, Block, Fit, Want};
+use crate::pools::Exchange;
+use crate::pools::supply::Supply;
+use crate::rows::claim::{Claim, FollowUp};
+use crate::rows::record::Facts;
+use crate::store::storage::{Storage, StorageMut};
+use crate::store::sync::ALONE;
+
+/// Whether a follow-up fits pools whose states are `supply`.
+fn choose(f: &Fight<impl Storage>, row: usize, pool: usize, supply: impl Fn(usize) -> Supply) -> Result<Fit, Block> {
+    let want = Want::of(f, row, pool);
+    fit::choose(f, want, false, |share| fit::place(&f.pools, want, share, &supply))
+}
+
+#[inline(never)]
+pub(super) fn serve(f: &mut Fight<impl StorageMut>) {
+    let mut next = f.lines.follow_up_after(None);
+    while let Some(row) = next {
+        next = f.lines.follow_up_after(Some(row));
+        let (held, pool) = (f.rows.known(row), f.rows.known(row).pool());
+        let exchange = Exchange { old: Some(held), same_turn: true };
+        f.lines.wake(pool);
+        match choose(f, row, pool, |id| f.pools.supply_for(id, f.pools[id].supply(), 0, exchange)) {
+            Ok(fit) => grant(f, row, held, fit.share),
+            // Each would wait for the other to finish.
+            Err(block)
+                if block.why.is_block()
+                    && choose(f, row, pool, |id| f.lines.following(id)).is_err_and(|it| it.why.is_lack()) =>
+            {
+                settle(f, row, held.with_follow_up(FollowUp::TurnedDown));
+            }
+            Err(block) => {
+                if block.why.is_block() {
+                    overdue::hold(f, block);
+                }
+                f.pools.drawn_on(held).for_each(|id| f.lines.add_following(id, f.pools[id].portion(held)));
+            }
+        }
+    }
+}
+
+fn grant(f: &mut Fight<impl StorageMut>, row: usize, held: Claim, share: Claim) {
+    let (ticket, now) = (held.drawing(share, held.state()), f.clock.now);
+    f.pools.give_back::<ALONE>(held, None);
+    f.pools.charge_alone(ticket, now);
+    f.pools.time_idleness(held, now);
+    f.cooldowns.start::<ALONE>(
+        &f.pools,
+        &f.clock,
+        f.ticket(row, ticket),
+        f.rows.terms(row).choice(share.choice()).cooldowns,
+    );
+    f.log.announce(f.rows.agent_in(row), f.pools.handle(ticket.pool()), None);
+    // It has had its one event, and so cannot be robbed until the next tick has taken this in.
+    f.rows.record_mut(row).facts |= Facts::FOLLOWED_UP;
+    f.rows.changed.insert::<ALONE>(row);
+    settle(f, row, ticket);
+}
+
+fn settle(f: &mut Fight<impl StorageMut>, row: usize, claim: Claim) {
+    f.rows.set_claim(row, claim);
+    f.rows.record_mut(row).known = claim;
+    f.lines.set_follow_up(row, false);
+    turn::watch(f, row, claim.pool());
+}
+
+/// In a tree that grants on the spot, a follow-up counts as a line.
+#[inline(never)]
+pub(super) fn mark_lines(f: &mut Fight<impl StorageMut>) {
+    let mut next = f.lines.follow_up_after(None);
+    while let Some(row) = next {
+        let root = f.pools[f.rows.known(row).pool()].root();
+        f.pools.set_line_mark(root, f.pools.gate(root).is_on_the_spot());
+        next = f.lines.follow_up_after(Some(row));
+    }
+}

@@ -1,0 +1,133 @@
+//! A waiter that does not fit: whom it lets pass, and what is held for it once it has been passed too often.
+
+use super::file;
+use crate::api::rules::Order;
+use crate::api::terms::ReadTerms;
+use crate::api::time::{Instant, NEVER};
+use crate::calls::take;
+use crate::fight::Fight;
+use crate::fit::{self, Block, Want};
+use crate::pools::supply::Supply;
+use crate::pools::{Pools, Traits};
+use crate::rows::claim::{BYPASSED, Claim};
+use crate::rows::record::Summary;
+use crate::rules::cooldown;
+use crate::store::storage::{Storage, StorageMut};
+use crate::store::sync::ALONE;
+use crate::why::Why;
+
+/// The pools that a blocked choice needs others to leave alone, from the lowest up. Holding a pool would not free a slot.
+pub(crate) fn needed(pools: &Pools<impl Storage>, block: Block) -> impl Iterator<Item = usize> {
+    let below = pools.path(block.share.pool()).take_while(move |&id| id != block.at);
+    let needed = below.chain(Some(block.at).filter(|_| !block.why.is_for_slot()));
+    needed.filter(move |&id| !(block.share.has(BYPASSED) && id == block.share.pool()))
+}
+
+/// How many more offers may pass a waiter at `pool`, the highest that it needs. With none, it is overdue.
+pub(crate) fn passes_left(f: &Fight<impl Storage>, row: usize, block: Block, pool: usize) -> u8 {
+    let (record, own) = (f.rows.record(row), block.share.pool());
+    let insists = block.share.choice() == 0 && take::insists(f, row, own);
+    if insists || record.missed >= f.pools[own].bound || f.pools[own].order == Order::StrictPriority {
+        return 0;
+    }
+    f.pools.rules(pool).look_ahead.passes.saturating_sub(record.passed)
+}
+
+/// What is held in a pool for `share`. `None` is the whole pool: any other turn there might close it at the wrong moment.
+pub(crate) fn held_for(pools: &Pools<impl Storage>, id: usize, share: Claim) -> Option<Supply> {
+    (!pools[id].is(Traits::SPACED | Traits::GAPPED | Traits::REFILLS)).then(|| pools[id].portion(share))
+}
+
+pub(super) fn hold(f: &mut Fight<impl StorageMut>, block: Block) {
+    for id in needed(&f.pools, block) {
+        match held_for(&f.pools, id, block.share) {
+            Some(amount) => f.lines.hold(id, amount),
+            None => f.lines.close_for_tick(id),
+        }
+    }
+}
+
+/// What an ask's choices wait for, other than room.
+pub(super) struct Waits {
+    /// The first time at which a choice stops resting.
+    pub until: Instant,
+    /// The first choice that lacks only a shared cooldown.
+    cooling: Option<Block>,
+    /// Others lack other shared cooldowns.
+    several: bool,
+}
+
+impl Waits {
+    pub fn of(f: &Fight<impl Storage>, row: usize, pool: usize) -> Self {
+        let (want, mut waits) = (Want::of(f, row, pool), Self { until: NEVER, cooling: None, several: false });
+        if !f.rows.summary(row).intersects(Summary::NAMES_SHARED | Summary::NAMES_PERSONAL) {
+            return waits;
+        }
+        for block in (0..want.terms.fallbacks() + 1).filter_map(|at| fit::ready_share(f, want, at)?.err()) {
+            if block.why.is_rest() {
+                waits.until = waits.until.min(block.until);
+            } else {
+                waits.several |= waits.cooling.get_or_insert(block).at != block.at;
+            }
+        }
+        waits
+    }
+
+    /// Has a waiter that stays in line looked at again when any of this may have changed.
+    pub fn watch(&self, f: &mut Fight<impl StorageMut>, row: usize, pool: usize) {
+        f.rows.remind(row, self.until);
+        if f.rows.summary(row).contains(Summary::NAMES_SHARED) {
+            f.cooldowns.listeners.insert::<ALONE>(pool);
+        }
+        if f.rows.summary(row).contains(Summary::NAMES_PERSONAL) && f.cooldowns.spans_lanes(f.rows.index_of(row)) {
+            f.pools.due.insert::<ALONE>(pool);
+        }
+    }
+}
+
+/// Deals with the first waiter of `pool`, which does not fit. It is out of the line afterwards, at least for this tick.
+#[inline(never)]
+pub(super) fn pass_over(f: &mut Fight<impl StorageMut>, row: usize, pool: usize, block: Block) {
+    let waits = Waits::of(f, row, pool);
+    match waits.cooling {
+        _ if block.why.is_block() => set_aside(f, row, block),
+        Some(cooling) if f.rows.record(row).missed >= f.pools[pool].bound => await_cooldown(f, row, cooling),
+        Some(_) if waits.several => f.lines.set_aside(pool, row, pool, None),
+        cooling => {
+            if cooling.is_some() {
+                f.rows.record_mut(row).passed = 0;
+            }
+            f.lines.leave(&f.pools, pool, row);
+            return file::park(f, row, waits.until, cooling.map(|block| block.at));
+        }
+    }
+    waits.watch(f, row, pool);
+}
+
+fn set_aside(f: &mut Fight<impl StorageMut>, row: usize, block: Block) {
+    let passed_at = needed(&f.pools, block).last().map(|id| (id, passes_left(f, row, block, id)));
+    if matches!(passed_at, Some((_, 0))) {
+        hold(f, block);
+    }
+    f.lines.set_aside(block.share.pool(), row, block.at, passed_at.filter(|&(_, left)| left != 0));
+    f.lines.count_blocked(block.at, f.pools.rules(block.at).look_ahead);
+}
+
+/// A waiter needs its cooldowns and its room at the same moment. A cooldown ends at a known time and room frees at an
+/// unknown one, so for a waiter that keeps missing that moment, the room is held until the cooldown ends.
+fn await_cooldown(f: &mut Fight<impl StorageMut>, row: usize, cooling: Block) {
+    let (pool, root) = (cooling.share.pool(), f.pools[cooling.share.pool()].root());
+    let want = Want::of(f, row, pool);
+    let cooldowns = want.terms.choice(cooling.share.choice()).cooldowns;
+    let share = match fit::place(&f.pools, want, cooling.share, |id| f.lines.supply(&f.pools, id)) {
+        Ok(share) => share,
+        Err(block) => return set_aside(f, row, block),
+    };
+    hold(f, Block::new(Why::Full, root, share));
+    f.lines.set_aside(pool, row, root, None);
+    for id in cooldown::shared(&f.pools, cooldowns).filter(|&id| id != cooling.at) {
+        f.lines.close_for_tick(id);
+        // Holds last for one tick, and another tree would not wake this one before it took the cooldown.
+        [id, pool].into_iter().for_each(|id| f.pools.due.insert::<ALONE>(id));
+    }
+}

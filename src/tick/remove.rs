@@ -1,0 +1,72 @@
+//! Ending all the claims of a pool, and removing pools.
+
+use super::take_in::{self, seize};
+use crate::api::status::End;
+use crate::fight::Fight;
+use crate::rows::claim::State;
+use crate::rules::offer::Run;
+use crate::store::storage::StorageMut;
+
+/// Visits a pool and all below it, parents first.
+pub(crate) fn for_subtree<S: StorageMut>(f: &mut Fight<S>, top: usize, mut visit: impl FnMut(&mut Fight<S>, usize)) {
+    let mut next = Some(top);
+    while let Some(id) = next {
+        visit(f, id);
+        next = f.pools.next_below(top, id, true);
+    }
+}
+
+/// Ends the waits of a pool. The calls so far must have been taken in.
+pub(crate) fn end_waits(f: &mut Fight<impl StorageMut>, id: usize) {
+    while let Some(row) = f.lines.queued_after(id, None).or_else(|| f.lines.parked(id).next()) {
+        seize(f, row, End::PoolRemoved);
+    }
+}
+
+/// Removes a pool and all below it. The calls so far must have been taken in.
+pub(crate) fn pool(f: &mut Fight<impl StorageMut>, top: usize) {
+    let mut has_ties = false;
+    for_subtree(f, top, |f, id| {
+        end_waits(f, id);
+        while let Some(row) = f.lines.holder_after(id, None) {
+            seize(f, row, End::PoolRemoved);
+        }
+        while let Some(row) = f.lines.first_hungry(id) {
+            f.rows.set_claim(row, f.rows.claim(row).idle(None));
+            take_in::row(f, row);
+        }
+        has_ties |= f.ties.has_any(id);
+    });
+    let mut next = Some(top);
+    while let Some(id) = next {
+        next = f.pools.first_child(id).or_else(|| {
+            let parent = f.pools[id].parent();
+            f.lines.forget_pool(&f.pools, id);
+            f.pools.remove(id);
+            f.lapses.runs[id] = Run::default();
+            [&f.ties.abandoned, &f.contests.touched, &f.cooldowns.listeners]
+                .into_iter()
+                .for_each(|marks| marks.remove(id));
+            parent.filter(|_| id != top)
+        });
+    }
+    let mut next = f.rows.next_used(0).filter(|_| has_ties);
+    while let Some(index) = next {
+        if let Some(pool) = f.ties.pool_of(index).filter(|&pool| !f.pools.is_pool(pool)) {
+            f.ties.cut(index, pool);
+        }
+        next = f.rows.next_used(index + 1);
+    }
+}
+
+/// Removes each pool that has lost its last tie, once no swing that it granted is under way.
+#[inline(always)]
+pub(super) fn abandoned_pools(f: &mut Fight<impl StorageMut>) {
+    let mut next = if f.ties.abandoned.is_empty() { None } else { f.ties.abandoned.next(0) };
+    while let Some(id) = next {
+        if !f.lines.holders(id).any(|row| f.rows.known(row).is(State::Locked)) {
+            pool(f, id);
+        }
+        next = f.ties.abandoned.next(id + 1);
+    }
+}

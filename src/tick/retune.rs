@@ -1,0 +1,135 @@
+//! What must follow when the game changes a pool between two ticks.
+
+use super::remove::{self, for_subtree};
+use super::steal::victim_key;
+use super::take_in::{self, seize};
+use crate::api::error::Error;
+use crate::api::rules::{Grant, PoolRules};
+use crate::api::status::End;
+use crate::calls::take;
+use crate::fight::Fight;
+use crate::pools::{Pools, Traits};
+use crate::rows::Rows;
+use crate::rows::claim::{Claim, FollowUp};
+use crate::rows::record::Summary;
+use crate::store::heap::{Heap, Key};
+use crate::store::storage::{Storage, StorageMut};
+use crate::store::sync::ALONE;
+
+/// Puts back those of the offers in and below a pool that `goes` picks.
+pub(crate) fn take_back_offers(f: &Fight<impl Storage>, top: usize, goes: impl Fn(Claim) -> bool) {
+    let mut next = Some(top);
+    while let Some(id) = next {
+        // A bypassed pool, which has no children, does not count its own offers.
+        let has_offers = f.pools[id].has_offers() || !f.pools[id].is(Traits::HAS_CHILDREN);
+        if has_offers {
+            f.lines.holders(id).filter(|&row| goes(f.rows.claim(row))).for_each(|row| take::take_back(f, row));
+        }
+        next = f.pools.next_below(top, id, has_offers);
+    }
+}
+
+fn file_again(rows: &Rows<impl Storage>, row: usize) {
+    rows.note::<ALONE>(row, Summary::REFILE);
+    rows.changed.insert::<ALONE>(row);
+}
+
+/// After a change to what a pool can give: has the next tick look again at everyone who waits on it.
+pub(crate) fn reconsider(f: &Fight<impl Storage>, top: usize) {
+    for id in f.pools.subtree(top) {
+        f.pools.due.insert::<ALONE>(id);
+        f.lines.parked(id).for_each(|row| file_again(&f.rows, row));
+    }
+}
+
+/// The rules that pool `id` would have if `top`, which is it or above it, had `rules`.
+fn rules_under(pools: &Pools<impl Storage>, top: usize, rules: &PoolRules, id: usize) -> PoolRules {
+    let parent = pools[id].parent().filter(|_| id != top);
+    parent.map_or(*rules, |parent| pools.rules(id).following(&rules_under(pools, top, rules, parent)))
+}
+
+/// Gives a pool rules that have been resolved against its parent, if the pools below can follow them.
+pub(crate) fn set_rules(f: &mut Fight<impl StorageMut>, top: usize, rules: &PoolRules) -> Result<(), Error> {
+    for id in f.pools.subtree(top).skip(1) {
+        rules_under(&f.pools, top, rules, id).check(f.sizes().lanes)?;
+        if !rules.slots.is_empty() && f.pools[id].is(Traits::OWNS_SLOTS) {
+            return Err(Error::SlotsTwice);
+        }
+    }
+    take_back_offers(f, top, |_| true);
+    take_in::calls(f);
+    let (now, pacing) = (f.clock.now, f.pools.pacing(top));
+    pacing.refill.next_at.update::<ALONE>(|due| due.min(rules.refill.after(now)));
+    if rules.pressure.is_none() {
+        pacing.meter.calm_at.set(0);
+    }
+    if rules.grant != Grant::SpotOrQueue {
+        f.pools.set_line_mark(top, false);
+    }
+    for_subtree(f, top, |f, id| {
+        let parent = f.pools[id].parent().filter(|_| id != top);
+        apply(f, id, &parent.map_or(*rules, |parent| f.pools.rules(id).following(f.pools.rules(parent))));
+    });
+    Ok(())
+}
+
+fn apply(f: &mut Fight<impl StorageMut>, id: usize, rules: &PoolRules) {
+    let leases = |rules: &PoolRules| [rules.lease, rules.lease_when_locked(rules.lease)];
+    let shrinks = leases(rules).into_iter().zip(leases(f.pools.rules(id))).any(|(new, old)| new < old);
+    let has_line = rules.grant != Grant::SpotOrRefuse;
+    if !has_line {
+        remove::end_waits(f, id);
+    }
+    f.pools.set_rules(id, rules);
+    f.contests.reset(&f.pools, id);
+    f.lines.queued(id).chain(f.lines.parked(id)).for_each(|row| file_again(&f.rows, row));
+    let mut next = f.lines.holder_after(id, None);
+    while let Some(row) = next {
+        next = f.lines.holder_after(id, Some(row));
+        if shrinks {
+            f.rows.set_time(row, f.clock.now);
+        }
+        if !has_line && f.rows.claim(row).follow_up() == FollowUp::Waits {
+            f.rows.set_claim(row, f.rows.claim(row).with_follow_up(FollowUp::TurnedDown));
+            take_in::row(f, row);
+        }
+        f.rows.remind(row, 0);
+    }
+}
+
+pub(crate) fn revoke_all(f: &mut Fight<impl StorageMut>, top: usize) {
+    take_back_offers(f, top, |_| true);
+    take_in::calls(f);
+    for_subtree(f, top, |f, id| {
+        while let Some(row) = f.lines.holder_after(id, None) {
+            seize(f, row, End::Revoked);
+        }
+    });
+}
+
+fn has_closed_slot(pools: &Pools<impl Storage>, claim: Claim, pool: usize) -> bool {
+    pools.overlap(Some(claim), pool).taken() & !pools[pool].open_slots != 0
+}
+
+pub(crate) fn revoke_excess<S: StorageMut>(f: &mut Fight<S>, top: usize) {
+    take_in::calls(f);
+    let key = |rows: &Rows<S>, pools: &Pools<S>, row: usize| {
+        let key = victim_key(rows, row);
+        Key { tier: key.tier + if has_closed_slot(pools, rows.known(row), top) { 0 } else { 2 }, ..key }
+    };
+    let mut first_to_go = Heap::default();
+    for_subtree(f, top, |f, id| {
+        while let Some(row) = f.lines.holder_after(id, None) {
+            f.lines.remove_holder(id, row);
+            f.lines.push_by(&mut first_to_go, row, |row, _| key(&f.rows, &f.pools, row));
+        }
+    });
+    while let Some(row) = f.lines.pop_by(&mut first_to_go, |row, _| key(&f.rows, &f.pools, row)) {
+        let claim = f.rows.known(row);
+        f.lines.add_holder(claim.pool(), row);
+        let over = f.pools.in_use(top) > f.pools[top].capacity && f.pools.overlap(Some(claim), top).out() != 0;
+        if claim.is_ticket() && (over || has_closed_slot(&f.pools, claim, top)) {
+            seize(f, row, End::Revoked);
+        }
+    }
+}

@@ -1,0 +1,201 @@
+//! Bringing what the tick knows of a row up to date with its claim word. Every start and end of a claim passes here.
+
+use super::{close, drain, file, offer, prefetch, turn};
+use crate::api::status::End;
+use crate::api::time::{Instant, NEVER, Span};
+use crate::calls::{end, turns};
+use crate::fight::Fight;
+use crate::log::Change;
+use crate::rows::claim::{Claim, ENDED, State};
+use crate::rows::record::{Ending, Facts, Summary};
+use crate::rules;
+use crate::store::storage::{Storage, StorageMut};
+use crate::store::sync::ALONE;
+
+/// Takes in the calls made so far, in row order.
+#[inline(never)]
+pub(crate) fn calls(f: &mut Fight<impl StorageMut>) {
+    drain(
+        f,
+        |f| &f.rows.changed,
+        |f, rows| {
+            prefetch::changed(f, rows);
+            rows.iter().for_each(|at| row(f, at));
+        },
+    );
+}
+
+#[inline(never)]
+pub(crate) fn row(f: &mut Fight<impl StorageMut>, row: usize) {
+    let mut claim = f.rows.claim(row);
+    if claim.has(ENDED) {
+        claim = claim.with(ENDED, false);
+        f.rows.set_claim(row, claim);
+        close::ended(f, row);
+        if claim.is_just(State::Idle) && claim.refusal().is_none() && claim.serial_alone() == f.rows.known(row) {
+            return;
+        }
+        unlock_supporters(f, row);
+    }
+    let known = f.rows.known(row);
+    if !known.is_active() {
+        start(f, row, known, claim);
+    } else if claim.is_ticket() {
+        let new = known.is(State::Offered);
+        if new {
+            turn::start_from_offer(f, row);
+        }
+        turn::update(f, row, claim, new);
+    } else if claim.is(State::Offered) {
+        offer::time(f, row);
+        f.rows.set_bounds(row, crate::rows::watch::Bounds::ANY);
+    } else if known.is(State::Offered) || f.rows.summary(row).contains(Summary::REFILE) {
+        file_again(f, row, known, claim);
+    } else {
+        file::rescore(f, row);
+    }
+}
+
+/// For a row that the tick knows no claim of.
+#[inline(always)]
+fn start(f: &mut Fight<impl StorageMut>, row: usize, known: Claim, claim: Claim) {
+    if claim.is(State::Waiting) && claim.serial_alone() == known {
+        return join(f, row, claim);
+    }
+    start_otherwise(f, row, known, claim);
+}
+
+#[inline(never)]
+fn start_otherwise(f: &mut Fight<impl StorageMut>, row: usize, known: Claim, claim: Claim) {
+    let turns = claim.serial().wrapping_sub(known.serial());
+    let hungry = known.refusal().inspect(|&(_, at)| f.lines.remove_hungry(at, row)).is_some();
+    f.rows.record_mut(row).known = known.serial_alone();
+    if turns != 0 {
+        turn::start_on_the_spot(f, row, claim, turns);
+    }
+    if claim.is_ticket() {
+        turn::update(f, row, claim, true);
+    } else if claim.is(State::Waiting) {
+        join(f, row, claim);
+    } else if claim.refusal().is_some() {
+        turned_away(f, row, claim, hungry && turns == 0);
+    } else if claim.is_barred() {
+        f.rows.timers.set(row, 0);
+    }
+}
+
+#[inline(always)]
+fn join(f: &mut Fight<impl StorageMut>, row: usize, claim: Claim) {
+    let now = f.clock.now;
+    if !(f.rows.record(row).facts.contains(Facts::SENIOR) && keeps_seniority(f, row, claim.pool())) {
+        let record = f.rows.record_mut(row);
+        (record.passed, record.missed) = (0, 0);
+        f.lines.entry_mut(row).arrival = now;
+    }
+    f.rows.record_mut(row).since = now;
+    f.record(row, claim.pool(), Change::Joined);
+    file::file(f, row, claim);
+}
+
+/// Whether a row that lost its claim would get its old place back, if it joined `pool` now.
+pub(crate) fn is_remembered(f: &Fight<impl Storage>, row: usize, pool: usize) -> bool {
+    let record = f.rows.record(row);
+    record.facts.contains(Facts::SENIOR) && Span::between(record.since, f.clock.now) <= f.pools.rules(pool).memory()
+}
+
+#[inline(never)]
+fn keeps_seniority(f: &mut Fight<impl StorageMut>, row: usize, pool: usize) -> bool {
+    let keeps = is_remembered(f, row, pool) && !f.rows.summary(row).contains(Summary::GIVES_UP);
+    let (now, memory, record) = (f.clock.now, f.pools.rules(pool).memory(), f.rows.record_mut(row));
+    record.facts.remove(if keeps { Facts::SENIOR } else { Facts::SENIOR | Facts::LAPSED });
+    if record.facts.contains(Facts::LAPSED) {
+        rules::offer::came_back(record, Span::between(record.since, now), memory);
+    }
+    keeps
+}
+
+/// For a waiter whose pool or terms have changed, or whose offer has gone back.
+#[inline(never)]
+fn file_again(f: &mut Fight<impl StorageMut>, row: usize, known: Claim, claim: Claim) {
+    if known.is(State::Offered) {
+        offer::close(f, row);
+        close::remove_share(f, row, known, Ending::of(known, End::Withdrawn));
+    } else {
+        file::unfile(f, row);
+    }
+    if known.pool() != claim.pool() {
+        let record = f.rows.record_mut(row);
+        (record.passed, record.missed) = (0, 0);
+    }
+    if known.pool() != claim.pool() || known.is(State::Offered) {
+        f.record(row, claim.pool(), Change::Joined);
+    }
+    file::file(f, row, claim);
+}
+
+fn turned_away(f: &mut Fight<impl StorageMut>, row: usize, claim: Claim, still_hungry: bool) {
+    if let Some(at) = turns::hungry_at(f, claim) {
+        if !still_hungry {
+            // Later than its own last turn, so that no two rows can each have to give way to the other.
+            let (now, entry) = (f.clock.now, f.lines.entry_mut(row));
+            entry.arrival = now.max(entry.last_turn).min(crate::api::time::LAST_INSTANT);
+            f.rows.record_mut(row).facts.remove(Facts::SENIOR | Facts::LAPSED);
+        }
+        f.rows.record_mut(row).known = claim;
+        f.lines.add_hungry(at, row);
+    }
+    f.rows.timers.set(row, refusal_stands_until(f, row));
+}
+
+/// When a row that was turned away next needs a look: one of its timers ends, or its hunger may.
+pub(crate) fn refusal_stands_until(f: &Fight<impl Storage>, row: usize) -> Instant {
+    let now = f.clock.now;
+    let mut until = f.rows.reissue_after(row, now).unwrap_or(NEVER);
+    if f.rows.summary(row).contains(Summary::NAMES_PERSONAL) {
+        until = f.cooldowns.timers(f.rows.index_of(row), now).fold(until, |until, (_, ready_at)| until.min(ready_at));
+    }
+    if f.rows.known(row).refusal().is_some() { until.min(turns::HUNGER_LASTS.after(f.rows.time(row))) } else { until }
+}
+
+/// After the loss of a ticket, nothing that only served it stays locked.
+#[inline(always)]
+fn unlock_supporters(f: &mut Fight<impl StorageMut>, lost: usize) {
+    if f.rows.report(lost).is_some_and(|report| report.ending.of_ticket) {
+        unlock_supporters_of(f, lost);
+    }
+}
+
+#[inline(never)]
+fn unlock_supporters_of(f: &mut Fight<impl StorageMut>, lost: usize) {
+    for other in f.rows.of_index(f.rows.index_of(lost)) {
+        let claim = f.rows.claim(other);
+        if claim.is(State::Locked) && f.pools.rules(claim.pool()).supports == Some(f.rows.lane_of(lost)) {
+            let unlocked = claim.in_state(State::Held);
+            f.rows.set_claim(other, unlocked);
+            // One that differs from what the tick knows is marked, and is yet to be taken in.
+            if f.rows.known(other) == claim {
+                turn::update(f, other, unlocked, false);
+            }
+        }
+    }
+}
+
+/// Takes a claim away and takes that in at once, with all that it supported. The calls so far must have been taken in.
+pub(crate) fn seize(f: &mut Fight<impl StorageMut>, first: usize, end: End) {
+    seize_then(f, first, end, |_, _| {});
+}
+
+pub(super) fn seize_then<S: StorageMut>(
+    f: &mut Fight<S>,
+    first: usize,
+    end: End,
+    mut then: impl FnMut(&mut Fight<S>, usize),
+) {
+    let mut next = Some((first, end));
+    while let Some((at, end)) = next {
+        let Some(old) = end::take_away::<ALONE>(f, at, end) else { return };
+        next = end::supported_row(f, at, old.pool(), end).filter(|_| old.is_ticket()).map(|at| (at, End::Unsupported));
+        row(f, at);
+        then(f, at);
+    }
+}
