@@ -46,6 +46,10 @@ impl<S: Storage> Rows<S> {
         Some(start..end + (u64::BITS - rest.leading_zeros()) as usize)
     }
 
+    pub fn first_serial(&self, index: usize) -> u16 {
+        self.first_serials[index]
+    }
+
     pub fn serials(&self) -> Serials {
         *self.serials
     }
@@ -56,6 +60,9 @@ impl<S: StorageMut> Rows<S> {
     pub fn occupy(&mut self, agent: Agent) {
         let index = agent.index() as usize;
         let has_predecessor = self.used.contains(index);
+        if !has_predecessor {
+            self.first_serials[index] = self.serials.first;
+        }
         for row in self.of_index(index) {
             let old = self.claim(row);
             let claim = if has_predecessor { old } else { old.with_serial(self.serials.first) };
@@ -81,7 +88,9 @@ impl<S: StorageMut> Rows<S> {
     pub fn retire(&mut self, row: usize) {
         self.set_claim(row, Claim::default());
         self.records[row].known = Claim::default();
-        self.used.remove(self.index_of(row));
+        let index = self.index_of(row);
+        self.first_serials[index] = 0;
+        self.used.remove(index);
     }
 
     #[inline(always)]
@@ -93,6 +102,16 @@ impl<S: StorageMut> Rows<S> {
     pub fn load_index(&mut self, index: usize, generation: u32) {
         self.generations[index] = generation;
         self.used.insert::<ALONE>(index);
+    }
+
+    /// Before any of the index's rows is loaded.
+    pub fn load_first_serial(&mut self, index: usize, serial: u16) {
+        self.first_serials[index] = serial;
+        for row in self.of_index(index) {
+            let claim = self.claim(row).with_serial(serial);
+            self.set_claim(row, claim);
+            self.records[row].known = claim.serial_alone();
+        }
     }
 
     pub fn load_serials(&mut self, serials: Serials) {

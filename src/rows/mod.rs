@@ -57,6 +57,8 @@ tables! {
         terms: Table<S, StoredTerms, PerRow>,
         delays: Table<S, Delays, PerRow>,
         serials: Table<S, lives::Serials, One>,
+        /// The serial of each of an index's rows that has had no turn, so that a snapshot can leave those out.
+        first_serials: Table<S, u16, PerAgent>,
         /// The indices that have an agent, or had one since the last tick.
         used: Marks<S, AgentWords>,
         /// The rows that the tick must look at.

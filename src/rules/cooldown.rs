@@ -155,7 +155,9 @@ impl<S: Storage> Timers<S> {
     fn is_promised_elsewhere(&self, rows: &Rows<S>, row: usize) -> bool {
         let index = rows.index_of(row);
         let has_offer = |other: usize| other != row && rows.record(other).facts.contains(Facts::OFFER_NAMES_PERSONAL);
-        self.spans_lanes(index) && rows.of_index(index).any(has_offer)
+        // This row's own lane is noted only once its terms are stored.
+        let other_lanes = self.uses[index].lanes.get() & !(1 << (rows.lane_of(row).0 % 8));
+        other_lanes != 0 && rows.of_index(index).any(has_offer)
     }
 
     /// Reserves all of `cooldowns`, or none. The caller must then look again at whether they are running.

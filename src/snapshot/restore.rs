@@ -131,6 +131,9 @@ fn row(f: &mut Fight<impl StorageMut>, saved: &SavedRow) -> Option<()> {
         f.rows.load_index(index, 0);
         f.rows.of_index(index).for_each(|row| f.rows.timers.set(row, 0));
     }
+    if lane == Lane::ATTACK {
+        f.rows.load_first_serial(index, record.first_serial);
+    }
     let marked = if record.barred { claim.with(BARRED, true) } else { claim }.with(ENDED, record.ending != 0);
     f.rows.set_claim(row, if is_live { marked } else { marked.in_state(State::Vacant) });
     past(f, row, record);

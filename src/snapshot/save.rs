@@ -127,14 +127,13 @@ fn agent(f: &Fight<impl Storage>, index: usize) -> AgentRecord {
 #[inline(always)]
 fn is_as_new(f: &Fight<impl Storage>, row: usize) -> bool {
     let (claim, record) = (f.rows.claim(row), f.rows.record(row));
+    // Lane 0's record speaks for the others: it has their serial, and shows that a vacant index is still in use.
+    let (first, speaks) = (f.rows.first_serial(f.rows.index_of(row)), f.rows.lane_of(row).0 == 0);
+    let is_empty = claim.is_just(State::Idle) && (first == 0 || !speaks) || claim.is_just(State::Vacant) && !speaks;
     let is_unused =
-        record.known == Default::default() && claim.serial() == 0 && record.turns == 0 && record.lapsed == 0;
+        record.known == claim.serial_alone() && claim.serial() == first && record.turns == 0 && record.lapsed == 0;
     let has_past = record.longest_wait.0 != 0 || record.facts.contains(Facts::SENIOR) || record.patience != 0;
-    is_unused
-        && !has_past
-        && claim.is_just(State::Idle)
-        && claim.lost().is_none()
-        && turns::hungry_at(f, claim).is_none()
+    is_unused && !has_past && is_empty && claim.lost().is_none() && turns::hungry_at(f, claim).is_none()
 }
 
 #[inline(always)]
@@ -196,6 +195,7 @@ fn row(f: &Fight<impl Storage>, row: usize) -> SavedRow {
             report_of_ticket: report.is_some_and(|report| report.ending.of_ticket),
             report_agent: report.map_or(0, |report| report.agent_generation),
             report_pool: report.map_or(0, |report| report.pool_generation),
+            first_serial: only_if(f.rows.lane_of(row).0 == 0, f.rows.first_serial(f.rows.index_of(row))),
         },
         claim: ClaimRecord::of(claim, hungry, report.is_some() || claim.serial() != known.serial()),
         known: ClaimRecord { cost: only_if(!f.lines.is_on_cooldown(row), known_record.cost), ..known_record },

@@ -37,7 +37,12 @@ fn parks(f: &mut Fight<impl StorageMut>, row: usize) -> bool {
 pub(crate) fn line_up(f: &mut Fight<impl StorageMut>, row: usize, pool: usize) {
     let priority = priority_of(f, row);
     f.lines.join(&f.pools, pool, row, priority);
-    f.lines.wake_if_open(&f.pools, pool);
+    if f.pools.gate(pool).is_on_the_spot() {
+        // Serving is what marks the root as having a line.
+        f.lines.wake(pool);
+    } else {
+        f.lines.wake_if_open(&f.pools, pool);
+    }
     if priority.is_some() || f.pools[pool].is(Traits::CONTESTED) {
         watch(f, row, pool);
     }

@@ -70,7 +70,7 @@ fn start_otherwise(f: &mut Fight<impl StorageMut>, row: usize, known: Claim, cla
     let turns = claim.serial().wrapping_sub(known.serial());
     let hungry = known.refusal().inspect(|&(_, at)| f.lines.remove_hungry(at, row)).is_some();
     f.rows.record_mut(row).known = known.serial_alone();
-    if turns != 0 {
+    if turns != 0 || claim.is_ticket() {
         turn::start_on_the_spot(f, row, claim, turns);
     }
     if claim.is_ticket() {

@@ -36,7 +36,7 @@ pub(super) fn start_on_the_spot(f: &mut Fight<impl StorageMut>, row: usize, clai
     entry.last_turn = number;
     let record = f.rows.record_mut(row);
     (record.known, record.turns) = (claim.serial_alone(), record.turns.wrapping_add(turns.into()));
-    let brief = turns - u16::from(claim.is_ticket());
+    let brief = turns.wrapping_sub(claim.is_ticket().into());
     if brief != 0 {
         f.record(row, pool, Change::BriefTurns(brief));
     }
