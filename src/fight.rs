@@ -12,6 +12,7 @@ use crate::rules::offer::Lapses;
 use crate::rules::shove::Shoves;
 use crate::rules::steal::Contests;
 use crate::rules::tie::Ties;
+use crate::shape::Narrow;
 use crate::store::extent::{One, Portion, Sizes};
 use crate::store::storage::{Storage, StorageMut};
 use crate::store::table::{Table, tables};
@@ -36,6 +37,13 @@ impl<S: Storage> Fight<S> {
     pub fn sizes(&self) -> Sizes {
         let agents = self.rows.agent_count();
         Sizes { agents, pools: self.pools.count(), lanes: self.rows.count() / agents.max(1) }
+    }
+
+    /// The same tables, for code that may leave these traits out.
+    #[inline(always)]
+    pub fn narrow<const LEFT_OUT: u16>(&self) -> &Fight<Narrow<S, LEFT_OUT>> {
+        // SAFETY: the two are `repr(C)` structs of the same tables, which differ only in a type that has no values.
+        unsafe { &*core::ptr::from_ref(self).cast() }
     }
 
     #[inline(always)]
@@ -67,6 +75,12 @@ impl<S: Storage> Fight<S> {
 }
 
 impl<S: StorageMut> Fight<S> {
+    #[inline(always)]
+    pub fn narrow_mut<const LEFT_OUT: u16>(&mut self) -> &mut Fight<Narrow<S, LEFT_OUT>> {
+        // SAFETY: as in `narrow`.
+        unsafe { &mut *core::ptr::from_mut(self).cast() }
+    }
+
     #[inline(always)]
     pub fn record(&mut self, row: usize, pool: usize, change: Change) {
         self.log.record(self.clock.now, self.rows.agent_in(row), self.pools.handle(pool), change);

@@ -7,7 +7,7 @@ use crate::fight::Fight;
 use crate::pools::supply::{SHUT, Supply};
 use crate::pools::{Pools, Traits};
 use crate::rows::StoredTerms;
-use crate::rows::claim::{BYPASSED, Claim};
+use crate::rows::claim::Claim;
 use crate::rules::cooldown;
 use crate::store::marks::ones;
 use crate::store::storage::Storage;
@@ -152,7 +152,7 @@ pub(crate) fn place(
     supply: impl Fn(usize) -> Supply,
 ) -> Result<Claim, Block> {
     // A bypass lifts the squad's cap, not the game's order to stand down.
-    if share.has(BYPASSED) && supply(want.pool).has(SHUT) {
+    if pools[want.pool].is(Traits::BYPASSED) && supply(want.pool).has(SHUT) {
         return Err(Block::new(Why::Shut, want.pool, share));
     }
     for id in pools.drawn_on(share) {

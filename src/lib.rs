@@ -75,6 +75,7 @@ mod rows;
 mod rules;
 #[cfg(feature = "serde")]
 mod rules_file;
+mod shape;
 mod snapshot;
 mod store;
 mod tick;

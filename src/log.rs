@@ -73,6 +73,12 @@ impl<S: Storage> Log<S> {
         self.notices.all().get(..self.event_count()).unwrap_or_default().iter().map(|notice| notice.event())
     }
 
+    /// The agent and the pool of an event.
+    #[inline(always)]
+    pub fn names(&self, at: usize) -> (Agent, Pool) {
+        self.notices[at].names()
+    }
+
     pub fn event(&self, at: usize) -> Option<Event> {
         self.notices.all().get(at).map(|notice| notice.event())
     }

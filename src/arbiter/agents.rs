@@ -58,6 +58,12 @@ impl<S: Storage> ArbiterIn<S> {
         self.fight.rows.find(agent, Lane::ATTACK).is_ok()
     }
 
+    /// Whether the agent's index is [tied](Self::tie) to the pool's row. It checks neither handle's generation.
+    #[inline(always)]
+    pub(crate) fn is_tied(&self, agent: Agent, pool: Pool) -> bool {
+        self.fight.ties.pool_of(agent.index() as usize) == Some(pool.id())
+    }
+
     /// Every agent, by index.
     pub fn agents(&self) -> impl Iterator<Item = Agent> + Clone {
         let rows = &self.fight.rows;

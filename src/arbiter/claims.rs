@@ -10,6 +10,11 @@ use crate::calls::{ask, end, keep, repeat};
 use crate::rows::claim::State;
 use crate::store::storage::Storage;
 
+/// Tells the compiler to lay the game's loop out for the other branch.
+#[cold]
+#[inline(always)]
+const fn rarely() {}
+
 impl<S: Storage> ArbiterIn<S> {
     /// Asks for a ticket, or takes an offer. Call it on each think, or once to join the line and once on each event.
     ///
@@ -68,8 +73,11 @@ impl<S: Storage> ArbiterIn<S> {
     fn ask(&self, agent: Agent, ask: Ask, switching: bool) -> Status {
         match repeat::answer(&self.fight, agent, &ask) {
             Some(status) => status,
-            // A copy, so that only this rare branch needs the ask in memory.
-            None => ask::ask(&self.fight, agent, &ask.copied(), switching),
+            None => {
+                rarely();
+                // A copy, so that only this branch needs the ask in memory.
+                ask::ask(&self.fight, agent, &ask.copied(), switching)
+            }
         }
     }
 

@@ -1,4 +1,6 @@
 //! A request or a switch that changes something: which case it is, and joining a line.
+//!
+//! A function that is not inlined gets a copy of the call, `&{ *call }`, so that the original can stay in registers.
 
 use super::publish::{Attempt, Call};
 use super::{end, follow_up, spot, take, turns};
@@ -13,6 +15,7 @@ use crate::fit;
 use crate::pools::Gate;
 use crate::rows::claim::{Claim, ENDED, State, WRITING};
 use crate::rows::record::{Ending, Summary};
+use crate::shape;
 use crate::store::storage::Storage;
 use crate::store::sync::PARALLEL;
 
@@ -54,7 +57,7 @@ fn attempt(f: &Fight<impl Storage>, agent: Agent, ask: &Ask, switching: bool) ->
     } else if old.is(State::Offered) && call.has_stored_terms() && old.pool() == ask.pool.id() {
         Ok(take::as_offered(f, &call))
     } else {
-        change(f, &call, switching)
+        change(f, &{ call }, switching)
     }
 }
 
@@ -88,7 +91,7 @@ pub(crate) fn news_refuses(claim: Claim, end: End, gate: Gate) -> bool {
 /// For a row with no claim.
 #[inline(always)]
 fn start(f: &Fight<impl Storage>, call: &Call<'_>, gate: Gate) -> Attempt {
-    if call.old.has_news_or_bar() { after_loss(f, call, gate) } else { replace(f, call, gate) }
+    if call.old.has_news_or_bar() { after_loss(f, &{ *call }, gate) } else { replace(f, call, gate) }
 }
 
 #[inline(never)]
@@ -137,8 +140,17 @@ fn replace(f: &Fight<impl Storage>, call: &Call<'_>, gate: Gate) -> Attempt {
     if gate.is_on_the_spot() { on_the_spot(f, call, gate) } else { Ok(join(f, call, false)) }
 }
 
-#[inline(never)]
+#[inline(always)]
 fn on_the_spot(f: &Fight<impl Storage>, call: &Call<'_>, gate: Gate) -> Attempt {
+    if !call.old.draws() && f.pools[call.ask.pool.id()].uses_none_of(shape::ALONE) {
+        claim_or_wait(f.narrow::<{ shape::ALONE }>(), &{ *call }, gate)
+    } else {
+        claim_or_wait(f, &{ *call }, gate)
+    }
+}
+
+#[inline(never)]
+fn claim_or_wait(f: &Fight<impl Storage>, call: &Call<'_>, gate: Gate) -> Attempt {
     let seal = f.pools.seal(call.ask.pool.id());
     match spot::claim(f, call) {
         Ok(status) => Ok(status),
@@ -155,10 +167,10 @@ fn join(f: &Fight<impl Storage>, call: &Call<'_>, forms_line: bool) -> Option<St
     let new = old.waiting(pool, call.ask.terms.choice(0).cost);
     call.publish(f, if old.is_ticket() { new.with(ENDED, true) } else { new }).then_some(())?;
     if old.draws() {
-        give_up_share(f, call);
+        give_up_share(f, &{ *call });
     }
     if forms_line {
-        f.pools.form_line(f.pools[pool].root());
+        f.pools.form_line(f.pools.root_of(pool));
     }
     Some(Status::Waiting { lost: old.lost() })
 }

@@ -47,7 +47,7 @@ pub(crate) fn ask_as_holder(f: &Fight<impl Storage>, call: &Call<'_>, switching:
     }
     let waits = call.publish(f, old.with_follow_up(FollowUp::Waits));
     if waits && gate.is_on_the_spot() {
-        f.pools.form_line(f.pools[old.pool()].root());
+        f.pools.form_line(f.pools.root_of(old.pool()));
     }
     Ok(waits.then_some(WAITING))
 }

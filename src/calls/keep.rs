@@ -56,7 +56,11 @@ pub(crate) fn restate(
         let swap = |new| f.rows.swap::<PARALLEL>(row, old, new);
         let swapped = match state {
             _ if !old.draws() => return Err(Refusal::NoClaim),
-            _ if !old.is_ticket() => take::offer(f, row, old, state.unwrap_or(State::Held), swap).is_some(),
+            _ if !old.is_ticket() => {
+                let (ticket, promised) =
+                    (old.with_next_serial().in_state(state.unwrap_or(State::Held)), take::promised(f, row, old));
+                swap(ticket).then(|| take::begin(f, row, ticket, promised)).is_some()
+            }
             Some(state) if !old.is(state) => swap(old.in_state(state)),
             _ => return Ok(row),
         };

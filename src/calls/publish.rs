@@ -8,7 +8,7 @@ use crate::api::terms::{GIVE_UP_AFTER, LEASE, ReadTerms, Terms};
 use crate::fight::Fight;
 use crate::fit::Want;
 use crate::pools::Pools;
-use crate::rows::claim::{Claim, ENDED};
+use crate::rows::claim::{Claim, ENDED, State};
 use crate::rows::record::Summary;
 use crate::rules::cooldown;
 use crate::store::storage::Storage;
@@ -48,12 +48,12 @@ impl<'a> Call<'a> {
             if !f.rows.swap::<PARALLEL>(self.row, self.old, new) {
                 return false;
             }
-        } else if !self.publish_anew(f, new) {
+        } else if !{ *self }.publish_anew(f, new) {
             return false;
         }
         self.store_extras(f);
-        // A row whose claim has ended since the last tick is marked already.
-        if !self.old.has(ENDED) {
+        // A row whose claim has ended since the last tick is marked already, and the tick looks at its new offers anyway.
+        if !self.old.has(ENDED) && !(self.old.is(State::Offered) && new.is_ticket() && f.rows.has_new_offer(self.row)) {
             f.rows.changed.insert::<PARALLEL>(self.row);
         }
         true

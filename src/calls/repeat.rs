@@ -2,7 +2,7 @@
 
 use crate::api::ask::Ask;
 use crate::api::handle::Agent;
-use crate::api::status::Status;
+use crate::api::status::{Refusal, Status};
 use crate::fight::Fight;
 use crate::pools::Traits;
 use crate::rows::claim::{BYPASSED, Claim, State};
@@ -27,10 +27,10 @@ pub(crate) fn answer(f: &Fight<impl Storage>, agent: Agent, ask: &Ask) -> Option
         renew(f, row, claim, ask);
         return Some(Status::Held(claim.ticket(agent, ask.pool)));
     }
-    let (why, _) = claim.refusal().filter(|_| claim.is_just(State::Idle))?;
-    (f.rows.memo(row) == f.pools.seal(claim.pool())).then(|| {
+    let refusal_stands = claim.is_turned_away() && f.rows.memo(row) == f.pools.seal(claim.pool());
+    (claim.is_just(State::Idle) && refusal_stands).then(|| {
         f.rows.set_time(row, f.clock.now);
-        Status::Refused(why.into())
+        Status::Refused(claim.refusal().map_or(Refusal::NoClaim, |(why, _)| why.into()))
     })
 }
 

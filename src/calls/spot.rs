@@ -63,7 +63,7 @@ pub(crate) fn claim(f: &Fight<impl Storage>, call: &Call<'_>) -> Result<Option<S
     if old.is_active() {
         end::note_ending(f, row, old, Ending::of(old, End::Switched));
     }
-    f.pools.start_turn::<PARALLEL>(&f.clock, new, || new.ticket(call.agent, call.ask.pool));
+    f.pools.start_turn::<PARALLEL>(&f.clock, new, &|| new.ticket(call.agent, call.ask.pool));
     take::count_choice(f, row, new, fit.fell_back);
     // A chain through the pool's new tickets, so that a query can find them without a look at strangers.
     f.rows.set_memo(row, f.pools[new.pool()].last_granted.update::<PARALLEL>(|_| row as u32 + 1).into());

@@ -35,34 +35,35 @@ fn count_offer(f: &Fight<impl Storage>, row: usize, ticket: Claim) {
     count_choice(f, row, ticket, f.rows.record(row).facts.contains(Facts::OFFER_FELL_BACK));
 }
 
+/// The cooldowns that an offer names.
 #[inline(always)]
-fn promised(f: &Fight<impl Storage>, row: usize, offer: Claim) -> Cooldowns {
+pub(crate) fn promised(f: &Fight<impl Storage>, row: usize, offer: Claim) -> Cooldowns {
     let names_any = f.rows.record(row).facts.intersects(Facts::OFFER_NAMES_SHARED | Facts::OFFER_NAMES_PERSONAL);
     if names_any { f.rows.terms(row).choice(offer.choice()).cooldowns } else { Cooldowns::default() }
 }
 
-/// Takes an offer on the terms that it was made for, if `swap` gets the ticket into the row.
+/// What follows once the ticket for an offer, on the terms that it was made for, is in the row. The offer's cooldowns are
+/// read before the swap, since a racing call could replace the terms after it.
 #[inline(always)]
-pub(crate) fn offer(
-    f: &Fight<impl Storage>,
-    row: usize,
-    offer: Claim,
-    state: State,
-    swap: impl FnOnce(Claim) -> bool,
-) -> Option<Claim> {
-    let (ticket, cooldowns) = (offer.with_next_serial().in_state(state), promised(f, row, offer));
-    swap(ticket).then_some(())?;
+pub(crate) fn begin(f: &Fight<impl Storage>, row: usize, ticket: Claim, promised: Cooldowns) {
     // Nobody else can start these until the tick has taken this in.
-    if !cooldowns.is_empty() {
-        f.cooldowns.start::<PARALLEL>(&f.pools, &f.clock, f.ticket(row, ticket), cooldowns);
+    if !promised.is_empty() {
+        start_cooldowns(f, row, ticket, promised);
     }
     count_offer(f, row, ticket);
-    Some(ticket)
+}
+
+#[inline(never)]
+fn start_cooldowns(f: &Fight<impl Storage>, row: usize, ticket: Claim, cooldowns: Cooldowns) {
+    f.cooldowns.start::<PARALLEL>(&f.pools, &f.clock, f.ticket(row, ticket), cooldowns);
 }
 
 #[inline(always)]
 pub(crate) fn as_offered(f: &Fight<impl Storage>, call: &Call<'_>) -> Option<Status> {
-    offer(f, call.row, call.old, State::Held, |ticket| call.publish(f, ticket)).map(|ticket| call.held(f, ticket))
+    let (ticket, promised) = (call.old.with_next_serial().in_state(State::Held), promised(f, call.row, call.old));
+    call.publish(f, ticket).then_some(())?;
+    begin(f, call.row, ticket, promised);
+    Some(call.held(f, ticket))
 }
 
 /// Takes an offer for the first choice that fits within it. `None` if there is none.

@@ -149,7 +149,7 @@ fn row(f: &Fight<impl Storage>, row: usize) -> Result<(), Broken> {
     let (agent, lane) = (f.rows.agent_in(row), f.rows.lane_of(row));
     ensure(!claim.has(WRITING) && !f.cooldowns.is_reserved(f.rows.index_of(row)), Broken::Unfinished(agent, lane))?;
     ensure(!claim.is_active() || f.pools.is_pool(claim.pool()), Broken::Books(agent, lane))?;
-    if f.rows.changed.contains(row) {
+    if f.rows.changed.contains(row) || f.rows.has_new_offer(row) {
         return Ok(());
     }
     let agrees = match claim.state() {
@@ -166,8 +166,7 @@ fn row(f: &Fight<impl Storage>, row: usize) -> Result<(), Broken> {
         _ if claim.is_barred() => f.rows.delays(row).barred_until.get(),
         _ => NEVER,
     };
-    let is_timed = !claim.is(State::Offered) || f.rows.record(row).facts.contains(Facts::OFFER_TIMED);
-    ensure(is_timed && f.rows.timers.get(row) <= due, Broken::Timer(agent, lane))
+    ensure(f.rows.timers.get(row) <= due, Broken::Timer(agent, lane))
 }
 
 #[cfg(all(test, not(loom)))]

@@ -157,7 +157,7 @@ impl<S: Storage, T: ReadTerms> Asker<'_, S, T> {
     /// The place in line that it has, or would be given.
     fn key(&self) -> Key {
         let (f, row, pool) = (self.f, self.want.row, self.want.pool);
-        let (entry, order, known) = (f.lines.entry(row), f.pools[pool].order, f.rows.known(row));
+        let (entry, order, known) = (f.lines.entry(row), f.pools[pool].order(), f.rows.known(row));
         let is_same_wait = known.is_active() && !known.is_ticket() && !self.claim.has(ENDED) && !self.claim.is_ticket();
         let arrival = if is_same_wait || take_in::is_remembered(f, row, pool) { entry.arrival } else { f.clock.now };
         let last_turn = if order == Order::FirstCome { 0 } else { entry.last_turn };
@@ -179,7 +179,7 @@ impl<S: Storage, T: ReadTerms> Asker<'_, S, T> {
             })
         };
         let share = match choose(&|_| Supply::NONE) {
-            Ok(fit) if f.lines.waiting(f.pools[want.pool].root()) != 0 => fit.share,
+            Ok(fit) if f.lines.waiting(f.pools.root_of(want.pool)) != 0 => fit.share,
             chosen => return chosen.err(),
         };
         let ahead = self.look_ahead();

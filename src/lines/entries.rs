@@ -3,6 +3,7 @@
 use core::ops::{Index, IndexMut};
 
 use crate::api::time::Instant;
+use crate::shape::{VARIED, unless_left_out};
 use crate::store::extent::PerRow;
 use crate::store::heap::{Key, Keyed, Node, Nodes};
 use crate::store::list::{Links, Listed};
@@ -154,7 +155,9 @@ impl<S: StorageMut> Keyed for Entries<S> {
 
     #[inline(always)]
     fn key(&self, row: usize) -> Key {
-        self.key_with(row, self.entries[row].weight)
+        let (entry, filing) = (&self.entries[row], self.filings[row]);
+        let (priority, strict) = unless_left_out::<S, _>(VARIED, (0, false), || (entry.weight, filing.is_strict()));
+        key(row, entry.arrival, entry.last_turn, priority, strict)
     }
 }
 

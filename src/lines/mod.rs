@@ -17,6 +17,7 @@ use crate::api::rules::Order;
 use crate::pools::Pools;
 use crate::rows::Rows;
 use crate::rows::watch::Bounds;
+use crate::shape::{VARIED, unless_left_out};
 use crate::store::extent::{One, PerPool, PerRow, PoolWords};
 use crate::store::heap::{Heap, Key, Keyed};
 use crate::store::list::{Link, Links, List};
@@ -96,6 +97,11 @@ impl<S: Storage> Lines<S> {
     #[inline(always)]
     pub fn is_parked(&self, row: usize) -> bool {
         self.place(row) == Place::Parked || self.is_on_cooldown(row)
+    }
+
+    #[inline(always)]
+    fn has_loose(&self, id: usize) -> bool {
+        unless_left_out::<S, _>(VARIED, false, || self.queues[id].loose.first().is_some())
     }
 
     #[inline(always)]
@@ -242,19 +248,19 @@ impl<S: StorageMut> Lines<S> {
 
     #[inline(always)]
     fn dequeue(&mut self, id: usize, row: usize) {
-        if self.place(row) == Place::Loose {
+        if self.has_loose(id) && self.place(row) == Place::Loose {
             self.queues[id].loose.remove(&mut self.entries, row);
         } else {
             self.queues[id].sorted.remove(&mut self.entries, row);
         }
-        if self.queues[id].loose.first().is_some() {
+        if self.has_loose(id) {
             self.look_again(id);
         }
     }
 
     #[inline(always)]
     pub fn join(&mut self, pools: &Pools<S>, pool: usize, row: usize, priority: Option<i32>) {
-        self.enqueue(pool, row, priority, pools[pool].order == Order::StrictPriority, false);
+        self.enqueue(pool, row, priority, pools[pool].order() == Order::StrictPriority, false);
         self.count(pools, pool, 1);
     }
 
@@ -274,7 +280,7 @@ impl<S: StorageMut> Lines<S> {
 
     /// Keeps a waiter out of the line, and in the queue of a shared cooldown if there is one.
     pub fn park(&mut self, pools: &Pools<S>, pool: usize, row: usize, cooldown: Option<usize>, priority: Option<i32>) {
-        let strict = pools[pool].order == Order::StrictPriority;
+        let strict = pools[pool].order() == Order::StrictPriority;
         self.parked[pool].push(&mut self.second_links, row);
         match cooldown {
             Some(id) => self.enqueue(id, row, priority, strict, true),
@@ -311,7 +317,7 @@ impl<S: StorageMut> Lines<S> {
     /// The first row of a queue. It is sorted by the time that this returns.
     #[inline(always)]
     pub fn first(&mut self, rows: &Rows<S>, id: usize) -> Option<usize> {
-        if self.queues[id].loose.first().is_some() && self.looked_at[id] != self.header.round {
+        if self.has_loose(id) && self.looked_at[id] != self.header.round {
             self.sort_first_loose(rows, id);
         }
         self.queues[id].sorted.first()

@@ -4,7 +4,7 @@
 //! So a pool's count is never below its live tickets, and it cannot overflow.
 
 use super::supply::{GAP, GRANTING, LINE, PENDING, SHUT, Supply};
-use super::{PoolRow, Pools, Traits};
+use super::{PoolIn, Pools, Traits};
 use crate::api::handle::Ticket;
 use crate::api::time::Instant;
 use crate::clock::Clock;
@@ -20,7 +20,7 @@ pub(crate) fn portion(traits: Traits, share: Claim) -> Supply {
     Supply::of(share.cost(), if traits.contains(Traits::OWNS_SLOTS) { share.slot_bit() } else { 0 })
 }
 
-impl PoolRow {
+impl<S: Storage> PoolIn<S> {
     /// Whether the pool could give `need`, if its state were `supply`.
     #[inline(always)]
     pub fn admits(&self, supply: Supply, need: Supply) -> Result<(), Why> {
@@ -52,7 +52,7 @@ impl PoolRow {
     /// What `share` draws from this pool, which is on its path.
     #[inline(always)]
     pub fn portion(&self, share: Claim) -> Supply {
-        portion(self.traits, share)
+        portion(self.traits(), share)
     }
 
     /// The flag that keeps other grants out until a new turn's gap has started.
@@ -75,7 +75,7 @@ impl<S: Storage> Pools<S> {
     #[inline(always)]
     pub fn overlap(&self, share: Option<Claim>, pool: usize) -> Supply {
         let drawn = share.filter(|&share| self.drawn_on(share).any(|at| at == pool));
-        drawn.map_or(Supply::NONE, |share| self.rows[pool].portion(share))
+        drawn.map_or(Supply::NONE, |share| self[pool].portion(share))
     }
 
     /// A pool's state as a claim of `cost` on the spot meets it.
@@ -93,7 +93,7 @@ impl<S: Storage> Pools<S> {
     #[inline(always)]
     pub fn charge(&self, share: Claim, exchange: Exchange) -> Result<(), Why> {
         for (charged, id) in self.drawn_on(share).enumerate() {
-            let pool = &self.rows[id];
+            let pool = &self[id];
             let extra = self.extra(share, exchange, id);
             loop {
                 let supply = pool.supply();
@@ -112,7 +112,7 @@ impl<S: Storage> Pools<S> {
 
     #[inline(always)]
     fn extra(&self, share: Claim, exchange: Exchange, id: usize) -> Supply {
-        let pool = &self.rows[id];
+        let pool = &self[id];
         Supply(pool.portion(share).less(self.overlap(exchange.old, id)).0 + pool.granting_flag(!exchange.same_turn))
     }
 
@@ -133,7 +133,7 @@ impl<S: Storage> Pools<S> {
     /// The units in tickets and offers.
     #[inline(always)]
     pub fn in_use(&self, id: usize) -> u16 {
-        let refilling = if self.rows[id].is(Traits::REFILLS) { self.pacing(id).refill.units.get() } else { 0 };
+        let refilling = if self[id].is(Traits::REFILLS) { self.pacing(id).refill.units.get() } else { 0 };
         self.rows[id].supply().out().saturating_sub(refilling)
     }
 
@@ -141,18 +141,18 @@ impl<S: Storage> Pools<S> {
     #[inline(always)]
     pub fn give_back<const SHARED: bool>(&self, share: Claim, new: Option<Claim>) {
         for id in self.drawn_on(share) {
-            let amount = self.rows[id].portion(share).less(self.overlap(new, id));
+            let amount = self[id].portion(share).less(self.overlap(new, id));
             self.rows[id].supply.subtract::<SHARED>(amount.as_refund());
         }
     }
 
     /// Gives back an offer or a ticket that has ended, and starts what that kind of end sets going.
     #[inline(always)]
-    pub fn refund<const SHARED: bool>(&self, clock: &Clock, share: Claim, ending: Ending, ticket: impl Fn() -> Ticket) {
+    pub fn refund<const SHARED: bool>(&self, clock: &Clock, share: Claim, ending: Ending, ticket: &dyn Fn() -> Ticket) {
         for id in self.drawn_on(share) {
-            let (pool, names_gap) = (&self.rows[id], ending.names_gap && id == share.pool());
+            let (pool, names_gap) = (&self[id], ending.names_gap && id == share.pool());
             if ending.of_ticket && (names_gap || pool.is(Traits::GAPPED | Traits::REFILLS)) {
-                self.end_turn::<SHARED>(clock, id, pool.portion(share), Ending { names_gap, ..ending }, ticket());
+                self.end_turn::<SHARED>(clock, id, pool.portion(share), Ending { names_gap, ..ending }, ticket);
             } else {
                 pool.supply.subtract::<SHARED>(pool.portion(share).as_refund());
             }
@@ -173,9 +173,8 @@ impl<S: StorageMut> Pools<S> {
     #[inline(always)]
     pub fn charge_alone(&mut self, share: Claim, now: Instant) {
         self.for_path(self.first_drawn_on(share), |pools, id| {
-            let pool = &mut pools.rows[id];
-            pool.supply.set(pool.supply.get() + pool.portion(share).0);
-            pool.time_idleness(false, now);
+            pools[id].supply.set(pools[id].supply.get() + pools[id].portion(share).0);
+            pools.rows[id].time_idleness(false, now);
             pools.rows[id].peak.raise::<ALONE>(pools.in_use(id));
         });
     }

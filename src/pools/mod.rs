@@ -6,6 +6,9 @@ mod pacing;
 pub(crate) mod supply;
 mod tree;
 
+use core::marker::PhantomData;
+use core::ops::Deref;
+
 pub(crate) use self::draw::{Exchange, portion};
 use self::pacing::Pacing;
 use self::supply::Supply;
@@ -15,6 +18,7 @@ use crate::api::handle::{Cooldown, Pool};
 use crate::api::rules::{Grant, Order, PoolRules};
 use crate::api::status::End;
 use crate::api::time::{Instant, Span};
+use crate::shape::{self, unless_left_out};
 use crate::store::extent::{One, PerPool, PoolWords};
 use crate::store::list::{Links, List, Listed};
 use crate::store::marks::Marks;
@@ -40,7 +44,7 @@ bitflags::bitflags! {
         /// Released units may be withheld.
         const REFILLS = 1 << 6;
         const BYPASSED = 1 << 7;
-        const HAS_CHILDREN = 1 << 8;
+        const HAS_CHILDREN = shape::HAS_CHILDREN;
         /// It or a pool above allows stealing.
         const CONTESTED = 1 << 9;
         /// It or a pool above sets `pickup`.
@@ -48,7 +52,10 @@ bitflags::bitflags! {
         /// It has no line, and no `reissue` is set.
         const SHARES_TURNS = 1 << 11;
         /// Nothing draws on it.
-        const IDLE = 1 << 12;
+        const IDLE = shape::IDLE;
+        const HAS_PARENT = shape::HAS_PARENT;
+        const ON_THE_SPOT = 1 << 14;
+        const VARIED = shape::VARIED;
 
         const COOLDOWN = Self::SHARED_COOLDOWN.bits() | Self::PERSONAL_COOLDOWN.bits();
     }
@@ -121,9 +128,46 @@ pub(crate) struct PoolRow {
     peak: Atomic16,
     /// The units in offers, as last taken in.
     offered: u16,
-    pub order: Order,
+    order: Order,
     /// See [`LookAhead::bound`](crate::LookAhead).
     pub bound: u8,
+}
+
+/// A pool's row, as code for the storage `S` sees it.
+#[repr(transparent)]
+pub(crate) struct PoolIn<S>(PoolRow, PhantomData<S>);
+
+impl<S> Deref for PoolIn<S> {
+    type Target = PoolRow;
+
+    #[inline(always)]
+    fn deref(&self) -> &PoolRow {
+        &self.0
+    }
+}
+
+impl<S: Storage> PoolIn<S> {
+    #[inline(always)]
+    fn traits(&self) -> Traits {
+        debug_assert!(self.uses_none_of(S::LEFT_OUT));
+        Traits::from_bits_retain(self.traits.bits() & !S::LEFT_OUT)
+    }
+
+    /// Whether it has any of `traits`.
+    #[inline(always)]
+    pub fn is(&self, traits: Traits) -> bool {
+        self.traits().intersects(traits)
+    }
+
+    #[inline(always)]
+    pub fn parent(&self) -> Option<usize> {
+        unless_left_out::<S, _>(shape::HAS_PARENT, None, || self.parent.checked_sub(1).map(usize::from))
+    }
+
+    #[inline(always)]
+    pub fn order(&self) -> Order {
+        unless_left_out::<S, _>(shape::VARIED, Order::Fair, || self.order)
+    }
 }
 
 impl PoolRow {
@@ -132,26 +176,10 @@ impl PoolRow {
         Supply(self.supply.get())
     }
 
+    /// Whether code that leaves these traits out may serve it.
     #[inline(always)]
-    pub fn parent(&self) -> Option<usize> {
-        self.parent.checked_sub(1).map(usize::from)
-    }
-
-    #[inline(always)]
-    pub fn root(&self) -> usize {
-        self.root.into()
-    }
-
-    /// Whether it is a whole tree.
-    #[inline(always)]
-    pub fn is_alone(&self) -> bool {
-        self.parent == 0 && !self.is(Traits::HAS_CHILDREN)
-    }
-
-    /// Whether it has any of `traits`.
-    #[inline(always)]
-    pub fn is(&self, traits: Traits) -> bool {
-        self.traits.intersects(traits)
+    pub fn uses_none_of(&self, left_out: u16) -> bool {
+        self.traits.bits() & left_out == 0
     }
 
     #[inline(always)]
@@ -162,7 +190,7 @@ impl PoolRow {
     /// Starts or stops the idle clock, if that is a change.
     #[inline(always)]
     fn time_idleness(&mut self, idle: bool, now: Instant) {
-        if idle != self.is(Traits::IDLE) {
+        if idle != self.traits.contains(Traits::IDLE) {
             self.idle_clock = now.wrapping_sub(self.idle_clock);
             self.traits.toggle(Traits::IDLE);
         }
@@ -231,11 +259,12 @@ tables! {
 }
 
 impl<S: Storage> core::ops::Index<usize> for Pools<S> {
-    type Output = PoolRow;
+    type Output = PoolIn<S>;
 
     #[inline(always)]
-    fn index(&self, id: usize) -> &PoolRow {
-        &self.rows[id]
+    fn index(&self, id: usize) -> &PoolIn<S> {
+        // SAFETY: it is a transparent wrapper.
+        unsafe { &*core::ptr::from_ref(&self.rows[id]).cast() }
     }
 }
 
@@ -261,7 +290,14 @@ impl<S: Storage> Pools<S> {
 
     #[inline(always)]
     pub fn gate(&self, id: usize) -> Gate {
-        self.gates[id]
+        const ON_THE_SPOT: u64 = Gate::ON_THE_SPOT | Gate::NO_LINE;
+        let gate = self.gates[id].0;
+        Gate(gate & !ON_THE_SPOT | unless_left_out::<S, _>(Traits::ON_THE_SPOT.bits(), 0, || gate & ON_THE_SPOT))
+    }
+
+    #[inline(always)]
+    pub fn root_of(&self, id: usize) -> usize {
+        unless_left_out::<S, _>(shape::HAS_PARENT, id, || self.rows[id].root.into())
     }
 
     #[inline(always)]
@@ -276,7 +312,7 @@ impl<S: Storage> Pools<S> {
 
     #[inline(always)]
     pub fn is_cooldown(&self, cooldown: Cooldown) -> bool {
-        self.rows.all().get(cooldown.id()).is_some_and(|row| row.is(Traits::COOLDOWN))
+        self.rows.all().get(cooldown.id()).is_some_and(|row| row.traits.intersects(Traits::COOLDOWN))
     }
 
     #[inline(always)]
@@ -298,7 +334,7 @@ impl<S: Storage> Pools<S> {
     }
 
     pub fn tally(&self, id: usize, now: Instant) -> Tally {
-        let pool = &self.rows[id];
+        let pool = &self[id];
         let idle = Span(if pool.is(Traits::IDLE) { now.wrapping_sub(pool.idle_clock) } else { pool.idle_clock });
         Tally { peak: pool.peak.get(), idle, losses: self.details[id].losses, last_turn: pool.last_turn }
     }
@@ -314,7 +350,7 @@ impl<S: StorageMut> Pools<S> {
     /// trees are served does not show.
     #[inline(always)]
     pub fn number_turn(&mut self, pool: usize, now: Instant) -> u64 {
-        let root = self.rows[pool].root();
+        let root = self.root_of(pool);
         let root = &mut self.rows[root];
         root.last_turn = root.last_turn.max(now).saturating_add(1);
         root.last_turn
@@ -343,6 +379,12 @@ impl<S: StorageMut> Pools<S> {
         pool.time_idleness(idle, now);
     }
 
+    /// It lasts as long as the pool does, and decides only which compiled form of the code serves it.
+    #[inline(always)]
+    pub fn note_varied(&mut self, id: usize) {
+        self.rows[id].traits.insert(Traits::VARIED);
+    }
+
     pub fn set_blocked(&mut self, id: usize, blocked: u32) {
         self.details[id].blocked = blocked;
         self.rows[id].open_slots = self.details[id].rules.slots.bits() & !blocked;
@@ -351,6 +393,7 @@ impl<S: StorageMut> Pools<S> {
 
     pub fn set_bypassed(&mut self, id: usize, bypassed: bool) {
         self.rows[id].traits.set(Traits::BYPASSED, bypassed);
+        self.note_varied(id);
         self.revise(id);
     }
 

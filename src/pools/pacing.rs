@@ -34,19 +34,19 @@ impl<S: Storage> Pools<S> {
 
     /// Starts the gap after a grant, and raises the pressure, in each pool that a new turn draws on.
     #[inline(always)]
-    pub fn start_turn<const SHARED: bool>(&self, clock: &Clock, share: Claim, ticket: impl Fn() -> Ticket) {
-        for id in self.drawn_on(share).filter(|&id| self.rows[id].is(Traits::SPACED)) {
-            self.space_out::<SHARED>(clock, id, ticket());
+    pub fn start_turn<const SHARED: bool>(&self, clock: &Clock, share: Claim, ticket: &dyn Fn() -> Ticket) {
+        for id in self.drawn_on(share).filter(|&id| self[id].is(Traits::SPACED)) {
+            self.space_out::<SHARED>(clock, id, ticket);
         }
     }
 
     /// The same for one pool, or for a shared cooldown. On the spot, `GRANTING` has kept other grants out until now.
     #[inline(never)]
-    pub fn space_out<const SHARED: bool>(&self, clock: &Clock, id: usize, ticket: Ticket) {
+    pub fn space_out<const SHARED: bool>(&self, clock: &Clock, id: usize, ticket: &dyn Fn() -> Ticket) {
         let (rules, pacing) = (self.rules(id), self.pacing(id));
-        let breather = rules.pressure.map_or(0, |rule| pacing.meter.raise(rule, ticket.cost, clock.now));
+        let breather = rules.pressure.map_or(0, |rule| pacing.meter.raise(rule, ticket().cost, clock.now));
         let gap =
-            self.extend_gap::<SHARED>(id, clock.draw(rules.gaps.grant, id, || ticket, None).max(breather), clock.now);
+            self.extend_gap::<SHARED>(id, clock.draw(rules.gaps.grant, id, ticket, None).max(breather), clock.now);
         let pending = if self.pending_until(id) > clock.now { PENDING } else { 0 };
         if pending != 0 {
             self.due.insert::<SHARED>(id);
@@ -61,7 +61,7 @@ impl<S: Storage> Pools<S> {
         id: usize,
         mut amount: Supply,
         ending: Ending,
-        ticket: Ticket,
+        ticket: &dyn Fn() -> Ticket,
     ) {
         let (rules, pacing) = (self.rules(id), self.pacing(id));
         if ending.end == End::Released && rules.refill != Span::ZERO {
@@ -69,7 +69,7 @@ impl<S: Storage> Pools<S> {
             self.due.insert::<SHARED>(id);
             amount = Supply::of(0, amount.taken());
         }
-        let by_rule = || clock.draw(rules.gaps.after(ending.end), id, || ticket, Some(ending.end));
+        let by_rule = || clock.draw(rules.gaps.after(ending.end), id, ticket, Some(ending.end));
         let gap = self.extend_gap::<SHARED>(
             id,
             if ending.names_gap { pacing.named_until.get() } else { by_rule() },
@@ -93,7 +93,7 @@ impl<S: Storage> Pools<S> {
     /// Until when the offers that are out close the pool, if none of them is taken or goes back.
     #[inline]
     fn pending_until(&self, id: usize) -> Instant {
-        let (pool, rules, pacing) = (&self.rows[id], self.rules(id), self.pacing(id));
+        let (pool, rules, pacing) = (&self[id], self.rules(id), self.pacing(id));
         if !pool.has_offers() {
             0
         } else if rules.gaps.grant != Delay::NONE || pacing.exclusive_offers != 0 {
@@ -129,9 +129,9 @@ impl<S: StorageMut> Pools<S> {
         let mut matters = false;
         let signed = |count: u16| if out { count } else { count.wrapping_neg() };
         self.for_path(self.first_drawn_on(share), |pools, id| {
-            let pool = &mut pools.rows[id];
-            pool.offered = pool.offered.wrapping_add(signed(share.cost()));
-            if pool.is(Traits::SPACED) || exclusive {
+            pools.rows[id].offered = pools[id].offered.wrapping_add(signed(share.cost()));
+            let pool = &pools[id];
+            if pool.is(Traits::SPACED) || pool.is(Traits::GAPPED) && exclusive {
                 let exclusive = signed((exclusive && pool.is(Traits::GAPPED)).into());
                 let count = &mut pools.details[id].pacing.exclusive_offers;
                 *count = count.wrapping_add(exclusive);
@@ -152,7 +152,7 @@ impl<S: StorageMut> Pools<S> {
     /// Gives back the units that are due, and reopens the pool as far as is due.
     #[inline(always)]
     pub fn catch_up(&mut self, id: usize, now: Instant) {
-        if self.rows[id].is(Traits::REFILLS) {
+        if self[id].is(Traits::REFILLS) {
             let detail = &mut self.details[id];
             let refilled = detail.pacing.refill.release_due(detail.rules.refill, now);
             self.rows[id].supply.subtract::<ALONE>(refilled.into());

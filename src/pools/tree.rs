@@ -6,9 +6,10 @@ use super::{Detail, Gate, PoolRow, Pools, Traits};
 use crate::api::error::Error;
 use crate::api::handle::Pool;
 use crate::api::inherit::Setting;
-use crate::api::rules::{Grant, PoolRules, Scope};
+use crate::api::rules::{Grant, Order, PoolRules, Scope};
 use crate::api::time::{Delay, Instant, NEVER, Span};
 use crate::rows::claim::{BYPASSED, Claim};
+use crate::shape::{VARIED, unless_left_out};
 use crate::store::storage::{Storage, StorageMut};
 use crate::store::sync::ALONE;
 
@@ -37,10 +38,15 @@ pub(crate) fn check_child(owns_slots: bool, above: impl Iterator<Item = Traits>)
     }
 }
 
+#[inline(always)]
+fn is_bypassed<S: Storage>(share: Claim) -> bool {
+    unless_left_out::<S, _>(VARIED, false, || share.has(BYPASSED))
+}
+
 impl<S: Storage> Pools<S> {
     #[inline(always)]
     fn up_from(&self, mut next: Option<usize>) -> impl Iterator<Item = usize> + Clone {
-        iter::from_fn(move || next.inspect(|&id| next = self.rows[id].parent()))
+        iter::from_fn(move || next.inspect(|&id| next = self[id].parent()))
     }
 
     /// A pool and its ancestors, from the pool up.
@@ -51,7 +57,7 @@ impl<S: Storage> Pools<S> {
 
     #[inline(always)]
     pub fn first_drawn_on(&self, share: Claim) -> Option<usize> {
-        if share.has(BYPASSED) { self.rows[share.pool()].parent() } else { Some(share.pool()) }
+        if is_bypassed::<S>(share) { self[share.pool()].parent() } else { Some(share.pool()) }
     }
 
     /// The pools that a ticket draws on.
@@ -64,7 +70,7 @@ impl<S: Storage> Pools<S> {
     /// unless `descend`.
     #[inline]
     pub fn next_below(&self, top: usize, pool: usize, descend: bool) -> Option<usize> {
-        if descend && self.rows[pool].is(Traits::HAS_CHILDREN) {
+        if descend && self[pool].is(Traits::HAS_CHILDREN) {
             return self.details[pool].children.first();
         }
         self.path(pool).take_while(|&at| at != top).find_map(|at| self.details[at].siblings.next.get())
@@ -94,8 +100,8 @@ impl<S: Storage> Pools<S> {
     }
 
     pub fn kind(&self, id: usize) -> Option<Kind> {
-        let scope = if self.rows[id].is(Traits::SHARED_COOLDOWN) { Scope::Shared } else { Scope::Personal };
-        let cooldown = self.rows[id].is(Traits::COOLDOWN).then_some(Kind::Cooldown(scope));
+        let scope = if self[id].is(Traits::SHARED_COOLDOWN) { Scope::Shared } else { Scope::Personal };
+        let cooldown = self[id].is(Traits::COOLDOWN).then_some(Kind::Cooldown(scope));
         cooldown.or(self.is_pool(id).then(|| Kind::Pool { generation: self.handle(id).generation() }))
     }
 
@@ -116,7 +122,7 @@ impl<S: StorageMut> Pools<S> {
     pub(super) fn for_path(&mut self, mut next: Option<usize>, mut visit: impl FnMut(&mut Self, usize)) {
         while let Some(id) = next {
             visit(self, id);
-            next = self.rows[id].parent();
+            next = self[id].parent();
         }
     }
 
@@ -159,6 +165,7 @@ impl<S: StorageMut> Pools<S> {
     pub fn attach(&mut self, id: usize, parent: Option<usize>) {
         let Some(parent) = parent else { return };
         self.rows[id].parent = parent as u16 + 1;
+        self.rows[id].traits.insert(Traits::HAS_PARENT);
         self.rows[parent].traits.insert(Traits::HAS_CHILDREN);
         let mut children = self.details[parent].children;
         children.push(&mut self.details, id);
@@ -167,8 +174,8 @@ impl<S: StorageMut> Pools<S> {
 
     /// Stores checked rules, and all that is derived from them. A parent's must be set before its children's.
     pub fn set_rules(&mut self, id: usize, rules: &PoolRules) {
-        let parent = self.rows[id].parent();
-        let (root, above) = parent.map_or((id, Traits::empty()), |at| (self.rows[at].root(), self.rows[at].traits));
+        let parent = self[id].parent();
+        let (root, above) = parent.map_or((id, Traits::empty()), |at| (self.root_of(at), self.rows[at].traits));
         if self.is_pool(id) {
             self.gates[id] = Gate::new(self.handle(id), rules);
         }
@@ -179,12 +186,14 @@ impl<S: StorageMut> Pools<S> {
         let [after_grant, after_ends @ ..] = rules.gaps.all().map(|gap| gap != Delay::NONE);
         for (flag, on) in [
             (Traits::SLOTS, !rules.slots.is_empty()),
-            (Traits::OWNS_SLOTS, !rules.slots.is_empty() || pool.is(Traits::OWNS_SLOTS)),
+            (Traits::OWNS_SLOTS, !rules.slots.is_empty() || pool.traits.contains(Traits::OWNS_SLOTS)),
             (Traits::SPACED, after_grant || rules.pressure.is_some()),
             (Traits::GAPPED, after_ends.contains(&true)),
             (Traits::REFILLS, rules.refill != Span::ZERO || detail.pacing.refill.units.get() != 0),
             (Traits::CONTESTED, rules.steal.is_some() || above.contains(Traits::CONTESTED)),
             (Traits::FIXED_PICKUP, rules.is_set(Setting::Pickup) || above.contains(Traits::FIXED_PICKUP)),
+            (Traits::ON_THE_SPOT, rules.grant != Grant::AtTick),
+            (Traits::VARIED, rules.order != Order::Fair || pool.traits.contains(Traits::VARIED)),
             (Traits::SHARES_TURNS, rules.grant == Grant::SpotOrRefuse && rules.reissue.is_none()),
         ] {
             pool.traits.set(flag, on);
@@ -203,7 +212,7 @@ impl<S: StorageMut> Pools<S> {
 
     /// Frees a row that has no claims and no children.
     pub fn remove(&mut self, id: usize) {
-        if let Some(parent) = self.rows[id].parent() {
+        if let Some(parent) = self[id].parent() {
             let mut children = self.details[parent].children;
             children.remove(&mut self.details, id);
             self.details[parent].children = children;

@@ -9,7 +9,7 @@
 //! | 32..48 | the pool that was asked last | | |
 //! | 48..64 | the serial of the last ticket | | |
 
-use crate::api::handle::{Agent, Pool, Slots, Ticket};
+use crate::api::handle::{Agent, Pool, Ticket};
 use crate::api::status::End;
 use crate::why::Why;
 
@@ -191,7 +191,7 @@ impl Claim {
 
     #[inline(always)]
     pub fn slot_bit(self) -> u32 {
-        self.slot().map_or(0, |slot| Slots::only(slot).bits())
+        (1u64 << (self.0 >> 10 & 63) >> 1) as u32
     }
 
     #[inline(always)]
@@ -213,6 +213,12 @@ impl Claim {
     #[inline(always)]
     pub fn has_news_or_bar(self) -> bool {
         self.has(15 << 8 | BARRED)
+    }
+
+    /// For an idle row.
+    #[inline(always)]
+    pub fn is_turned_away(self) -> bool {
+        self.has(15 << 12)
     }
 
     /// Why an idle row was turned away, and by which pool or cooldown.

@@ -2,9 +2,8 @@
 
 use core::ops::Range;
 
+use super::Rows;
 use super::claim::{BARRED, Claim, State};
-use super::record::Record;
-use super::{Delays, Hot, Rows, Watch};
 use crate::api::handle::Agent;
 use crate::store::storage::{Storage, StorageMut};
 use crate::store::sync::ALONE;
@@ -46,8 +45,9 @@ impl<S: Storage> Rows<S> {
         Some(start..end + (u64::BITS - rest.leading_zeros()) as usize)
     }
 
+    /// The serial that each of an index's rows had before its first turn.
     pub fn first_serial(&self, index: usize) -> u16 {
-        self.first_serials[index]
+        self.known(index).serial().wrapping_sub(self.records[index].turns as u16)
     }
 
     pub fn serials(&self) -> Serials {
@@ -59,38 +59,34 @@ impl<S: StorageMut> Rows<S> {
     /// Gives a vacant index to `agent`.
     pub fn occupy(&mut self, agent: Agent) {
         let index = agent.index() as usize;
-        let has_predecessor = self.used.contains(index);
-        if !has_predecessor {
-            self.first_serials[index] = self.serials.first;
+        if !self.used.contains(index) {
+            self.set_first_serial(index, self.serials.first);
         }
-        for row in self.of_index(index) {
-            let old = self.claim(row);
-            let claim = if has_predecessor { old } else { old.with_serial(self.serials.first) };
-            self.set_claim(row, claim.in_state(State::Idle));
-            self.records[row].known = claim.serial_alone();
-        }
+        self.of_index(index).for_each(|row| self.set_claim(row, self.claim(row).in_state(State::Idle)));
         self.generations[index] = agent.generation();
         self.used.insert::<ALONE>(index);
     }
 
-    /// Empties a row that has no claim. Only its serial, and any loss that is yet to be reported, last until the tick.
-    pub fn vacate(&mut self, row: usize) {
-        let (old, report) = (self.claim(row), self.report(row));
-        self.serials.retired = self.serials.retired.wrapping_add(self.records[row].turns as u16);
-        (self.hot[row], self.watches[row], self.delays[row]) = (Hot::default(), Watch::default(), Delays::default());
-        self.records[row] = Record { known: old.serial_alone(), ..Record::default() };
-        self.set_claim(row, old.idle(None).in_state(State::Vacant).with(BARRED, report.is_some()));
-        self.set_report(row, report);
-        self.timers.set(row, 0);
+    /// Empties an index that has no claim. Only a serial, and any loss that is yet to be reported, last until the tick.
+    pub fn vacate(&mut self, index: usize) {
+        let turns = self.of_index(index).fold(0u16, |sum, row| sum.wrapping_add(self.records[row].turns as u16));
+        let next_serial = self.first_serial(index).wrapping_add(turns);
+        self.serials.retired = self.serials.retired.wrapping_add(turns);
+        for row in self.of_index(index) {
+            let (old, report) = (self.claim(row), self.report(row));
+            (self.hot[row], self.watches[row], self.delays[row], self.records[row]) = Default::default();
+            self.set_claim(row, old.idle(None).in_state(State::Vacant).with(BARRED, report.is_some()));
+            self.set_report(row, report);
+            self.timers.set(row, 0);
+        }
+        self.set_first_serial(index, next_serial);
     }
 
     /// The tick's last look at a vacant row.
     pub fn retire(&mut self, row: usize) {
         self.set_claim(row, Claim::default());
         self.records[row].known = Claim::default();
-        let index = self.index_of(row);
-        self.first_serials[index] = 0;
-        self.used.remove(index);
+        self.used.remove(self.index_of(row));
     }
 
     #[inline(always)]
@@ -104,9 +100,8 @@ impl<S: StorageMut> Rows<S> {
         self.used.insert::<ALONE>(index);
     }
 
-    /// Before any of the index's rows is loaded.
-    pub fn load_first_serial(&mut self, index: usize, serial: u16) {
-        self.first_serials[index] = serial;
+    /// For an index whose rows have had no turn.
+    pub fn set_first_serial(&mut self, index: usize, serial: u16) {
         for row in self.of_index(index) {
             let claim = self.claim(row).with_serial(serial);
             self.set_claim(row, claim);

@@ -6,13 +6,14 @@ pub(crate) mod record;
 pub(crate) mod watch;
 
 use self::claim::{Claim, ENDED, State, WRITING};
-use self::record::{Ending, Record, Report, Summary};
+use self::record::{Ending, Facts, Record, Report, Summary};
 use self::watch::{Bounds, Watch};
 use crate::api::ask::Stamp;
 use crate::api::error::Error;
 use crate::api::handle::{Agent, Lane};
 use crate::api::terms::{ReadTerms, Terms};
 use crate::api::time::Instant;
+use crate::shape::{VARIED, unless_left_out};
 use crate::store::extent::{AgentWords, One, PerAgent, PerRow, RowWords};
 use crate::store::marks::Marks;
 use crate::store::storage::{Storage, StorageMut};
@@ -57,8 +58,6 @@ tables! {
         terms: Table<S, StoredTerms, PerRow>,
         delays: Table<S, Delays, PerRow>,
         serials: Table<S, lives::Serials, One>,
-        /// The serial of each of an index's rows that has had no turn, so that a snapshot can leave those out.
-        first_serials: Table<S, u16, PerAgent>,
         /// The indices that have an agent, or had one since the last tick.
         used: Marks<S, AgentWords>,
         /// The rows that the tick must look at.
@@ -187,7 +186,19 @@ impl<S: Storage> Rows<S> {
 
     #[inline(always)]
     pub fn summary(&self, row: usize) -> Summary {
-        Summary::from_bits_retain(self.records[row].summary.get())
+        let all = Summary::from_bits_retain(self.records[row].summary.get());
+        all - Summary::OF_TERMS | unless_left_out::<S, _>(VARIED, Summary::empty(), || all & Summary::OF_TERMS)
+    }
+
+    /// Whether the row's ask is more than a cost.
+    #[inline(always)]
+    pub fn is_varied(&self, row: usize) -> bool {
+        self.summary(row).intersects(Summary::OF_TERMS) | self.stamp(row).is_scored() | self.stamp(row).has_near()
+    }
+
+    #[inline(always)]
+    pub fn is_scored(&self, row: usize) -> bool {
+        unless_left_out::<S, _>(VARIED, false, || self.stamp(row).is_scored())
     }
 
     #[inline(always)]
@@ -241,7 +252,7 @@ impl<S: Storage> Rows<S> {
 
     #[inline(always)]
     pub fn near(&self, row: usize) -> Option<u16> {
-        self.stamp(row).has_near().then(|| self.records[row].near.get())
+        unless_left_out::<S, _>(VARIED, None, || self.stamp(row).has_near().then(|| self.records[row].near.get()))
     }
 
     #[inline(always)]
@@ -269,6 +280,12 @@ impl<S: Storage> Rows<S> {
     #[inline(always)]
     pub fn known(&self, row: usize) -> Claim {
         self.records[row].known
+    }
+
+    /// Whether the last tick made the row an offer, and nothing has been taken in for it since.
+    #[inline(always)]
+    pub fn has_new_offer(&self, row: usize) -> bool {
+        self.known(row).is(State::Offered) && !self.records[row].facts.contains(Facts::OFFER_TIMED)
     }
 
     #[inline(always)]

@@ -72,7 +72,7 @@ bitflags::bitflags! {
 
 bitflags::bitflags! {
     /// What calls have noted of a row, so that a rule that it does not use costs no look at a colder table.
-    #[derive(Clone, Copy, Default)]
+    #[derive(Clone, Copy, Default, PartialEq)]
     pub(crate) struct Summary: u8 {
         /// Its terms say more than a cost.
         const RICH = 1;
@@ -85,6 +85,8 @@ bitflags::bitflags! {
         const REFILE = 1 << 6;
         /// A reissue delay may be running.
         const DELAYED = 1 << 7;
+
+        const OF_TERMS = 0x3F;
     }
 }
 

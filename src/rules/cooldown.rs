@@ -189,7 +189,7 @@ impl<S: Storage> Timers<S> {
             let id = cooldown.id();
             let mut timers = self.uses[index].cooldowns.iter().zip(&self.ready_at[index].0);
             if pools[id].is(Traits::SHARED_COOLDOWN) {
-                pools.space_out::<SHARED>(clock, id, ticket);
+                pools.space_out::<SHARED>(clock, id, &|| ticket);
             } else if let Some((name, ready_at)) = timers.find(|(_, ready_at)| ready_at.get() <= clock.now) {
                 name.set(cooldown.to_bits());
                 ready_at.set(clock.draw(pools.rules(id).gaps.grant, id, || ticket, None));

@@ -34,7 +34,7 @@ tables! {
 
 impl<S: Storage> Lapses<S> {
     pub fn length(&self, pools: &Pools<S>, pool: usize, record: &Record, arrival: Instant) -> Span {
-        let (run, pickup) = (self.runs[pools[pool].root()], pools.rules(pool).pickup);
+        let (run, pickup) = (self.runs[pools.root_of(pool)], pools.rules(pool).pickup);
         if run.suspects(arrival) && !record.facts.contains(Facts::LAPSED) && !pools[pool].is(Traits::FIXED_PICKUP) {
             Span(pickup.0 >> run.count.min(Run::LONGEST))
         } else {

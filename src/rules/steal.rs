@@ -93,7 +93,7 @@ pub(crate) fn next_reaching(pools: &Pools<impl Storage>, top: usize, mut pool: u
 #[inline(always)]
 pub(crate) fn is_safe<S: Storage>(rows: &Rows<S>, pools: &Pools<S>, row: usize) -> bool {
     let (record, pool) = (rows.record(row), &pools[rows.known(row).pool()]);
-    let protected = record.robbed >= pool.bound && pool.order != Order::StrictPriority;
+    let protected = record.robbed >= pool.bound && pool.order() != Order::StrictPriority;
     !record.known.is(State::Held) || protected || record.facts.contains(Facts::FOLLOWED_UP)
 }
 

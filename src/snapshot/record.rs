@@ -151,8 +151,6 @@ records! {
         /// How the known claim ended, if any claim has since calls were last taken in.
         ending: u8, ending_of_ticket: bool, ending_names_gap: bool,
         report: u8, report_of_ticket: bool, report_agent: u32, report_pool: u32,
-        /// In lane 0: the serial of each of the index's rows that has no record.
-        first_serial: u16,
     }
     /// Each event of the last tick, in order.
     5 EventRecord { index: u32, generation: u32, lane: u8, pool: u16, pool_generation: u32, end: u8 }

@@ -11,7 +11,7 @@ use crate::calls::publish::summary_of;
 use crate::clock::Clock;
 use crate::fight::Fight;
 use crate::pools::{Kind, Losses, Tally, Traits};
-use crate::rows::claim::{BARRED, Claim, ENDED, FollowUp, State};
+use crate::rows::claim::{BARRED, BYPASSED, Claim, ENDED, FollowUp, State};
 use crate::rows::lives::Serials;
 use crate::rows::record::{Facts, Report, Summary};
 use crate::rules::lease;
@@ -132,7 +132,8 @@ fn row(f: &mut Fight<impl StorageMut>, saved: &SavedRow) -> Option<()> {
         f.rows.of_index(index).for_each(|row| f.rows.timers.set(row, 0));
     }
     if lane == Lane::ATTACK {
-        f.rows.load_first_serial(index, record.first_serial);
+        // The lanes that have no record are as this one was before its first turn.
+        f.rows.set_first_serial(index, known.serial().wrapping_sub(record.turns as u16));
     }
     let marked = if record.barred { claim.with(BARRED, true) } else { claim }.with(ENDED, record.ending != 0);
     f.rows.set_claim(row, if is_live { marked } else { marked.in_state(State::Vacant) });
@@ -150,6 +151,9 @@ fn row(f: &mut Fight<impl StorageMut>, saved: &SavedRow) -> Option<()> {
     }
     if record.refile {
         f.rows.note::<ALONE>(row, Summary::REFILE);
+    }
+    if [claim, known].iter().any(|it| it.has(BYPASSED)) || f.rows.is_varied(row) || record.parked {
+        [claim, known].iter().filter(|it| it.is_active()).for_each(|it| f.pools.note_varied(it.pool()));
     }
     let is_known = known.is_active() || known.refusal().is_some();
     f.rows.record_mut(row).known = if is_known { known } else { known.serial_alone() };

@@ -195,7 +195,6 @@ fn row(f: &Fight<impl Storage>, row: usize) -> SavedRow {
             report_of_ticket: report.is_some_and(|report| report.ending.of_ticket),
             report_agent: report.map_or(0, |report| report.agent_generation),
             report_pool: report.map_or(0, |report| report.pool_generation),
-            first_serial: only_if(f.rows.lane_of(row).0 == 0, f.rows.first_serial(f.rows.index_of(row))),
         },
         claim: ClaimRecord::of(claim, hungry, report.is_some() || claim.serial() != known.serial()),
         known: ClaimRecord { cost: only_if(!f.lines.is_on_cooldown(row), known_record.cost), ..known_record },

@@ -8,6 +8,10 @@ use super::extent::Extent;
 ///
 /// It cannot be implemented outside this crate.
 pub trait Storage {
+    /// The rules that code compiled for this storage may take to be unused: see `shape`.
+    #[doc(hidden)]
+    const LEFT_OUT: u16 = 0;
+
     #[doc(hidden)]
     type Rows<T: 'static, E: Extent>;
 

@@ -105,6 +105,7 @@ impl<'a, T, E: Extent> Carve<'a> for Table<Placed<'a>, T, E> {
 ///
 /// Indexing cannot panic. Handles are checked where they come in, so an index out of range would be our own fault:
 /// debug builds catch it, and release builds stay in bounds.
+#[repr(transparent)]
 pub(crate) struct Table<S: Storage, T: 'static, E: Extent>(S::Rows<T, E>);
 
 impl<T, E: Extent> Copy for Table<Borrowed<'_>, T, E> {}

@@ -27,9 +27,9 @@ pub(crate) fn vacate(f: &mut Fight<impl StorageMut>, index: usize, end: End) {
     }
     for row in f.rows.of_index(index) {
         take_in::row(f, row);
-        f.rows.vacate(row);
         f.lines.forget_row(row);
     }
+    f.rows.vacate(index);
     f.cooldowns.forget_agent(index);
     f.shoves.set_closeness(index, Closeness::default());
     f.ties.set(index, None);

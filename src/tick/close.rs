@@ -69,7 +69,7 @@ pub(super) fn remove_share(f: &mut Fight<impl StorageMut>, row: usize, known: Cl
     let (pool, gate) = (known.pool(), f.pools.gate(known.pool()));
     f.lines.remove_holder(pool, row);
     if !gate.is_on_the_spot() {
-        f.pools.refund::<ALONE>(&f.clock, known, ending, || f.ticket(row, known));
+        f.pools.refund::<ALONE>(&f.clock, known, ending, &|| f.ticket(row, known));
     }
     f.pools.time_idleness(known, f.clock.now);
     if gate.has_line() {
@@ -85,7 +85,7 @@ fn lost(f: &mut Fight<impl StorageMut>, row: usize, known: Claim, facts: Facts, 
         f.pools.count_loss(known.pool(), loss.end);
     }
     if loss.end == End::Unclaimed {
-        f.lapses.count(f.pools[known.pool()].root(), f.lines.entry(row).arrival, now);
+        f.lapses.count(f.pools.root_of(known.pool()), f.lines.entry(row).arrival, now);
     }
     let flinched = matches!(loss.end, End::Revoked | End::Unsupported) && !loss.of_ticket;
     let senior = flinched || matches!(loss.end, End::Unclaimed | End::Stolen);

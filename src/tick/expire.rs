@@ -67,7 +67,9 @@ fn review_waiter(f: &mut Fight<impl StorageMut>, row: usize, claim: Claim) {
 }
 
 fn review_refusal(f: &mut Fight<impl StorageMut>, row: usize, claim: Claim, earlier: Instant) {
-    f.rows.set_memo(row, 0);
+    if take_in::rests_until(f, row, earlier) <= f.clock.now {
+        f.rows.set_memo(row, 0);
+    }
     if let Some((_, at)) = f.rows.known(row).refusal().filter(|_| turns::HUNGER_LASTS.after(f.rows.time(row)) < earlier)
     {
         f.lines.remove_hungry(at, row);

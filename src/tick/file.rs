@@ -14,7 +14,7 @@ use crate::store::storage::StorageMut;
 #[inline(always)]
 pub(crate) fn file(f: &mut Fight<impl StorageMut>, row: usize, claim: Claim) {
     f.rows.record_mut(row).known = claim;
-    if f.pools[claim.pool()].order == Order::FirstCome {
+    if f.pools[claim.pool()].order() == Order::FirstCome {
         f.lines.entry_mut(row).last_turn = 0;
     }
     let unusual = Summary::REFILE | Summary::DELAYED | Summary::NOT_READY | Summary::GIVES_UP;
@@ -50,7 +50,7 @@ pub(crate) fn line_up(f: &mut Fight<impl StorageMut>, row: usize, pool: usize) {
 
 #[inline(always)]
 fn priority_of(f: &Fight<impl StorageMut>, row: usize) -> Option<i32> {
-    f.rows.stamp(row).is_scored().then(|| f.rows.priority(row))
+    f.rows.is_scored(row).then(|| f.rows.priority(row))
 }
 
 /// Says which of a waiter's future priorities the tick must hear of.

@@ -74,7 +74,7 @@ fn settle(f: &mut Fight<impl StorageMut>, row: usize, claim: Claim) {
 pub(super) fn mark_lines(f: &mut Fight<impl StorageMut>) {
     let mut next = f.lines.follow_up_after(None);
     while let Some(row) = next {
-        let root = f.pools[f.rows.known(row).pool()].root();
+        let root = f.pools.root_of(f.rows.known(row).pool());
         f.pools.set_line_mark(root, f.pools.gate(root).is_on_the_spot());
         next = f.lines.follow_up_after(Some(row));
     }

@@ -35,8 +35,6 @@ pub(super) fn make(f: &mut Fight<impl StorageMut>, row: usize, Fit { share, fell
     f.pools.count_offer(share, exclusive, true, now);
     f.lines.add_holder(pool, row);
     f.lines.set_offer_number(row, f.pools.number_turn(pool, now), now);
-    // The next tick times the offer, if it is still there. Most are not.
-    f.rows.changed.insert::<ALONE>(row);
     f.contests.touch(&f.pools, pool);
     f.log.announce(f.rows.agent_in(row), f.pools.handle(pool), None);
     f.record(row, pool, Change::Offered);
@@ -63,7 +61,7 @@ fn promise_cooldowns(f: &mut Fight<impl StorageMut>, row: usize, cooldowns: Cool
 
 /// A known waiter's place in line, wherever it is filed.
 pub(crate) fn key_of(f: &Fight<impl Storage>, row: usize) -> Key {
-    let (entry, strict) = (f.lines.entry(row), f.pools[f.rows.known(row).pool()].order == Order::StrictPriority);
+    let (entry, strict) = (f.lines.entry(row), f.pools[f.rows.known(row).pool()].order() == Order::StrictPriority);
     entries::key(row, entry.arrival, entry.last_turn, f.rows.priority(row), strict)
 }
 

@@ -27,7 +27,7 @@ pub(crate) fn needed(pools: &Pools<impl Storage>, block: Block) -> impl Iterator
 pub(crate) fn passes_left(f: &Fight<impl Storage>, row: usize, block: Block, pool: usize) -> u8 {
     let (record, own) = (f.rows.record(row), block.share.pool());
     let insists = block.share.choice() == 0 && take::insists(f, row, own);
-    if insists || record.missed >= f.pools[own].bound || f.pools[own].order == Order::StrictPriority {
+    if insists || record.missed >= f.pools[own].bound || f.pools[own].order() == Order::StrictPriority {
         return 0;
     }
     f.pools.rules(pool).look_ahead.passes.saturating_sub(record.passed)
@@ -116,7 +116,7 @@ fn set_aside(f: &mut Fight<impl StorageMut>, row: usize, block: Block) {
 /// A waiter needs its cooldowns and its room at the same moment. A cooldown ends at a known time and room frees at an
 /// unknown one, so for a waiter that keeps missing that moment, the room is held until the cooldown ends.
 fn await_cooldown(f: &mut Fight<impl StorageMut>, row: usize, cooling: Block) {
-    let (pool, root) = (cooling.share.pool(), f.pools[cooling.share.pool()].root());
+    let (pool, root) = (cooling.share.pool(), f.pools.root_of(cooling.share.pool()));
     let want = Want::of(f, row, pool);
     let cooldowns = want.terms.choice(cooling.share.choice()).cooldowns;
     let share = match fit::place(&f.pools, want, cooling.share, |id| f.lines.supply(&f.pools, id)) {

@@ -15,6 +15,7 @@ use crate::lines::entries::Place;
 use crate::pools::Traits;
 use crate::rows::record::Summary;
 use crate::rules::cooldown;
+use crate::shape;
 use crate::store::storage::{Storage, StorageMut};
 use crate::store::sync::ALONE;
 
@@ -47,12 +48,16 @@ fn lines(f: &mut Fight<impl StorageMut>) {
         |f, pools| {
             prefetch::fronts(f, pools);
             for pool in pools.iter() {
+                if f.pools[pool].uses_none_of(shape::BARE) {
+                    tree(f.narrow_mut::<{ shape::BARE }>(), pool, pace);
+                    continue;
+                }
                 f.contests.touch(&f.pools, pool);
-                if f.pools[pool].is_alone() {
-                    tree(f, pool, pace);
+                if f.pools[pool].uses_none_of(shape::ALONE) {
+                    tree(f.narrow_mut::<{ shape::ALONE }>(), pool, pace);
                 } else {
                     f.lines.link(&f.pools, &f.rows, pool, None);
-                    f.lines.gathered.insert::<ALONE>(f.pools[pool].root());
+                    f.lines.gathered.insert::<ALONE>(f.pools.root_of(pool));
                 }
             }
         },
@@ -80,8 +85,8 @@ fn contenders(f: &mut Fight<impl StorageMut>, pace: Pace, first_event: usize) {
     }
     // Whether a tree had to wait can depend on who happened to be awake, so the offers are put as if none had.
     f.log.sort_events(first_event, |agent, pool| {
-        let (row, pool) = (f.rows.at(agent.index() as usize, pool.lane()), &f.pools[pool.id()]);
-        (!pool.is_alone(), pool.root(), f.lines.offer_number(row, 0))
+        let (row, id) = (f.rows.at(agent.index() as usize, pool.lane()), pool.id());
+        (!f.pools[id].uses_none_of(shape::ALONE), f.pools.root_of(id), f.lines.offer_number(row, 0))
     });
 }
 
@@ -109,7 +114,7 @@ fn tree(f: &mut Fight<impl StorageMut>, root: usize, mut pace: Pace) {
             }
             Err(block) => overdue::pass_over(f, row, pool, block),
         }
-        if pool != root {
+        if f.pools[pool].parent().is_some() {
             f.lines.link(&f.pools, &f.rows, pool, None);
         }
     }
@@ -158,6 +163,6 @@ fn call_back(f: &mut Fight<impl StorageMut>, id: usize, pace: Pace) {
     file::unfile(f, row);
     file::file(f, row, claim);
     f.lines.link(&f.pools, &f.rows, pool, None);
-    tree(f, f.pools[pool].root(), pace);
+    tree(f, f.pools.root_of(pool), pace);
     contend_for(f, id);
 }

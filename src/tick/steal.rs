@@ -41,9 +41,9 @@ fn steal(f: &mut Fight<impl StorageMut>) {
     // All are picked before any steals, so that the result does not depend on which pools happened to be awake.
     while let Some(row) = f.lines.pop_by(&mut suspects, best_first(&f.rows)) {
         let pool = f.rows.known(row).pool();
-        let has_room = *f.contests.thieves(f.pools[pool].root()) < THIEVES_IN_A_TREE;
+        let has_room = *f.contests.thieves(f.pools.root_of(pool)) < THIEVES_IN_A_TREE;
         if has_room && plan(f, Want::of(f, row, pool)).is_some() {
-            *f.contests.thieves(f.pools[pool].root()) += 1;
+            *f.contests.thieves(f.pools.root_of(pool)) += 1;
             f.lines.push_by(&mut thieves, row, best_first(&f.rows));
         } else {
             put_back(f, row, pool, !has_room);
@@ -51,7 +51,7 @@ fn steal(f: &mut Fight<impl StorageMut>) {
     }
     while let Some(row) = f.lines.pop_by(&mut thieves, best_first(&f.rows)) {
         let pool = f.rows.known(row).pool();
-        *f.contests.thieves(f.pools[pool].root()) = 0;
+        *f.contests.thieves(f.pools.root_of(pool)) = 0;
         match plan(f, Want::of(f, row, pool)) {
             Some((share, victims)) => rob(f, row, share, victims),
             None => put_back(f, row, pool, true),
@@ -116,7 +116,7 @@ fn take_out_above(f: &mut Fight<impl StorageMut>, top: usize, to_beat: i64, susp
 fn put_back(f: &mut Fight<impl StorageMut>, row: usize, pool: usize, try_again: bool) {
     f.lines.rejoin(&f.pools, &f.rows, pool, row);
     Waits::of(f, row, pool).watch(f, row, pool);
-    serve::mark_line(f, f.pools[pool].root());
+    serve::mark_line(f, f.pools.root_of(pool));
     let is_in_the_way = |id: usize| {
         let above = &f.pools[id];
         above.is(Traits::CONTESTED) || f.contests.may_block(&f.pools, id) || above.admits_nothing(above.supply())
@@ -135,7 +135,7 @@ fn rob(f: &mut Fight<impl StorageMut>, thief: usize, share: Claim, victims: Vict
     }
     offer::make(f, thief, Fit { share, fell_back: false });
     f.lines.wake(share.pool());
-    serve::mark_line(f, f.pools[share.pool()].root());
+    serve::mark_line(f, f.pools.root_of(share.pool()));
 }
 
 /// Left until all have stolen, since the supported claims are in other trees. The next tick reports them.

@@ -2,17 +2,18 @@
 
 use super::{close, drain, file, offer, prefetch, turn};
 use crate::api::status::End;
-use crate::api::time::{Instant, NEVER, Span};
+use crate::api::time::{Instant, LAST_INSTANT, NEVER, Span};
 use crate::calls::{end, turns};
 use crate::fight::Fight;
 use crate::log::Change;
-use crate::rows::claim::{Claim, ENDED, State};
+use crate::rows::claim::{BARRED, Claim, ENDED, State};
 use crate::rows::record::{Ending, Facts, Summary};
-use crate::rules;
+use crate::rows::watch::Bounds;
 use crate::store::storage::{Storage, StorageMut};
 use crate::store::sync::ALONE;
+use crate::{rules, shape};
 
-/// Takes in the calls made so far, in row order.
+/// Takes in the calls made so far, in row order, and then what became of the last tick's offers.
 #[inline(never)]
 pub(crate) fn calls(f: &mut Fight<impl StorageMut>) {
     drain(
@@ -20,9 +21,35 @@ pub(crate) fn calls(f: &mut Fight<impl StorageMut>) {
         |f| &f.rows.changed,
         |f, rows| {
             prefetch::changed(f, rows);
-            rows.iter().for_each(|at| row(f, at));
+            rows.iter().for_each(|at| by_shape(f, at));
         },
     );
+    // Most offers are taken within a frame, and finding them here spares each a mark.
+    for at in 0..f.log.event_count() {
+        let (agent, pool) = f.log.names(at);
+        let row = f.rows.at(agent.index() as usize, pool.lane());
+        if f.rows.has_new_offer(row) {
+            by_shape(f, row);
+        }
+    }
+}
+
+#[inline(always)]
+fn by_shape(f: &mut Fight<impl StorageMut>, at: usize) {
+    let (claim, known) = (f.rows.claim(at), f.rows.known(at));
+    let id = claim.pool();
+    if f.rows.is_varied(at) {
+        f.pools.note_varied(id);
+    }
+    // A loss may reach the agent's other lanes, and a switch another pool.
+    let stays_in_pool = !claim.has(BARRED) & (known.is(State::Vacant) | (known.pool() == id));
+    if stays_in_pool & f.pools[id].uses_none_of(shape::BARE) {
+        row(f.narrow_mut::<{ shape::BARE }>(), at);
+    } else if stays_in_pool & f.pools[id].uses_none_of(shape::ALONE) {
+        row(f.narrow_mut::<{ shape::ALONE }>(), at);
+    } else {
+        row(f, at);
+    }
 }
 
 #[inline(never)]
@@ -32,7 +59,7 @@ pub(crate) fn row(f: &mut Fight<impl StorageMut>, row: usize) {
         claim = claim.with(ENDED, false);
         f.rows.set_claim(row, claim);
         close::ended(f, row);
-        if claim.is_just(State::Idle) && claim.refusal().is_none() && claim.serial_alone() == f.rows.known(row) {
+        if claim.is_just(State::Idle) && !claim.is_turned_away() && claim.serial_alone() == f.rows.known(row) {
             return;
         }
         unlock_supporters(f, row);
@@ -48,7 +75,7 @@ pub(crate) fn row(f: &mut Fight<impl StorageMut>, row: usize) {
         turn::update(f, row, claim, new);
     } else if claim.is(State::Offered) {
         offer::time(f, row);
-        f.rows.set_bounds(row, crate::rows::watch::Bounds::ANY);
+        f.rows.set_bounds(row, Bounds::ANY);
     } else if known.is(State::Offered) || f.rows.summary(row).contains(Summary::REFILE) {
         file_again(f, row, known, claim);
     } else {
@@ -138,7 +165,7 @@ fn turned_away(f: &mut Fight<impl StorageMut>, row: usize, claim: Claim, still_h
         if !still_hungry {
             // Later than its own last turn, so that no two rows can each have to give way to the other.
             let (now, entry) = (f.clock.now, f.lines.entry_mut(row));
-            entry.arrival = now.max(entry.last_turn).min(crate::api::time::LAST_INSTANT);
+            entry.arrival = now.max(entry.last_turn).min(LAST_INSTANT);
             f.rows.record_mut(row).facts.remove(Facts::SENIOR | Facts::LAPSED);
         }
         f.rows.record_mut(row).known = claim;
@@ -147,14 +174,27 @@ fn turned_away(f: &mut Fight<impl StorageMut>, row: usize, claim: Claim, still_h
     f.rows.timers.set(row, refusal_stands_until(f, row));
 }
 
+/// The first time after `time` at which one of the row's own timers ends.
+#[inline(always)]
+pub(super) fn rests_until(f: &Fight<impl Storage>, row: usize, time: Instant) -> Instant {
+    let reissue_at = f.rows.reissue_after(row, time).unwrap_or(NEVER);
+    if !f.rows.summary(row).contains(Summary::NAMES_PERSONAL) {
+        return reissue_at;
+    }
+    f.cooldowns.timers(f.rows.index_of(row), time).fold(reissue_at, |until, (_, ready_at)| until.min(ready_at))
+}
+
 /// When a row that was turned away next needs a look: one of its timers ends, or its hunger may.
 pub(crate) fn refusal_stands_until(f: &Fight<impl Storage>, row: usize) -> Instant {
-    let now = f.clock.now;
-    let mut until = f.rows.reissue_after(row, now).unwrap_or(NEVER);
-    if f.rows.summary(row).contains(Summary::NAMES_PERSONAL) {
-        until = f.cooldowns.timers(f.rows.index_of(row), now).fold(until, |until, (_, ready_at)| until.min(ready_at));
+    let (now, until) = (f.clock.now, rests_until(f, row, f.clock.now));
+    if f.rows.known(row).refusal().is_none() {
+        return until;
     }
-    if f.rows.known(row).refusal().is_some() { until.min(turns::HUNGER_LASTS.after(f.rows.time(row))) } else { until }
+    // Early, at times that neighbouring rows share, so that each tick has few blocks of timers to look through.
+    const PERIOD: u64 = 200_000_000;
+    let ends_at = turns::HUNGER_LASTS.after(f.rows.time(row));
+    let shared = ends_at.saturating_sub(ends_at.wrapping_add((row / 64) as u64 * 77_777_777) % PERIOD);
+    until.min(if shared > now { shared } else { ends_at })
 }
 
 /// After the loss of a ticket, nothing that only served it stays locked.

@@ -18,7 +18,7 @@ pub(super) fn start_from_offer(f: &mut Fight<impl StorageMut>, row: usize) {
     let (now, made_at) = (f.clock.now, offer::made_at(f, row));
     let ticket = f.rows.known(row).with_next_serial().in_state(State::Held);
     f.lines.entry_mut(row).last_turn = f.lines.offer_number(row, made_at);
-    f.pools.start_turn::<ALONE>(&f.clock, ticket, || f.ticket(row, ticket));
+    f.pools.start_turn::<ALONE>(&f.clock, ticket, &|| f.ticket(row, ticket));
     offer::close(f, row);
     let record = f.rows.record_mut(row);
     rules::offer::took(record, Span::between(made_at, now));
@@ -49,7 +49,7 @@ pub(super) fn start_on_the_spot(f: &mut Fight<impl StorageMut>, row: usize, clai
         f.lines.add_holder(pool, row);
         f.pools.time_idleness(claim, now);
         // Less room can end a hold, or make a pool the one that a thief must rob in.
-        if f.lines.waiting(f.pools[pool].root()) != 0 {
+        if f.lines.waiting(f.pools.root_of(pool)) != 0 {
             f.lines.wake(pool);
         }
         f.record(row, pool, Change::Granted);
@@ -79,7 +79,7 @@ pub(super) fn update(f: &mut Fight<impl StorageMut>, row: usize, claim: Claim, n
 pub(super) fn watch(f: &mut Fight<impl StorageMut>, row: usize, pool: usize) {
     if f.pools[pool].is(Traits::CONTESTED) {
         f.contests.watch_holder(&f.pools, &mut f.rows, row, f.clock.now);
-    } else if f.rows.stamp(row).is_scored() {
+    } else if f.rows.is_scored(row) {
         f.rows.set_bounds(row, Bounds::ANY);
     }
 }

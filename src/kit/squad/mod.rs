@@ -24,8 +24,8 @@ struct Front {
 struct Member {
     agent: Agent,
     front: Option<Front>,
-    /// The pool against its last enemy, if it was in the middle of a swing there when its enemy changed.
-    finishing: Option<Pool>,
+    /// Its last enemy, if it was in the middle of a swing there when its enemy changed.
+    finishing: Option<Front>,
 }
 
 /// A leader and its followers, who share slots and a memory of their enemy. A lone monster is a squad of one.
@@ -138,8 +138,20 @@ impl Squad {
     #[inline(always)]
     pub fn claim(&self, arbiter: &ArbiterIn<impl Storage>, member: Agent, ask: Ask) -> Status {
         // Only a member's ask can have been stored, so a repeat needs no look at the roster.
-        let ask = ask.renew(true);
-        arbiter.poll(member, ask.of(self.common)).unwrap_or_else(|| self.claim_by_roster(arbiter, member, ask))
+        let ask = ask.renew(true).of(self.common);
+        arbiter.poll(member, ask).unwrap_or_else(|| self.claim_anew(arbiter, member, &ask.copied()))
+    }
+
+    /// The roster is read only if the member's tie does not settle which pool is meant.
+    #[cold]
+    #[inline(never)]
+    fn claim_anew(&self, arbiter: &ArbiterIn<impl Storage>, agent: Agent, ask: &Ask) -> Status {
+        match arbiter.is_tied(agent, self.common).then(|| arbiter.switch(agent, *ask)) {
+            None | Some(Status::Refused(Refusal::Locked | Refusal::Invalid(_))) => {
+                self.claim_by_roster(arbiter, agent, *ask)
+            }
+            Some(status) => status,
+        }
     }
 
     #[inline(never)]
@@ -149,7 +161,7 @@ impl Squad {
             member.front.map_or(Status::Refused(Refusal::NotReady), |front| arbiter.switch(agent, ask.of(front.pool)));
         match (status, member.finishing) {
             (Status::Refused(Refusal::Locked | Refusal::NotReady), Some(old)) => {
-                arbiter.status(agent, old).ticket().map_or(status, Status::Held)
+                arbiter.status(agent, old.pool).ticket().map_or(status, Status::Held)
             }
             _ => status,
         }
@@ -158,10 +170,13 @@ impl Squad {
     /// The member's plan has changed: gives its slot back, or leaves the line.
     #[inline]
     pub fn release(&self, arbiter: &ArbiterIn<impl Storage>, member: Agent) -> Outcome {
+        if arbiter.is_tied(member, self.common) && arbiter.release(member, self.common).is_done() {
+            return Outcome::Done;
+        }
         let Some(&Member { front, finishing, .. }) = self.member(member) else {
             return Outcome::Refused(Error::UnknownAgent.into());
         };
-        if finishing.is_some_and(|old| arbiter.release(member, old).is_done()) {
+        if finishing.is_some_and(|old| arbiter.release(member, old.pool).is_done()) {
             return Outcome::Done;
         }
         front.map_or(Outcome::Refused(Refusal::NotReady), |front| arbiter.release(member, front.pool))

@@ -73,7 +73,8 @@ impl Squad {
     /// Gives every member one enemy, or none. Those whose enemy changes release their slots, but a locked ticket stands
     /// until it is released or unlocked, and counts against the old enemy's cap.
     ///
-    /// Enemies belong to members, so an empty squad cannot take one. A new enemy needs a spare row in the pool table, since its pool is added before the old ones are removed.
+    /// Enemies belong to members, so an empty squad cannot take one. A new enemy needs a spare row in the pool table,
+    /// since its pool is added before the old ones are removed.
     pub fn set_enemy(
         &mut self,
         arbiter: &mut ArbiterIn<impl StorageMut>,
@@ -133,7 +134,12 @@ impl Squad {
                 _ => {}
             }
         }
-        Ok(add_under(arbiter, enemy.cap, self.rules.pool)?)
+        // A swing that is being finished against this enemy still has its slot.
+        let mut finishing = self.members.iter().filter_map(|member| member.finishing);
+        match finishing.find(|old| old.enemy == enemy.id && arbiter.parent(old.pool) == Ok(enemy.cap)) {
+            Some(old) => Ok(old.pool),
+            None => Ok(add_under(arbiter, enemy.cap, self.rules.pool)?),
+        }
     }
 
     /// Replaces or drops each member as `change` says, and brings claims, pools and memory into step.
@@ -141,7 +147,8 @@ impl Squad {
         let (old_enemy, before) = (self.enemy(), self.members.take());
         for new in before.iter().copied().filter_map(change).filter(|new| arbiter.has_agent(new.agent)) {
             let front = new.front.filter(|front| arbiter.parent(front.pool).is_ok());
-            let finishing = new.finishing.filter(|&old| arbiter.status(new.agent, old).is_held());
+            let finishing =
+                new.finishing.filter(|&old| arbiter.status(new.agent, old.pool).is_held() && Some(old) != front);
             let _ = self.members.try_push(Member { front, finishing, ..new });
         }
         // Before the releases, so that a member who splits the squad has no reissue delay to sit out.
@@ -170,18 +177,19 @@ impl Squad {
             let pool = old.front.map(|front| front.pool);
             match self.members.iter_mut().find(|new| new.agent == old.agent) {
                 Some(new) if new.front.map(|front| front.pool) == pool => {}
-                Some(new) if pool.is_some_and(|pool| arbiter.is_locked(old.agent, pool)) => new.finishing = pool,
+                Some(new) if pool.is_some_and(|pool| arbiter.is_locked(old.agent, pool)) => new.finishing = old.front,
                 Some(_) => pool.into_iter().for_each(|pool| _ = arbiter.release(old.agent, pool)),
                 None => {
-                    pool.into_iter().chain(old.finishing).for_each(|pool| _ = arbiter.release(old.agent, pool));
+                    pool.into_iter()
+                        .chain(old.finishing.map(|front| front.pool))
+                        .for_each(|pool| _ = arbiter.release(old.agent, pool));
                     let _ = arbiter.tie(old.agent, None);
                 }
             }
         }
         // One in which a swing is being finished has lost its ties, and a tick will remove it afterwards.
-        let is_in_use = |pool| {
-            self.members.iter().any(|it| it.finishing == Some(pool) || it.front.is_some_and(|front| front.pool == pool))
-        };
+        let is_in_use =
+            |pool| self.members.iter().any(|it| it.finishing.iter().chain(&it.front).any(|front| front.pool == pool));
         for front in before.iter().filter_map(|member| member.front).filter(|front| !is_in_use(front.pool)) {
             // Cutting a pool's ties takes a look at every agent, so they are undone first.
             before.iter().filter(|it| it.front == Some(front)).for_each(|it| _ = arbiter.tie(it.agent, None));

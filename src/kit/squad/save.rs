@@ -2,9 +2,9 @@
 
 use super::memory::Memory;
 use super::{Front, Member, Squad};
+use crate::SnapshotError;
 use crate::envelope::{Reader, Writer};
 use crate::kit::save::{agent_in, agent_word, load, pool_in, saving};
-use crate::{Pool, SnapshotError};
 
 impl Squad {
     const TAG: [u8; 4] = *b"CTKS";
@@ -15,8 +15,9 @@ impl Squad {
         self.memory.words().into_iter().for_each(|word| writer.put(word));
         for member in &self.members {
             let (enemy, pool) = member.front.map_or((0, 0), |front| (front.enemy, front.pool.to_bits()));
-            let finishing = member.finishing.map_or(0, Pool::to_bits);
+            let finishing = member.finishing.map_or(0, |old| old.pool.to_bits());
             [agent_word(member.agent), enemy, pool, finishing].into_iter().for_each(|word| writer.put(word));
+            member.finishing.into_iter().for_each(|old| writer.put(old.enemy));
         }
     }
 
@@ -40,7 +41,7 @@ impl Squad {
             };
             let finishing = match if version == 1 { 0 } else { body.next()? } {
                 0 => None,
-                pool => Some(pool_in(pool)?),
+                pool => Some(Front { pool: pool_in(pool)?, enemy: body.next()? }),
             };
             let clashes = |new: Front| squad.fronts().any(|old| (old.enemy == new.enemy) != (old.pool == new.pool));
             if squad.member(agent).is_some() || front.is_some_and(clashes) {
