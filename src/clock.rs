@@ -47,7 +47,7 @@ fn whole_frame(dt: Span) -> Span {
     let Some(rate) = u32::try_from(dt.0).ok().and_then(|nanos| SECOND.checked_div(nanos)) else { return dt };
     let missing = SECOND - rate * dt.0 as u32;
     if RATES.contains(&rate) && missing < SHORT_BY * rate && !SECOND.is_multiple_of(rate) {
-        Span(SECOND.div_ceil(rate).into())
+        SECOND.checked_div(rate).map_or(dt, |frame| Span(u64::from(frame) + 1))
     } else {
         dt
     }

@@ -4,13 +4,16 @@
 
 use core::fmt;
 
-use xxhash_rust::xxh64::Xxh64;
+use xxhash_rust::xxh64::xxh64;
 
 use crate::store::extent::Sizes;
 
 const VERSION: u32 = 2;
 /// The tag and version, the length, and the checksum.
 const OVERHEAD: usize = 3 * 8;
+/// The checksum hashes the first word, and then the body in blocks of this many words, each seeded with the hash so far.
+/// A streaming hasher would bring a bounds check that the optimiser cannot remove, and so a panic into the C library.
+const BLOCK: usize = 64;
 
 /// Why a save or a restore failed. A failed restore leaves its target as it was.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -65,18 +68,17 @@ impl core::error::Error for SnapshotError {}
 pub(crate) struct Writer<'a> {
     out: &'a mut [[u8; 8]],
     words: usize,
-    hash: Xxh64,
-    /// The hash is fed in long pieces.
-    pending: [[u8; 8]; 64],
+    hash: u64,
+    pending: [[u8; 8]; BLOCK],
     pending_len: usize,
 }
 
 impl Writer<'_> {
     #[inline(always)]
     pub fn put(&mut self, word: u64) {
-        self.pending[self.pending_len % 64] = word.to_le_bytes();
+        self.pending[self.pending_len % BLOCK] = word.to_le_bytes();
         self.pending_len += 1;
-        if self.pending_len == 64 {
+        if self.pending_len == BLOCK {
             self.flush();
         }
     }
@@ -85,21 +87,20 @@ impl Writer<'_> {
     fn flush(&mut self) {
         let words = self.pending.get(..core::mem::take(&mut self.pending_len)).unwrap_or_default();
         self.out.iter_mut().skip(self.words).zip(words).for_each(|(out, word)| *out = *word);
-        self.hash.update(words.as_flattened());
+        self.hash = hash_blocks(self.hash, words);
         self.words += words.len();
     }
 }
 
 /// Frames what `body` writes, as far as `out` has room. Returns the full size in bytes, and the checksum.
 pub(crate) fn write(tag: [u8; 4], out: &mut [u8], body: impl FnOnce(&mut Writer<'_>)) -> (usize, u64) {
-    let mut writer =
-        Writer { out: out.as_chunks_mut().0, words: 0, hash: Xxh64::new(0), pending: [[0; 8]; 64], pending_len: 0 };
+    let mut writer = Writer { out: out.as_chunks_mut().0, words: 0, hash: 0, pending: [[0; 8]; BLOCK], pending_len: 0 };
     writer.put(u64::from(VERSION) << 32 | u64::from(u32::from_le_bytes(tag)));
     writer.flush();
     writer.words += 1;
     body(&mut writer);
     writer.flush();
-    let checksum = writer.hash.digest();
+    let checksum = writer.hash;
     writer.put(checksum);
     writer.flush();
     if let Some(length) = writer.out.get_mut(1) {
@@ -121,10 +122,11 @@ fn checksum(version: u32, first: &[u8; 8], body: &[[u8; 8]]) -> u64 {
         };
         return body.iter().fold(absorb(0, first), absorb);
     }
-    let mut hash = Xxh64::new(0);
-    hash.update(first);
-    hash.update(body.as_flattened());
-    hash.digest()
+    hash_blocks(xxh64(first, 0), body)
+}
+
+fn hash_blocks(hash: u64, words: &[[u8; 8]]) -> u64 {
+    words.chunks(BLOCK).fold(hash, |hash, block| xxh64(block.as_flattened(), hash))
 }
 
 /// The words of a checked body.

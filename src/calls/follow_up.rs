@@ -5,9 +5,12 @@ use super::{ask, spot, take};
 use crate::api::status::{Refusal, Status};
 use crate::api::terms::{Cooldowns, LEASE, ReadTerms};
 use crate::fight::Fight;
+use crate::fit::Block;
+use crate::pools::Traits;
 use crate::rows::claim::{Claim, FollowUp};
 use crate::store::storage::Storage;
 use crate::store::sync::PARALLEL;
+use crate::why::Why;
 
 const WAITING: Status = Status::Waiting { lost: None };
 
@@ -38,6 +41,9 @@ pub(crate) fn ask_as_holder(f: &Fight<impl Storage>, call: &Call<'_>, switching:
     }
     if gate.is_on_the_spot() {
         let won = spot::choose(f, call.want(), old, true).map_err(|refused| refused.block).and_then(|fit| {
+            if takes_owed_slot(f, call.row, old, fit.share) {
+                return Err(Block::new(Why::Line, old.pool(), fit.share));
+            }
             let ticket = old.drawing(fit.share, old.state());
             Ok(spot::win(f, call, ticket, true)?.then(|| call.held(f, ticket)))
         });
@@ -50,6 +56,17 @@ pub(crate) fn ask_as_holder(f: &Fight<impl Storage>, call: &Call<'_>, switching:
         f.pools.form_line(f.pools.root_of(old.pool()));
     }
     Ok(waits.then_some(WAITING))
+}
+
+/// Whether `share` would move a holder to a slot that a waiter has wanted since before the holder's last attack ended.
+#[inline(never)]
+pub(crate) fn takes_owed_slot(f: &Fight<impl Storage>, row: usize, held: Claim, share: Claim) -> bool {
+    let is_owed = |other: usize| {
+        f.lines.entry(other).arrival + 1 < f.rows.record(row).finished_at.get()
+            && f.rows.terms(other).choices().any(|choice| choice.slots & share.slot_bit() != 0)
+    };
+    let slotted = f.pools.drawn_on(share).find(|&id| f.pools[id].is(Traits::SLOTS) && share.slot() != held.slot());
+    slotted.is_some_and(|top| f.pools.subtree(top).flat_map(|id| f.lines.queued(id)).any(is_owed))
 }
 
 /// The cooldowns that a ticket started, as far as its row still knows.

@@ -38,8 +38,10 @@ pub(crate) fn choose(
     let fit = fit::choose(f, want, insists, |share| {
         let supply = |id| f.pools.supply_for(id, f.pools[id].supply(), share.cost(), exchange);
         let placed = fit::place(&f.pools, want, share, supply)?;
-        if same_turn || !pool.is(Traits::SHARES_TURNS) {
+        if !pool.is(Traits::SHARES_TURNS) {
             return Ok(placed);
+        } else if same_turn {
+            return turns::leave_cooldowns(f, want, placed).inspect_err(|_| yielded.set(true));
         }
         turns::give_way(f, want, placed, supply).inspect_err(|_| yielded.set(true))
     });

@@ -11,7 +11,7 @@ use crate::fight::Fight;
 use crate::fit::{self, Block, Want};
 use crate::pools::Traits;
 use crate::pools::supply::Supply;
-use crate::rows::claim::Claim;
+use crate::rows::claim::{Claim, State};
 use crate::rows::record::Summary;
 use crate::rules::cooldown;
 use crate::store::storage::Storage;
@@ -38,7 +38,9 @@ pub(crate) fn turn_away(
     let (row, pool) = (call.row, call.ask.pool.id());
     if block.why != Why::Contended {
         let new = call.old.turned_away(pool, block.why, block.at);
-        if (new != call.old || call.stored != call.ask.stamp(call.agent)) && !call.publish(f, new) {
+        // New rules can make a row hungry that is refused just as before.
+        let is_news = new != call.old || hungry_at(f, new).is_some() && f.rows.known(row).refusal().is_none();
+        if (is_news || call.stored != call.ask.stamp(call.agent)) && !call.publish(f, new) {
             return Ok(None);
         }
         // The tick breaks the seal when one of the agent's own timers ends. It cannot see what others do to a cooldown.
@@ -60,7 +62,7 @@ pub(crate) fn give_way(
     supply: impl Fn(usize) -> Supply,
 ) -> Result<Claim, Block> {
     for id in f.pools.drawn_on(share).filter(|&id| f.lines.first_hungry(id).is_some()) {
-        match owed(f, want.row, id, f.pools[id].open_slots & want.terms.choice(share.choice()).slots) {
+        match owed(f, want.row, want.pool, id, f.pools[id].open_slots & want.terms.choice(share.choice()).slots) {
             None => return Err(Block::new(Why::Line, id, share)),
             Some(slots) if slots & share.slot_bit() != 0 => {
                 let without_them = |at| supply(at).plus(Supply::of(0, if at == id { slots } else { 0 }));
@@ -70,15 +72,46 @@ pub(crate) fn give_way(
             Some(_) => {}
         }
     }
+    leave_cooldowns(f, want, share)
+}
+
+/// `share`, unless it would start a shared cooldown that a hungry row has waited longer for.
+#[inline(always)]
+pub(crate) fn leave_cooldowns(
+    f: &Fight<impl Storage>,
+    want: Want<impl ReadTerms>,
+    share: Claim,
+) -> Result<Claim, Block> {
     let cooldowns = cooldown::shared(&f.pools, want.terms.choice(share.choice()).cooldowns);
-    let owed = cooldowns.filter(|&id| owed(f, want.row, id, 0).is_none()).last();
+    let owed = cooldowns.filter(|&id| owed(f, want.row, want.pool, id, 0).is_none() || is_kept(f, want.row, id)).last();
     owed.map_or(Ok(share), |id| Err(Block::new(Why::YieldsCooldown, id, share)))
+}
+
+/// Whether a shared cooldown is kept for a row that is hungry at a pool, and has been hungry for several of its rounds.
+#[inline(never)]
+pub(crate) fn is_kept(f: &Fight<impl Storage>, row: usize, id: usize) -> bool {
+    let rounds = f.pools.rules(id).gaps.grant.max.times(4);
+    let is_waiting = f.rows.known(row).refusal().is_some() || f.rows.known(row).is(State::Waiting);
+    let own = if is_waiting { f.lines.entry(row).arrival } else { f.clock.now };
+    let is_overdue = |other: usize| {
+        let (since, claim) = (f.lines.entry(other).arrival, f.rows.claim(other));
+        let names_it = |at| {
+            let (want, mut cooldowns) =
+                (Want::of(f, other, claim.pool()), f.rows.terms(other).choice(at).cooldowns.iter());
+            cooldowns.any(|it| it.id() == id) && fit::ready_share(f, want, at).is_some_and(|share| share.is_ok())
+        };
+        since < own
+            && rounds.after(since) <= f.clock.now
+            && hungry_at(f, claim).is_some()
+            && (0..f.rows.terms(other).fallbacks() + 1).any(names_it)
+    };
+    (0..f.pools.end()).flat_map(|at| f.lines.hungry(at)).any(is_overdue)
 }
 
 /// The slots of a pool that `row` must leave to others, looking no further once those include `wanted`. `None` if it
 /// must leave the whole pool or cooldown.
 #[inline(never)]
-fn owed(f: &Fight<impl Storage>, row: usize, id: usize, wanted: u32) -> Option<u32> {
+fn owed(f: &Fight<impl Storage>, row: usize, pool: usize, id: usize, wanted: u32) -> Option<u32> {
     let has_new_turn = |row| f.rows.claim(row).serial() != f.rows.known(row).serial();
     let last_turn = if has_new_turn(row) { u64::MAX } else { f.lines.entry(row).last_turn };
     let is_senior = |&other: &usize| f.lines.entry(other).arrival < last_turn;
@@ -87,7 +120,9 @@ fn owed(f: &Fight<impl Storage>, row: usize, id: usize, wanted: u32) -> Option<u
         for other in f.lines.hungry(id).filter(is_senior).filter(|&other| other != row && !has_new_turn(other)) {
             let claim = f.rows.claim(other);
             let Some((why, _)) = claim.refusal().filter(|_| hungry_at(f, claim) == Some(id)) else { continue };
-            if !why.is_for_slot() {
+            // It will need the pools below the slots at the same moment.
+            let mut below = f.pools.path(claim.pool()).take_while(|&at| at != id);
+            if !why.is_for_slot() || below.any(|at| f.pools.path(pool).any(|own| own == at)) {
                 return None;
             }
             if wanted & !slots != 0 {

@@ -234,6 +234,11 @@ impl<S: Storage, T: ReadTerms> Asker<'_, S, T> {
     /// Only if `live` does it read what other agents have done since the tick.
     fn describe(&self, block: Block, live: bool) -> Obstacle {
         let (f, mut obstacle) = (self.f, Obstacle::from(Refusal::from(block.why)));
+        if obstacle.reason == Refusal::Line && !f.pools.gate(self.want.pool).has_line() {
+            let hungry = f.lines.hungry(block.at).filter(|&row| row != self.want.row);
+            let first = hungry.inspect(|_| obstacle.ahead += 1).min_by_key(|&row| (f.lines.entry(row).arrival, row));
+            obstacle.first_in_line = first.map(|row| f.rows.agent_in(row));
+        }
         if f.pools[block.at].is(Traits::COOLDOWN) {
             return Obstacle {
                 cooldown: Some(Cooldown::new(block.at)),
@@ -255,7 +260,7 @@ impl<S: Storage, T: ReadTerms> Asker<'_, S, T> {
         let (key, others) = (self.key(), members::lined_below(f, block.at).filter(|&row| row != self.want.row));
         let first =
             others.map(|row| offer::key_of(f, row)).filter(|&other| other < key).inspect(|_| obstacle.ahead += 1).min();
-        let first_in_line = first.map(|key| f.rows.agent_in(key.id as usize));
+        let first_in_line = first.map(|key| f.rows.agent_in(key.id as usize)).or(obstacle.first_in_line);
         Obstacle { pool: Some(f.pools.handle(block.at)), remaining: time_until(f, until), first_in_line, ..obstacle }
     }
 

@@ -120,6 +120,10 @@ impl<S: Storage> Lines<S> {
         self.hungry[id].first()
     }
 
+    pub fn hungry_after(&self, id: usize, row: usize) -> Option<usize> {
+        self.hungry[id].after(&self.entries, row)
+    }
+
     #[inline(always)]
     pub fn has_follow_ups(&self) -> bool {
         self.header.follow_ups.first().is_some()

@@ -188,6 +188,13 @@ impl<S: StorageMut> Pools<S> {
         });
     }
 
+    /// For a pool that was last timed between ticks, and may have counted a ticket that no tick then took in.
+    pub fn notice_idleness(&mut self, id: usize, since: Instant) {
+        if self.in_use(id) == 0 {
+            self.rows[id].time_idleness(true, since);
+        }
+    }
+
     #[inline(always)]
     pub fn set_line_mark(&mut self, root: usize, has_line: bool) {
         self.rows[root].supply.update::<ALONE>(|word| if has_line { word | LINE } else { word & !LINE });

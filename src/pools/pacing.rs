@@ -132,7 +132,7 @@ impl<S: StorageMut> Pools<S> {
             pools.rows[id].offered = pools[id].offered.wrapping_add(signed(share.cost()));
             let pool = &pools[id];
             if pool.is(Traits::SPACED) || pool.is(Traits::GAPPED) && exclusive {
-                let exclusive = signed((exclusive && pool.is(Traits::GAPPED)).into());
+                let exclusive = signed((exclusive && pool.is(Traits::GAPPED | Traits::SPACED)).into());
                 let count = &mut pools.details[id].pacing.exclusive_offers;
                 *count = count.wrapping_add(exclusive);
                 pools.refresh(id, now);

@@ -241,6 +241,10 @@ impl<S: StorageMut> Timers<S> {
         }
     }
 
+    pub fn take_next(&mut self, id: usize) -> Option<usize> {
+        core::mem::replace(&mut self.shared[id].next, Link::NONE).get()
+    }
+
     pub fn forget_agent(&mut self, index: usize) {
         (self.ready_at[index], self.uses[index]) = Default::default();
     }

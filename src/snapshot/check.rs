@@ -76,17 +76,17 @@ struct Checker<'a> {
 
 impl Checker<'_> {
     fn all(&mut self, records: Records<'_>) -> Option<()> {
-        let mut records = records.flatten().peekable();
-        while let Some(record) = records.next_if(|record| matches!(record, Record::Clock(_) | Record::Pool(_))) {
+        // The clock and the pools come first.
+        for record in records.clone().flatten() {
             match record {
                 Record::Pool(pool) => self.add(&pool)?,
                 Record::Clock(clock) => self.now = Some(clock.now).filter(|&now| now <= LAST_INSTANT)?,
-                _ => {}
+                _ => break,
             }
         }
         (0..self.sketches.len()).try_for_each(|id| self.path(id))?;
         let mut live = None;
-        records.try_for_each(|record| match record {
+        records.flatten().try_for_each(|record| match record {
             Record::Agent(agent) => self.agent(&agent).map(|()| live = Some(agent.index)),
             Record::Row(row) => self.row(&row, live == Some(row.row.index)),
             Record::Event(event) => ensure(event.end == 0 || End::from_code(event.end).is_some_and(End::is_loss)),
@@ -217,7 +217,8 @@ impl Checker<'_> {
         let on_the_spot = |it: Claim| self.grant_of(it, row.lane).map(|grant| grant != Grant::AtTick);
         let took_offer = known.is(State::Offered) && ending.map_or(claim.is_ticket(), |ending| ending.of_ticket);
         let new_turns = claim.serial().wrapping_sub(known.serial()).wrapping_sub(took_offer.into());
-        ensure(new_turns == 0 || on_the_spot(claim)?)?;
+        // After turns on the spot, a row may have gone on to wait where the tick grants.
+        ensure(new_turns == 0 || on_the_spot(claim)? || !claim.is_ticket())?;
         if known.is_active() && ending.is_none() {
             let is_within = claim.cost() <= known.cost()
                 && (claim.slot(), claim.has(BYPASSED)) == (known.slot(), known.has(BYPASSED));

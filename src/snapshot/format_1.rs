@@ -7,8 +7,9 @@ use super::record::{
     AgentRecord, AskRecord, ClaimRecord, ClockRecord, EventRecord, Kind, NextRecord, PoolRecord, Record, RowRecord,
     SavedRow, records,
 };
-use super::rules::{RULE_WORDS, unpack};
+use super::rules::{RULE_WORDS, from_words, to_words, unpack};
 use crate::api::inherit::Setting;
+use crate::api::rules::PoolRules;
 use crate::envelope::Reader;
 
 records! {
@@ -68,7 +69,12 @@ impl Migration {
     fn pool(&self, old: OldPool) -> Option<PoolRecord> {
         let [kind, owns_slots, bypassed, is_idle, has_line, unknown] = unpack(old.flags.into(), [2, 1, 1, 1, 1, 2]);
         let OldPool { id, generation, parent, blocked, opens_at, shut_until, calm_at, refilling, refill_at, .. } = old;
-        let OldPool { peak, expiries, steals, rules, .. } = old;
+        let OldPool { peak, expiries, steals, mut rules, .. } = old;
+        if kind != 0 {
+            // A cooldown has the default rules, and the default look-ahead was another.
+            let look_ahead = PoolRules::default().look_ahead;
+            rules = to_words(&PoolRules { look_ahead, ..from_words(&rules, 0)? });
+        }
         (unknown == 0).then(|| PoolRecord {
             kind: kind as u8,
             owns_slots: owns_slots != 0,

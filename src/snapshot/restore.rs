@@ -234,7 +234,10 @@ fn list(f: &mut Fight<impl StorageMut>, row: usize, saved: &SavedRow, known: Cla
         f.lines.set_offer_number(row, record.offer_number, if record.offer_timed { record.offered_at } else { now });
         if record.offer_timed {
             f.lines.set_offered_at(row, record.offered_at);
-            f.rows.timers.set(row, record.offer_ends.min(lease::gives_up_at(&f.rows, row)));
+            // Once the offer is answered, the stored terms may be another ask's.
+            let is_open = f.rows.claim(row).is(State::Offered);
+            let gives_up_at = if is_open { lease::gives_up_at(&f.rows, row) } else { record.offer_ends };
+            f.rows.timers.set(row, record.offer_ends.min(gives_up_at));
         }
         for id in record.offer_cooldowns.into_iter().filter_map(|bits| bits.checked_sub(1)) {
             f.cooldowns.offer(&mut f.pools, id.into(), row, now);

@@ -178,7 +178,10 @@ fn row(f: &Fight<impl Storage>, row: usize) -> SavedRow {
             time: if is_renewed || is_parked || hungry { f.rows.time(row) } else { 0 },
             parked: is_parked,
             parked_on: only_if(f.lines.is_on_cooldown(row), known.cost().wrapping_add(1)),
-            refile: known.is(State::Waiting) && claim.is(State::Waiting) && summary.contains(Summary::REFILE),
+            refile: ending.is_none()
+                && known.is(State::Waiting)
+                && claim.is(State::Waiting)
+                && summary.contains(Summary::REFILE),
             followed_up: facts.contains(Facts::FOLLOWED_UP),
             offer_number: if is_offer { f.lines.offer_number(row, offer::made_at(f, row)) } else { 0 },
             offer_timed: is_timed,

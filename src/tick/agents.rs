@@ -26,7 +26,15 @@ pub(crate) fn vacate(f: &mut Fight<impl StorageMut>, index: usize, end: End) {
         }
     }
     for row in f.rows.of_index(index) {
+        let known = f.rows.known(row);
+        if known.draws() && f.pools.gate(known.pool()).is_on_the_spot() {
+            f.pools.path(known.pool()).for_each(|id| f.pools.due.insert::<ALONE>(id));
+        }
+        // Other rows' new tickets are still in no list, so their pool's chain must outlast this.
+        let (claim, pool) = (f.rows.claim(row), f.rows.claim(row).pool());
+        let chain = (claim.serial() != known.serial()).then(|| f.pools[pool].last_granted.get());
         take_in::row(f, row);
+        chain.inspect(|&head| f.pools[pool].last_granted.set(head));
         f.lines.forget_row(row);
     }
     f.rows.vacate(index);

@@ -20,7 +20,7 @@ pub(super) fn all(f: &mut Fight<impl StorageMut>, earlier: Instant) {
     f.pools.mark_due(f.clock.now);
     f.rows.mark_due(f.clock.now);
     drain(f, |f| &f.rows.changed, |f, rows| rows.iter().for_each(|row| review_row(f, row, earlier)));
-    drain(f, |f| &f.pools.due, |f, pools| pools.iter().for_each(|id| review_pool(f, id)));
+    drain(f, |f| &f.pools.due, |f, pools| pools.iter().for_each(|id| review_pool(f, id, earlier)));
 }
 
 #[inline(never)]
@@ -97,7 +97,7 @@ pub(super) fn report(f: &mut Fight<impl StorageMut>, row: usize) {
 }
 
 #[inline(never)]
-fn review_pool(f: &mut Fight<impl StorageMut>, id: usize) {
+fn review_pool(f: &mut Fight<impl StorageMut>, id: usize, earlier: Instant) {
     f.pools.catch_up(id, f.clock.now);
     let pool = &f.pools[id];
     if pool.is(Traits::COOLDOWN) {
@@ -106,6 +106,7 @@ fn review_pool(f: &mut Fight<impl StorageMut>, id: usize) {
     if pool.has_offers() && pool.supply().has(GAP) {
         take_back_offers(f, id);
     }
+    f.pools.notice_idleness(id, earlier);
     if f.pools.gate(id).has_line() {
         f.lines.wake(id);
     }
@@ -115,6 +116,12 @@ fn review_cooldown(f: &mut Fight<impl StorageMut>, id: usize) {
     drain(f, |f| &f.cooldowns.listeners, |f, pools| pools.iter().for_each(|pool| f.lines.wake(pool)));
     if cooldown::busy_until(&f.pools, &f.lines, id).is_none() {
         super::serve::contend_for(f, id);
+    } else if f.pools[id].supply().has(GAP) {
+        // An offer would have cleared who is next, so it was taken on the spot or by a follow-up.
+        if let Some(next) = f.cooldowns.take_next(id).filter(|&next| f.rows.known(next).is(State::Waiting)) {
+            f.rows.record_mut(next).missed = f.rows.record(next).missed.saturating_add(1);
+            f.lines.wake(f.rows.known(next).pool());
+        }
     }
 }
 

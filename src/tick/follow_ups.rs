@@ -2,12 +2,15 @@
 
 use super::{overdue, turn};
 use crate::api::terms::ReadTerms;
+use crate::api::time::Instant;
+use crate::calls::follow_up::takes_owed_slot;
 use crate::fight::Fight;
 use crate::fit::{self, Block, Fit, Want};
 use crate::pools::Exchange;
 use crate::pools::supply::Supply;
 use crate::rows::claim::{Claim, FollowUp};
 use crate::rows::record::Facts;
+use crate::rules::cooldown;
 use crate::store::storage::{Storage, StorageMut};
 use crate::store::sync::ALONE;
 
@@ -18,7 +21,7 @@ fn choose(f: &Fight<impl Storage>, row: usize, pool: usize, supply: impl Fn(usiz
 }
 
 #[inline(never)]
-pub(super) fn serve(f: &mut Fight<impl StorageMut>) {
+pub(super) fn serve(f: &mut Fight<impl StorageMut>, earlier: Instant) {
     let mut next = f.lines.follow_up_after(None);
     while let Some(row) = next {
         next = f.lines.follow_up_after(Some(row));
@@ -26,6 +29,7 @@ pub(super) fn serve(f: &mut Fight<impl StorageMut>) {
         let exchange = Exchange { old: Some(held), same_turn: true };
         f.lines.wake(pool);
         match choose(f, row, pool, |id| f.pools.supply_for(id, f.pools[id].supply(), 0, exchange)) {
+            Ok(fit) if has_just_cooled(f, row, fit, earlier) || takes_owed_slot(f, row, held, fit.share) => {}
             Ok(fit) => grant(f, row, held, fit.share),
             // Each would wait for the other to finish.
             Err(block)
@@ -42,6 +46,12 @@ pub(super) fn serve(f: &mut Fight<impl StorageMut>) {
             }
         }
     }
+}
+
+/// In the tick in which a shared cooldown ends, the lines go first. Otherwise combos could keep it for ever.
+fn has_just_cooled(f: &Fight<impl Storage>, row: usize, fit: Fit, earlier: Instant) -> bool {
+    let cooldowns = f.rows.terms(row).choice(fit.share.choice()).cooldowns;
+    cooldown::shared(&f.pools, cooldowns).any(|id| f.pools.pacing(id).opens_at.get() > earlier)
 }
 
 fn grant(f: &mut Fight<impl StorageMut>, row: usize, held: Claim, share: Claim) {

@@ -30,7 +30,7 @@ pub(crate) fn tick(f: &mut Fight<impl StorageMut>, dt: Span) {
     let earlier = f.clock.now;
     f.clock.advance(dt);
     expire::all(f, earlier);
-    serve::all(f);
+    serve::all(f, earlier);
     steal::all(f);
     remove::abandoned_pools(f);
 }

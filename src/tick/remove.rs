@@ -3,8 +3,10 @@
 use super::take_in::{self, seize};
 use crate::api::status::End;
 use crate::fight::Fight;
+use crate::pools::Traits;
 use crate::rows::claim::State;
 use crate::rules::offer::Run;
+use crate::store::list::List;
 use crate::store::storage::StorageMut;
 
 /// Visits a pool and all below it, parents first.
@@ -23,17 +25,47 @@ pub(crate) fn end_waits(f: &mut Fight<impl StorageMut>, id: usize) {
     }
 }
 
+/// Forgets the hungry rows that asked `top` or a pool below it. They may be hungry above it, or at a shared cooldown.
+pub(crate) fn forget_hunger(f: &mut Fight<impl StorageMut>, top: usize) {
+    if f.pools.gate(top).has_line() {
+        return;
+    }
+    let forget_at = |f: &mut Fight<_>, id| {
+        let asked_here = |f: &Fight<_>, row| f.pools.path(f.rows.known(row).pool()).any(|id| id == top);
+        // Taking a row out of a heap reorders it, so they are listed first.
+        let (mut list, mut next) = (List::default(), f.lines.first_hungry(id));
+        while let Some(row) = next {
+            next = f.lines.hungry_after(id, row);
+            if asked_here(f, row) {
+                f.lines.shortlist(&mut list, row);
+            }
+        }
+        while let Some(row) = f.lines.pop_shortlist(&mut list) {
+            f.rows.set_claim(row, f.rows.claim(row).idle(None));
+            take_in::row(f, row);
+        }
+    };
+    for_subtree(f, top, forget_at);
+    let mut above = f.pools[top].parent();
+    while let Some(id) = above {
+        forget_at(f, id);
+        above = f.pools[id].parent();
+    }
+    for id in 0..f.pools.end() {
+        if f.pools[id].is(Traits::SHARED_COOLDOWN) {
+            forget_at(f, id);
+        }
+    }
+}
+
 /// Removes a pool and all below it. The calls so far must have been taken in.
 pub(crate) fn pool(f: &mut Fight<impl StorageMut>, top: usize) {
+    forget_hunger(f, top);
     let mut has_ties = false;
     for_subtree(f, top, |f, id| {
         end_waits(f, id);
         while let Some(row) = f.lines.holder_after(id, None) {
             seize(f, row, End::PoolRemoved);
-        }
-        while let Some(row) = f.lines.first_hungry(id) {
-            f.rows.set_claim(row, f.rows.claim(row).idle(None));
-            take_in::row(f, row);
         }
         has_ties |= f.ties.has_any(id);
     });

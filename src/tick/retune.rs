@@ -58,6 +58,7 @@ pub(crate) fn set_rules(f: &mut Fight<impl StorageMut>, top: usize, rules: &Pool
     }
     take_back_offers(f, top, |_| true);
     take_in::calls(f);
+    remove::forget_hunger(f, top);
     let (now, pacing) = (f.clock.now, f.pools.pacing(top));
     pacing.refill.next_at.update::<ALONE>(|due| due.min(rules.refill.after(now)));
     if rules.pressure.is_none() {

@@ -8,7 +8,8 @@
 
 use super::{drain, file, follow_ups, offer, overdue, prefetch};
 use crate::api::terms::{Plain, ReadTerms};
-use crate::calls::take;
+use crate::api::time::Instant;
+use crate::calls::{take, turns};
 use crate::fight::Fight;
 use crate::fit::{self, Block, Fit, Want};
 use crate::lines::entries::Place;
@@ -29,9 +30,9 @@ struct Pace {
 }
 
 #[inline(always)]
-pub(super) fn all(f: &mut Fight<impl StorageMut>) {
+pub(super) fn all(f: &mut Fight<impl StorageMut>, earlier: Instant) {
     if f.lines.has_follow_ups() {
-        follow_ups::serve(f);
+        follow_ups::serve(f, earlier);
     }
     if !f.lines.woken.is_empty() || f.lines.has_contenders() {
         lines(f);
@@ -40,6 +41,8 @@ pub(super) fn all(f: &mut Fight<impl StorageMut>) {
 
 #[inline(never)]
 fn lines(f: &mut Fight<impl StorageMut>) {
+    // Any offer may take a shared cooldown, and a sleeping waiter behind it is then cooling, and no longer blocked.
+    drain(f, |f| &f.cooldowns.listeners, |f, pools| pools.iter().for_each(|pool| f.lines.wake(pool)));
     let pace = Pace { all: f.lines.has_contenders(), has_turn: false };
     let first_event = f.log.event_count();
     drain(
@@ -105,6 +108,10 @@ fn tree(f: &mut Fight<impl StorageMut>, root: usize, mut pace: Pace) {
             choose(f, Want { row, pool, terms: Plain(known.cost()), near })
         };
         match chosen {
+            Ok(fit) if summary.contains(Summary::NAMES_SHARED) && yields_cooldown(f, row, fit) => {
+                f.lines.set_aside(pool, row, pool, None);
+                f.pools.due.insert::<ALONE>(pool);
+            }
             Ok(fit) => {
                 f.lines.leave(&f.pools, pool, row);
                 offer::make(f, row, fit);
@@ -119,6 +126,16 @@ fn tree(f: &mut Fight<impl StorageMut>, root: usize, mut pace: Pace) {
         }
     }
     mark_line(f, root);
+}
+
+/// Whether an agent with no line to wait in has been hungry for one of the choice's cooldowns since before `row` arrived.
+/// It can ask only between ticks, so otherwise the line would always be first.
+#[inline(never)]
+fn yields_cooldown(f: &Fight<impl Storage>, row: usize, fit: Fit) -> bool {
+    let is_senior = |other| f.lines.entry(other).arrival < f.lines.entry(row).arrival;
+    let cooldowns = f.rows.terms(row).choice(fit.share.choice()).cooldowns;
+    cooldown::shared(&f.pools, cooldowns)
+        .any(|id| f.lines.first_hungry(id).is_some_and(is_senior) || turns::is_kept(f, row, id))
 }
 
 /// Tells claims on the spot whether anyone in the tree is in line.

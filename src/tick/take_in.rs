@@ -132,12 +132,14 @@ pub(crate) fn is_remembered(f: &Fight<impl Storage>, row: usize, pool: usize) ->
 
 #[inline(never)]
 fn keeps_seniority(f: &mut Fight<impl StorageMut>, row: usize, pool: usize) -> bool {
-    let keeps = is_remembered(f, row, pool) && !f.rows.summary(row).contains(Summary::GIVES_UP);
+    let remembered = is_remembered(f, row, pool);
+    let keeps = remembered && !f.rows.summary(row).contains(Summary::GIVES_UP);
     let (now, memory, record) = (f.clock.now, f.pools.rules(pool).memory(), f.rows.record_mut(row));
-    record.facts.remove(if keeps { Facts::SENIOR } else { Facts::SENIOR | Facts::LAPSED });
-    if record.facts.contains(Facts::LAPSED) {
+    // An ask that gives up starts a new wait, but its agent thinks no faster for that.
+    if remembered && record.facts.contains(Facts::LAPSED) {
         rules::offer::came_back(record, Span::between(record.since, now), memory);
     }
+    record.facts.remove(if keeps { Facts::SENIOR } else { Facts::SENIOR | Facts::LAPSED });
     keeps
 }
 
