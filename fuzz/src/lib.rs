@@ -40,7 +40,14 @@ pub fn model(bytes: &[u8]) {
     let [palette, script @ ..] = bytes else { return };
     play(
         script,
-        Die(*palette).of(&[Palette::SMALL, Palette::SMALL, Palette::TIGHT, Palette::EDGES]),
+        Die(*palette).of(&[
+            Palette::SMALL,
+            Palette::SMALL,
+            Palette::TIGHT,
+            Palette::EDGES,
+            Palette::SCARCE,
+            Palette::NO_LINE,
+        ]),
         Modelled::new(Subject::boxed()),
     );
 }

@@ -10,7 +10,16 @@ use crate::harness::director::{Player, Subject, cast};
 
 fn terms(cost: u16, priority: i32) -> Terms {
     let choices = vec![Choice { cost, slots: u32::MAX, cooldowns: Vec::new() }];
-    Terms { choices, prefer: 0, near: None, priority, lease: None, give_up_after: None, max_cost: u16::MAX }
+    Terms {
+        choices,
+        prefer: 0,
+        near: None,
+        priority,
+        lease: None,
+        give_up_after: None,
+        max_cost: u16::MAX,
+        renew: false,
+    }
 }
 
 fn add_pool(fight: &mut Modelled, parent: Option<Pool>, rules: PoolRules) -> Pool {

@@ -18,15 +18,18 @@ use harness::director::{Player, Subject};
 use harness::forge::Forged;
 use harness::guarantees::{Counted, Drained};
 use harness::palette::Palette;
+use harness::reference::Reach;
 
 #[test]
 fn the_library_does_what_the_manual_says() {
-    let (mut ends, mut refusals) = (HashSet::new(), HashSet::new());
+    let (mut ends, mut refusals, mut reached, mut polled) = (HashSet::new(), HashSet::new(), HashSet::new(), 0);
     seeded::check(
         200,
         Palette::SMALL,
         || Modelled::new(Subject::boxed()),
         |run| {
+            reached.extend(&run.player.model.reached);
+            polled += run.player.polled;
             ends.extend(
                 run.arbiter()
                     .history()
@@ -41,6 +44,34 @@ fn the_library_does_what_the_manual_says() {
     );
     assert_eq!(never_seen(every_end(), &ends), [], "the scripts are too tame");
     assert_eq!(never_seen(every_refusal(), &refusals), [], "the scripts are too tame");
+    let others = Reach::ALL.iter().copied().filter(|reach| !REMEDIES.contains(reach) && !YIELDS.contains(reach));
+    assert_eq!(never_seen(others, &reached), [], "the scripts are too tame");
+    assert!(polled > 0, "no poll had an answer");
+}
+
+/// What only a long wait brings about.
+const REMEDIES: [Reach; 6] = {
+    use Reach::*;
+    [OverdueHeld, OverdueHeldSlot, OverdueForCooldown, Insisted, MissedCooldown, TicketProtected]
+};
+
+const YIELDS: [Reach; 4] = [Reach::YieldedRoom, Reach::YieldedSlot, Reach::YieldedCooldown, Reach::HungerEnded];
+
+/// Holds the library to the model, in scripts that must meet all of `wanted`.
+fn check_reaching(count: u64, palette: Palette, wanted: &[Reach]) {
+    let mut reached = HashSet::new();
+    seeded::check(count, palette, || Modelled::new(Subject::boxed()), |run| reached.extend(&run.player.model.reached));
+    assert_eq!(never_seen(wanted.iter().copied(), &reached), [], "the scripts are too tame");
+}
+
+#[test]
+fn the_manual_holds_where_someone_would_starve() {
+    check_reaching(50, Palette::SCARCE, &REMEDIES);
+}
+
+#[test]
+fn the_manual_holds_with_no_line() {
+    check_reaching(50, Palette::NO_LINE, &YIELDS);
 }
 
 #[test]

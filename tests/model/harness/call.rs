@@ -4,7 +4,7 @@ use core::time::Duration;
 
 use combat_tokens::{
     Agent, AgentStats, ArbiterIn, Ask, Availability, Cooldown, Delay, Error, Event, Holder, Lane, Outcome, Pool,
-    PoolRules, PoolStats, Scope, Slots, Status, StorageMut, Waiter, Which,
+    PoolRules, PoolStats, Refusal, Scope, Setting, Slots, Status, StorageMut, Waiter, Which,
 };
 
 use super::script::Edit;
@@ -19,6 +19,7 @@ pub struct Terms {
     pub lease: Option<Duration>,
     pub give_up_after: Option<Duration>,
     pub max_cost: u16,
+    pub renew: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -29,6 +30,11 @@ pub struct Choice {
 }
 
 impl Terms {
+    /// A priority, `near` and `renew` are no part of an ask's terms.
+    pub fn are_same(&self, other: &Self) -> bool {
+        *self == Self { priority: self.priority, near: self.near, renew: self.renew, ..other.clone() }
+    }
+
     pub fn ask(&self, pool: Pool) -> Ask {
         let mut ask =
             Ask::new(pool).prefer(Slots::from_bits_retain(self.prefer)).priority(self.priority).max_cost(self.max_cost);
@@ -39,7 +45,7 @@ impl Terms {
         }
         ask = self.near.into_iter().fold(ask, Ask::near);
         ask = self.lease.into_iter().fold(ask, Ask::lease);
-        self.give_up_after.into_iter().fold(ask, Ask::give_up_after)
+        self.give_up_after.into_iter().fold(ask, Ask::give_up_after).renew(self.renew)
     }
 }
 
@@ -47,7 +53,10 @@ impl Terms {
 pub enum Call {
     Tick(Duration),
     Request(Agent, Pool, Terms),
+    /// A `poll`, and a `request` if that has no answer.
+    Poll(Agent, Pool, Terms),
     Switch(Agent, Pool, Terms),
+    WouldGrant(Agent, Pool, Terms),
     Status(Agent, Which),
     Holds(Agent, Which),
     Lock(Agent, Which),
@@ -61,6 +70,7 @@ pub enum Call {
     Shove(Agent, Pool, u32),
     AddAgent(Agent),
     RemoveAgent(Agent),
+    Tie(Agent, Option<Pool>),
     /// With the agents that are gone.
     Sweep(Vec<Agent>),
     /// With the parent, if any.
@@ -89,6 +99,7 @@ pub enum Answer {
     Events(Vec<Event>),
     Status(Status),
     Holds(bool),
+    Forecast(Result<(), Refusal>),
     Outcome(Outcome),
     Set(Result<(), Error>),
     NewPool(Result<Pool, Error>),
@@ -105,7 +116,30 @@ pub struct PoolSight {
     pub holders: Vec<Holder>,
     pub waiters: Vec<Waiter>,
     pub parent: Option<Pool>,
-    pub rules: PoolRules,
+    pub rules: RulesSight,
+    pub spare_pools: usize,
+}
+
+/// A pool's rules as values, and which settings are its own.
+#[derive(Clone, Debug, PartialEq)]
+pub struct RulesSight {
+    values: PoolRules,
+    own: Vec<Setting>,
+}
+
+impl RulesSight {
+    pub fn new(rules: PoolRules, own: PoolRules) -> Self {
+        use Setting::*;
+        // Field by field, so as to leave behind what the rules privately remember.
+        let mut values = PoolRules::budget(rules.capacity);
+        (values.slots, values.lane, values.grant, values.order) = (rules.slots, rules.lane, rules.grant, rules.order);
+        (values.lease, values.locked_lease, values.pickup) = (rules.lease, rules.locked_lease, rules.pickup);
+        (values.look_ahead, values.reissue, values.gaps) = (rules.look_ahead, rules.reissue, rules.gaps);
+        (values.refill, values.pressure, values.steal) = (rules.refill, rules.pressure, rules.steal);
+        (values.shove, values.supports) = (rules.shove, rules.supports);
+        let settings = [Lane, Grant, Order, LookAhead, Lease, LockedLease, Pickup, Reissue, Supports, Shove];
+        Self { values, own: settings.into_iter().filter(|&setting| own.is_set(setting)).collect() }
+    }
 }
 
 impl Call {
@@ -117,10 +151,17 @@ impl Call {
             }
             Self::Request(agent, pool, ref terms) => Answer::Status(arbiter.request(agent, terms.ask(pool))),
             Self::Switch(agent, pool, ref terms) => Answer::Status(arbiter.switch(agent, terms.ask(pool))),
+            Self::Poll(agent, pool, ref terms) => {
+                let ask = terms.ask(pool);
+                Answer::Status(arbiter.poll(agent, ask).unwrap_or_else(|| arbiter.request(agent, ask)))
+            }
+            Self::WouldGrant(agent, pool, ref terms) => {
+                Answer::Forecast(arbiter.would_grant(agent, terms.ask(pool)).map_err(|obstacle| obstacle.reason))
+            }
             Self::Status(agent, which) => Answer::Status(arbiter.status(agent, which)),
             Self::Holds(agent, which) => Answer::Holds(arbiter.holds(agent, which)),
             Self::Lock(agent, which) => Answer::Outcome(arbiter.lock(agent, which).into()),
-            Self::Unlock(agent, which) => Answer::Outcome(arbiter.unlock(agent, which)),
+            Self::Unlock(agent, which) => Answer::Outcome(arbiter.unlock(agent, which).into()),
             Self::Refresh(agent, which) => Answer::Outcome(arbiter.refresh(agent, which).into()),
             Self::Release(agent, which) => Answer::Outcome(arbiter.release(agent, which)),
             Self::ReleaseWithGap(agent, which, gap) => Answer::Outcome(arbiter.release_with_gap(agent, which, gap)),
@@ -130,6 +171,7 @@ impl Call {
             Self::Shove(agent, pool, distance) => Answer::Outcome(arbiter.shove(agent, pool, distance).into()),
             Self::AddAgent(agent) => Answer::Set(arbiter.add_agent(agent)),
             Self::RemoveAgent(agent) => Answer::Set(arbiter.remove_agent(agent)),
+            Self::Tie(agent, pool) => Answer::Set(arbiter.tie(agent, pool)),
             Self::Sweep(ref gone) => {
                 arbiter.sweep(|agent| !gone.contains(&agent));
                 Answer::Nothing
@@ -167,6 +209,7 @@ fn look_at(arbiter: &ArbiterIn<impl StorageMut>, pool: Pool) -> Result<Box<PoolS
         holders: arbiter.holders(pool).collect(),
         waiters: arbiter.waiters(pool).collect(),
         parent: arbiter.parent(pool)?,
-        rules: arbiter.rules(pool)?,
+        rules: arbiter.rules(pool).map(|rules| RulesSight::new(rules, rules))?,
+        spare_pools: arbiter.spare_pools(),
     }))
 }

@@ -58,13 +58,15 @@ impl Player for Audited {
 /// The library against the reference model.
 pub struct Modelled {
     library: Audited,
-    model: Model,
+    pub model: Model,
+    /// The polls that had an answer.
+    pub polled: u32,
 }
 
 impl Modelled {
     /// The arbiter must have no agents or pools.
     pub fn new(empty: Box<Subject>) -> Self {
-        Self { library: Audited(empty), model: Model::default() }
+        Self { library: Audited(empty), model: Model::default(), polled: 0 }
     }
 }
 
@@ -74,7 +76,14 @@ impl Player for Modelled {
     }
 
     fn play(&mut self, call: &Call) -> Checked<Answer> {
-        let answer = self.library.play(call)?;
+        let answer = if let Call::Poll(agent, pool, ref terms) = *call {
+            // With no answer it must have changed nothing, so the model does not hear of it.
+            let Some(status) = self.library.0.poll(agent, terms.ask(pool)) else { return Ok(Answer::Nothing) };
+            self.polled += 1;
+            audit(&self.library.0).map(|()| Answer::Status(status))?
+        } else {
+            self.library.play(call)?
+        };
         let expected = self.model.answer(call, &answer);
         same("the library and the model differ", &in_row_order(answer.clone()), &in_row_order(expected))
             .map(|()| answer)

@@ -3,7 +3,7 @@
 use core::time::Duration;
 use std::collections::HashSet;
 
-use combat_tokens::{Agent, Ask, Availability, Grant, Lane, Pool, Slots, Ticket};
+use combat_tokens::{Agent, Ask, Availability, Grant, Lane, Pool, Refusal, Slots, Ticket};
 
 use super::call::{Answer, Call};
 use super::compare::{Audited, audit, same};
@@ -18,9 +18,24 @@ fn tickets(arbiter: &Subject) -> Vec<Ticket> {
     rows.filter_map(|(agent, lane)| arbiter.status(agent, lane).ticket()).collect()
 }
 
-/// Counts the agents' tickets against every pool. Only a pool that has just granted need be within its capacity.
+/// Every offer that is still open. Only the pools list those.
+fn offers(arbiter: &Subject) -> Vec<Ticket> {
+    let roots = arbiter.pools().filter(|&pool| arbiter.parent(pool) == Ok(None));
+    let offered = roots.flat_map(|root| arbiter.holders(root)).filter(|holder| holder.offered);
+    let is_open = |ticket: &Ticket| {
+        arbiter.explain(ticket.agent, ticket.pool.lane()).is_err_and(|obstacle| obstacle.reason == Refusal::Offered)
+    };
+    offered.map(|holder| holder.ticket).filter(is_open).collect()
+}
+
+/// Whether `ticket` draws nothing that `old` did not, as when an offer is taken or a follow-up fits within a ticket.
+fn is_within(ticket: &Ticket, old: &Ticket) -> bool {
+    ticket.cost <= old.cost && *ticket == Ticket { cost: ticket.cost, choice: ticket.choice, ..*old }
+}
+
+/// Counts the agents' tickets and offers against every pool. Only a pool that has just granted need be within its capacity.
 pub fn count_tickets(arbiter: &Subject, before: &[Ticket], just_ticked: bool) -> Checked<Vec<Ticket>> {
-    let tickets = tickets(arbiter);
+    let tickets = [tickets(arbiter), offers(arbiter)].concat();
     for pool in arbiter.pools() {
         let draws = |ticket: &&Ticket| path(arbiter, ticket.pool).skip(ticket.bypassed.into()).any(|on| on == pool);
         let drawn: Vec<_> = tickets.iter().filter(draws).collect();
@@ -29,7 +44,7 @@ pub fn count_tickets(arbiter: &Subject, before: &[Ticket], just_ticked: bool) ->
         if just_ticked || rules.grant != Grant::AtTick {
             same("the units in use", &u32::from(stats.in_use), &units)?;
         }
-        if drawn.iter().any(|ticket| !before.contains(ticket))
+        if drawn.iter().any(|ticket| !before.iter().any(|old| is_within(ticket, old)))
             && units + u32::from(stats.refilling) > rules.capacity.into()
         {
             return Err(format!("a grant took {pool:?} past its capacity: {stats:?}, {drawn:?}"));
@@ -56,7 +71,7 @@ pub fn remove_everyone(arbiter: &mut Subject) -> Checked {
     audit(arbiter)
 }
 
-/// Lets time pass with no calls at all. Each waiter that can be granted is, and its ticket goes back unused.
+/// Lets time pass with no calls at all. Each waiter that can be made an offer is, and the offer lapses.
 fn wait_out_the_leases(arbiter: &mut Subject) -> Checked {
     let mut quiet = 0;
     for _ in 0..2 * AGENTS * LANES + 3 {

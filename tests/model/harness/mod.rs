@@ -6,5 +6,5 @@ pub mod director;
 pub mod forge;
 pub mod guarantees;
 pub mod palette;
-mod reference;
+pub mod reference;
 pub mod script;

@@ -2,7 +2,7 @@
 
 use core::time::Duration;
 
-use combat_tokens::{Cooldown, Delay, Gaps, Grant, Lane, Order, PoolRules, Slots, Span};
+use combat_tokens::{Cooldown, Delay, Gaps, Grant, Lane, Order, PoolRules, Scope, Slots, Span};
 
 use super::call::{Choice, Terms};
 use super::script::{AskDice, Die, Feature, RuleDice, bits};
@@ -16,6 +16,10 @@ pub struct Palette {
     pub priorities: &'static [i32],
     pub margins: &'static [u32],
     pub slots: &'static [u32],
+    /// The lengths of bouts, in frames.
+    pub bouts: &'static [u32],
+    pub grants: &'static [Grant],
+    pub scopes: &'static [Scope],
     /// Whether gaps and cooldowns may be ranges, which the reference model does not draw from.
     pub ranges: bool,
     /// Of the features that a script's dice chose, those that it gets.
@@ -25,6 +29,9 @@ pub struct Palette {
 const fn ms(millis: u64) -> Duration {
     Duration::from_millis(millis)
 }
+
+/// Just short of a sixtieth of a second, as a game would give it.
+const SIXTIETH: Duration = Duration::from_nanos(16_666_666);
 
 impl Palette {
     /// Multiples of one frame, so that deadlines and keys tie.
@@ -36,6 +43,9 @@ impl Palette {
         priorities: &[0, 10, 20, -10, 0, 5, 1_000],
         margins: &[0, 0, 5, 10],
         slots: &[0b11, 0b111, 0b1, 0b110, 0b1111, 0b1010, 0b10_0101],
+        bouts: &[1, 0, 2, 1, 0, 5],
+        grants: &[Grant::AtTick, Grant::SpotOrQueue, Grant::SpotOrRefuse, Grant::SpotOrQueue],
+        scopes: &[Scope::Personal, Scope::Shared, Scope::Personal],
         ranges: false,
         features: |chosen| chosen,
     };
@@ -54,9 +64,38 @@ impl Palette {
         ..Self::SMALL
     };
 
+    /// Small pools with no line, in which turns go round only by yielding.
+    pub const NO_LINE: Self = Self {
+        capacities: &[1, 2, 3, 2, 4],
+        grants: &[Grant::SpotOrRefuse],
+        scopes: &[Scope::Shared, Scope::Personal, Scope::Shared],
+        features: |chosen| {
+            use Feature::*;
+            bits(&[Spot, Pauses]) | chosen & !bits(&[Reissue, Refill, Pressure, Readiness]) | chosen & chosen >> 7
+        },
+        ..Self::SMALL
+    };
+
+    /// Long lines for little, where someone would starve: of a first choice, of a shared cooldown, or by theft.
+    pub const SCARCE: Self = Self {
+        times: &[ms(10), ms(20), ms(0), ms(30), ms(10)],
+        capacities: &[2, 3, 1, 4, 3],
+        costs: &[2, 1, 3, 1, 2],
+        priorities: &[0, 10, 0, 1_000, -1_000],
+        bouts: &[2, 8, 4, 24],
+        grants: &[Grant::AtTick, Grant::SpotOrQueue, Grant::AtTick],
+        scopes: &[Scope::Shared, Scope::Shared, Scope::Shared, Scope::Personal],
+        features: |chosen| {
+            use Feature::*;
+            let often = bits(&[Nesting, Slots, Fallbacks, Cooldowns, Steal, LookAhead, Spot, Pauses]);
+            bits(&[Costs, Priorities]) | chosen & (often | chosen >> 5 & chosen >> 8)
+        },
+        ..Self::SMALL
+    };
+
     /// The edges of every type.
     pub const EXTREME: Self = Self {
-        frames: &[ms(10), ms(0), Duration::from_nanos(1), Duration::MAX, ms(10_000), ms(1 << 31)],
+        frames: &[ms(10), ms(0), Duration::from_nanos(1), Duration::MAX, ms(10_000), ms(1 << 31), SIXTIETH],
         times: &[
             ms(10),
             ms(0),
@@ -71,7 +110,7 @@ impl Palette {
         margins: &[0, u32::MAX, u32::MAX - 1, 1 << 31],
         slots: &[u32::MAX, 1 << 31, 1 << 31 | 1, u32::MAX >> 1, 1],
         ranges: true,
-        features: |chosen| chosen,
+        ..Self::SMALL
     };
 
     /// Those edges that the model shares. Its pressure meter, unlike the library's, has no 584-year limit.
@@ -113,36 +152,28 @@ impl Style {
         }
     }
 
-    /// Rules that mostly agree with the parent's.
+    /// Rules that mostly agree with the parent's, or leave a setting to it.
     pub fn rules(self, dice: RuleDice, parent: Option<PoolRules>) -> PoolRules {
         let span = |feature, die| self.maybe(feature, die).map(|die| Span::new(self.time(die)));
         let mut rules = PoolRules::budget(dice.capacity.of(self.palette.capacities));
         if let Some(die) = self.maybe(Feature::Slots, dice.slots) {
             rules.slots = Slots::from_bits_retain(die.of(self.palette.slots));
         }
-        if let Some(die) = self.maybe(Feature::Lanes, dice.lane).or(self.maybe(Feature::Supports, dice.lane)) {
-            rules.lane = lane(die);
-        }
-        if self.has(Feature::Spot) {
-            rules.grant = dice.grant.of(&[Grant::AtTick, Grant::SpotOrQueue, Grant::SpotOrRefuse, Grant::SpotOrQueue]);
-        }
-        if self.has(Feature::Orders) && rules.grant != Grant::SpotOrRefuse {
-            rules.order = dice.order.of(&[Order::Fair, Order::FirstCome, Order::StrictPriority]);
-        }
-        if let Some(parent) = parent.filter(|_| !dice.order.is_rare()) {
-            (rules.lane, rules.grant, rules.order) = (parent.lane, parent.grant, parent.order);
-        }
-        if rules.grant != Grant::SpotOrRefuse || dice.grant.0 >= 224 {
-            rules.pickup = span(Feature::Leases, dice.pickup).unwrap_or(rules.pickup);
-            if let Some(die) = self.maybe(Feature::LookAhead, dice.look_ahead[0]) {
-                rules =
-                    rules.look_ahead(die.of(&[0, 1, 2, 3, u16::MAX]), dice.look_ahead[1].of(&[0, 1, 2, 1, u8::MAX]));
-            }
-            if let Some(die) = self.maybe(Feature::Steal, dice.steal[0]) {
-                rules = rules.steal(die.of(self.palette.margins), self.time(dice.steal[1]));
-            }
+        let kin = parent.filter(|_| !dice.order.is_rare());
+        rules = match kin {
+            None => self.tree_rules(rules, dice),
+            Some(_) if dice.manner.is_high() => rules,
+            Some(parent) => rules.lane(parent.lane).grant(parent.grant).order(parent.order),
+        };
+        let tree = kin.unwrap_or(rules);
+        if tree.grant != Grant::SpotOrRefuse || dice.grant.0 >= 224 {
+            rules = self.line_rules(rules, dice);
         }
         rules.lease = span(Feature::Leases, dice.lease).unwrap_or(rules.lease);
+        if self.has(Feature::Leases) && dice.manner.below(4) == 0 {
+            // Through the builder, even the default is the pool's own.
+            rules = rules.lease(rules.lease.into());
+        }
         rules.locked_lease = span(Feature::Leases, dice.locked_lease);
         rules.reissue = span(Feature::Reissue, dice.reissue);
         rules.refill = span(Feature::Refill, dice.refill).unwrap_or_default();
@@ -155,9 +186,41 @@ impl Style {
         }
         if let Some(die) = self.maybe(Feature::Supports, dice.supports) {
             // Mostly, the first two lanes support each other.
-            rules.supports = Some(if die.0 >= 224 { lane(die) } else { Lane((rules.lane.0 == 0).into()) });
+            rules.supports = Some(if die.0 >= 224 { lane(die) } else { Lane((tree.lane.0 == 0).into()) });
+        }
+        if dice.manner.below(3) == 0 {
+            return rules;
         }
         rules.shove(dice.shove[0].of(&[1_000, 1_000, 0, u32::MAX]), self.time(dice.shove[0]), self.time(dice.shove[1]))
+    }
+
+    /// Adds what a whole tree has in common.
+    fn tree_rules(self, mut rules: PoolRules, dice: RuleDice) -> PoolRules {
+        if let Some(die) = self.maybe(Feature::Lanes, dice.lane).or(self.maybe(Feature::Supports, dice.lane)) {
+            rules.lane = lane(die);
+        }
+        if self.has(Feature::Spot) {
+            rules.grant = dice.grant.of(self.palette.grants);
+        }
+        if self.has(Feature::Orders) && rules.grant != Grant::SpotOrRefuse {
+            rules.order = dice.order.of(&[Order::Fair, Order::FirstCome, Order::StrictPriority]);
+        }
+        rules
+    }
+
+    /// Adds what needs a line.
+    fn line_rules(self, mut rules: PoolRules, dice: RuleDice) -> PoolRules {
+        if let Some(die) = self.maybe(Feature::Leases, dice.pickup) {
+            rules = rules.pickup(if die.0 >= 240 { rules.pickup.into() } else { self.time(die) });
+        }
+        if let Some(die) = self.maybe(Feature::LookAhead, dice.look_ahead[0]) {
+            let waiters = die.of(&[0, 1, 2, 3, u16::MAX, u16::MAX]);
+            rules = rules.look_ahead(waiters, dice.look_ahead[1].of(&[0, 1, 2, 1, u8::MAX, 5, 1]));
+        }
+        if let Some(die) = self.maybe(Feature::Steal, dice.steal[0]) {
+            rules = rules.steal(die.of(self.palette.margins), self.time(dice.steal[1]));
+        }
+        rules
     }
 
     pub fn terms(self, dice: AskDice, priority: Die, cooldowns: &[Cooldown]) -> Terms {
@@ -190,6 +253,7 @@ impl Style {
             priority: if self.has(Feature::Priorities) { priority.of(self.palette.priorities) } else { 0 },
             lease: limit(dice.lease).map(|time| time.max(Duration::from_nanos(1))),
             give_up_after: limit(dice.give_up_after).map(|time| time.max(Duration::from_nanos(1))),
+            renew: self.has(Feature::Leases) && priority.0 >= 192,
             max_cost: self.maybe(Feature::Readiness, dice.max_cost).map_or(u16::MAX, |die| die.of(&[0, 1, 2, 3])),
         }
     }

@@ -19,6 +19,12 @@ impl Die {
         (!values.is_empty()).then(|| self.of(values))
     }
 
+    /// Another throw that follows from this one, so that one die serves many agents or frames.
+    pub fn mixed(self, salt: u32) -> Self {
+        let mixed = (salt << 8 | u32::from(self.0)).wrapping_mul(0x9E37_79B9);
+        Self(((mixed ^ mixed >> 15).wrapping_mul(0x85EB_CA6B) >> 24) as u8)
+    }
+
     /// True once in 64 throws: time for bad input.
     pub fn is_rare(self) -> bool {
         self.0 >= 252
@@ -105,6 +111,8 @@ pub enum Feature {
     Deaths,
     Dials,
     Rebuilds,
+    Ties,
+    Pauses,
 }
 
 #[derive(Arbitrary, Clone, Copy, Debug)]
@@ -125,6 +133,8 @@ pub struct RuleDice {
     pub steal: [Die; 2],
     pub shove: [Die; 2],
     pub supports: Die,
+    /// Which settings a child repeats or leaves to its parent, and whether they go through the builder.
+    pub manner: Die,
 }
 
 #[derive(Arbitrary, Clone, Copy, Debug)]
@@ -151,14 +161,22 @@ pub struct ChoiceDice {
 pub enum Step {
     /// One tick, or a few with no calls between them, in which pools may sleep.
     Ticks(Die, Die),
-    /// A tick, after which each agent that it granted picks its ticket up, and may be done at once.
+    /// A tick, after which each agent that it made an offer answers, and may be done at once.
     Frame(Die, Die),
+    /// Frames of a game in which agents keep to their asks. Starvation, and what prevents it, takes many turns to show.
+    Bout {
+        frames: Die,
+        dt: Die,
+        habits: Die,
+    },
     Request(Asking),
     Switch(Asking),
     /// Every agent asks, each with other terms.
     Rush(Asking),
-    /// The agent repeats its last ask.
-    Again(Die),
+    /// The agent repeats its last ask, perhaps with another priority or bearing.
+    Again(Die, Die),
+    /// Some of a pool's holders, and of those that it has made offers, switch within the pools that they asked.
+    FollowUp(Asking),
     Release(Naming),
     /// One of a pool's holders releases, and may ask again at once.
     Finish {
@@ -197,6 +215,7 @@ pub enum ClaimStep {
     RevokeFor { lanes: Die, time: Die },
     Shove(Die),
     Life(LifeStep),
+    Tie(Die),
 }
 
 #[derive(Arbitrary, Clone, Copy, Debug)]
@@ -211,13 +230,17 @@ pub enum LifeStep {
 #[derive(Arbitrary, Clone, Copy, Debug)]
 pub enum DirectStep {
     Look,
+    /// A tick so long that offers lapse, news goes stale or seniority is forgotten.
+    Pause(Die),
     Reload([Edit; 2]),
     SetCapacity(Die),
     SetBlocked(Die),
     SetBypass(bool),
     Shut(Die),
     Reopen,
-    Revoke { excess: bool },
+    Revoke {
+        excess: bool,
+    },
     SetRules(RuleDice),
     Rebuild(RebuildStep),
 }
@@ -228,6 +251,8 @@ pub enum RebuildStep {
     /// Children, each below the last.
     Nest(Die, RuleDice),
     Remove,
+    /// The pool's rules as they are read back, perhaps with another lease.
+    Retune(Die),
     /// A child of another pool takes its row, and everyone asks at once.
     Replace(RuleDice, Asking),
     AddCooldown(Die, Die),

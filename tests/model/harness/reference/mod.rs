@@ -3,21 +3,41 @@
 //! It keeps no totals, queues or timers: it adds up tickets when it needs a pool's use, and looks at every row in every
 //! tick. Of the library it uses only the plain types in which answers are given.
 
+mod agents;
+mod ask;
 mod calls;
+mod cooldowns;
+mod cooling;
+mod dials;
+mod ends;
 mod fit;
+mod follow_ups;
+mod forecast;
+mod holds;
+mod hunger;
+mod lines;
+mod offers;
+mod pool;
 mod queries;
+mod reach;
+mod row;
+mod rules;
 mod setup;
 mod state;
 mod steal;
+mod take_in;
 mod tick;
+mod time;
+mod turns;
 
 use core::time::Duration;
 
 use combat_tokens::{Lane, Status};
 
 use super::call::{Answer, Call};
+pub use reach::Reach;
 pub use state::Model;
-use state::time;
+use time::time;
 
 impl Model {
     /// What the manual says of `call`. `theirs` is read only where the manual leaves a choice, as of a new handle.
@@ -26,15 +46,17 @@ impl Model {
         let outcome = |result: Result<(), _>| Answer::Outcome(result.into());
         match *call {
             Call::Tick(dt) => Answer::Events(self.tick(time(dt))),
-            Call::Request(agent, pool, ref terms) => status(self.ask(agent, pool, terms, false)),
+            Call::Request(agent, pool, ref terms) | Call::Poll(agent, pool, ref terms) => {
+                status(self.ask(agent, pool, terms, false))
+            }
             Call::Switch(agent, pool, ref terms) => status(self.ask(agent, pool, terms, true)),
             Call::Status(agent, which) => Answer::Status(self.status(agent, which)),
-            Call::Holds(agent, which) => Answer::Holds(self.status(agent, which).is_held()),
-            Call::Lock(agent, which) => outcome(self.pick_up(agent, which).map(|lease| lease.locked = true)),
-            Call::Unlock(agent, which) => outcome(self.pick_up(agent, which).map(|lease| lease.locked = false)),
+            Call::Holds(agent, which) => Answer::Holds(self.lease_named(agent, which).is_ok()),
+            Call::Lock(agent, which) => outcome(self.lease_named(agent, which).map(|lease| lease.locked = true)),
+            Call::Unlock(agent, which) => outcome(self.lease_named(agent, which).map(|lease| lease.locked = false)),
             Call::Refresh(agent, which) => {
                 let now = self.now;
-                outcome(self.pick_up(agent, which).map(|lease| lease.renewed = now))
+                outcome(self.lease_named(agent, which).map(|lease| lease.renewed = now))
             }
             Call::Release(agent, which) => outcome(self.release(agent, which, None)),
             Call::ReleaseWithGap(agent, which, gap) => outcome(self.release(agent, which, Some(time(gap)))),
@@ -53,14 +75,16 @@ impl Model {
             Call::RemovePool(pool) => Answer::Set(self.remove_pool(pool)),
             Call::AddCooldown(scope, length) => Answer::NewCooldown(self.add_cooldown(scope, length, theirs)),
             Call::SetCooldown(cooldown, length) => Answer::Set(self.set_cooldown(cooldown, length)),
-            Call::SetCapacity(pool, capacity) => Answer::Set(self.dial(pool, |pool| pool.rules.capacity = capacity)),
-            Call::SetBlocked(pool, slots) => Answer::Set(self.dial(pool, |pool| pool.blocked = slots.bits())),
+            Call::SetCapacity(pool, capacity) => Answer::Set(self.set_capacity(pool, capacity)),
+            Call::SetBlocked(pool, slots) => Answer::Set(self.set_blocked(pool, slots.bits())),
             Call::SetBypass(pool, bypassed) => Answer::Set(self.set_bypass(pool, bypassed)),
-            Call::Shut(pool, span) => {
-                let until = self.now + time(span);
-                Answer::Set(self.dial(pool, |pool| pool.shut_until = pool.shut_until.max(until)))
+            Call::Shut(pool, span) => Answer::Set(self.shut(pool, time(span))),
+            Call::Reopen(pool) => Answer::Set(self.reopen(pool)),
+            Call::Tie(agent, pool) => Answer::Set(self.tie(agent, pool)),
+            Call::WouldGrant(agent, pool, ref terms) => {
+                let theirs = if let Answer::Forecast(forecast) = *theirs { forecast } else { Ok(()) };
+                Answer::Forecast(self.would_grant(agent, pool, terms, theirs))
             }
-            Call::Reopen(pool) => Answer::Set(self.dial(pool, |pool| pool.shut_until = 0)),
             Call::RevokePool(pool) => Answer::Set(self.revoke_pool(pool)),
             Call::RevokeExcess(pool) => Answer::Set(self.revoke_excess(pool)),
             Call::LookAtPool(pool) => Answer::Pool(self.look_at(pool)),

@@ -4,8 +4,10 @@ use combat_tokens::{
     Agent, AgentStats, Availability, Error, Grant, Holder, Lane, Pool, PoolStats, Slots, Status, Waiter, Which,
 };
 
-use super::super::call::PoolSight;
-use super::state::{Model, duration};
+use super::super::call::{PoolSight, RulesSight};
+use super::row::Place;
+use super::state::Model;
+use super::time::duration;
 
 impl Model {
     pub fn status(&self, agent: Agent, which: Which) -> Status {
@@ -17,10 +19,11 @@ impl Model {
     pub fn agent_stats(&self, agent: Agent, lane: Lane) -> Result<AgentStats, Error> {
         self.check_row(agent, lane)?;
         let row = &self.rows[&(lane, agent.index())];
-        let waiting =
-            row.claim.as_ref().filter(|claim| claim.lease().is_none()).map_or(0, |claim| self.now - claim.arrival);
+        let waiting = row.claim.as_ref().filter(|claim| claim.waits()).map_or(0, |claim| self.now - claim.joined);
         Ok(AgentStats {
             turns: row.record.turns,
+            choices: row.record.choices,
+            lapsed: row.record.lapsed,
             longest_wait: duration(row.record.longest_wait.max(waiting)),
             since_last_attack: row.record.last_attack.map(|at| duration(self.now - at)),
         })
@@ -28,55 +31,59 @@ impl Model {
 
     pub fn look_at(&self, pool: Pool) -> Result<Box<PoolSight>, Error> {
         let state = self.check_pool(pool)?;
+        let (availability, holders, waiters) = (self.availability(pool), self.holders(pool), self.waiters(pool));
         let stats = PoolStats {
             capacity: state.rules.capacity,
             in_use: self.usage(pool, &[]).0 as u16,
             refilling: state.refilling,
             pressure: state.pressure(self.now) as u32,
-            peak: state.peak,
-            idle: duration(state.idle),
-            expiries: state.expiries,
-            steals: state.steals,
+            peak: state.counts.peak,
+            idle: duration(state.counts.idle),
+            expiries: state.counts.expiries,
+            steals: state.counts.steals,
+            lapsed: state.counts.lapsed,
+            waiters: waiters.iter().filter(|waiter| !waiter.aside).count() as u32,
         };
-        let (availability, holders, waiters) = (self.availability(pool), self.holders(pool), self.waiters(pool));
-        Ok(Box::new(PoolSight { stats, availability, holders, waiters, parent: state.parent, rules: state.rules }))
+        let (parent, rules, spare_pools) =
+            (state.parent, RulesSight::new(state.rules, state.own), self.free_rows().len());
+        Ok(Box::new(PoolSight { stats, availability, holders, waiters, parent, rules, spare_pools }))
     }
 
     fn availability(&self, pool: Pool) -> Availability {
-        let path: Vec<_> = self.path(pool).into_iter().map(|pool| self.pool(pool)).collect();
-        let counted = || path.iter().filter(|pool| !pool.bypassed);
+        let counted = self.counted_path(pool);
         Availability {
-            units: counted().map(|pool| self.room(pool.handle, &[]) as u16).min().unwrap_or(u16::MAX),
-            slots: Slots::from_bits_retain(counted().map(|pool| self.free_slots(pool.handle, &[])).sum()),
-            open: path.iter().all(|pool| pool.shut_until <= self.now)
-                && counted().all(|pool| pool.gap_until <= self.now),
+            units: counted.iter().map(|&pool| self.room(pool, &[]) as u16).min().unwrap_or(u16::MAX),
+            slots: Slots::from_bits_retain(counted.iter().map(|&pool| self.free_slots(pool, &[])).sum()),
+            open: self.path(pool).into_iter().all(|pool| self.pool(pool).shut_until <= self.now)
+                && !counted.iter().any(|&pool| self.is_in_gap(pool)),
         }
     }
 
     fn holders(&self, pool: Pool) -> Vec<Holder> {
         let at_tick = self.pool(pool).rules.grant == Grant::AtTick;
-        let claims =
-            self.rows.values().filter_map(|row| if at_tick { row.booked.as_ref() } else { row.claim.as_ref() });
-        let leases = claims.filter(|claim| self.is_within(claim.pool, pool)).filter_map(|claim| claim.lease());
-        leases
-            .map(|lease| Holder {
-                ticket: lease.ticket,
-                locked: lease.locked,
-                held_for: duration(self.now - lease.granted),
-            })
-            .collect()
+        let claims = self.rows.values().filter_map(|row| if at_tick { row.seen.as_ref() } else { row.claim.as_ref() });
+        let holders = claims.filter(|claim| self.is_within(claim.pool, pool)).filter_map(|claim| {
+            let (ticket, since, locked) = match claim.place {
+                Place::Holding(lease) => (lease.ticket, lease.started, lease.locked),
+                Place::Offered(offer) => (offer.ticket, offer.made, false),
+                _ => return None,
+            };
+            Some(Holder { ticket, locked, offered: claim.offer().is_some(), held_for: duration(self.now - since) })
+        });
+        holders.collect()
     }
 
     fn waiters(&self, pool: Pool) -> Vec<Waiter> {
-        let booked = self.rows.values().filter_map(|row| row.booked.as_ref());
         let mut waiting: Vec<_> =
-            booked.filter(|claim| claim.lease().is_none() && self.is_within(claim.pool, pool)).collect();
-        waiting.sort_by_key(|claim| claim.key().ok_or(claim.arrival));
+            self.seen().filter(|claim| claim.waits() && self.is_within(claim.pool, pool)).collect();
+        waiting.sort_by_key(|claim| {
+            if claim.place == Place::InLine { Ok(self.key(claim)) } else { Err(claim.standing.arrival) }
+        });
         let waiters = waiting.into_iter().map(|claim| Waiter {
             agent: claim.agent,
             pool: claim.pool,
-            waited: duration(self.now - claim.arrival),
-            aside: claim.key().is_none(),
+            waited: duration(self.now - claim.joined),
+            aside: claim.place != Place::InLine,
         });
         waiters.collect()
     }

@@ -1,31 +1,82 @@
 //! "Stealing".
 
-use combat_tokens::{Refusal, Ticket};
+use core::cmp::Reverse;
 
-use super::fit::{Attempt, Fit, Miss};
-use super::state::{Claim, Model, slot_bit, time};
+use combat_tokens::{End, Event, Order, Pool, Refusal};
+
+use super::fit::{Attempt, Block, Fit, Miss, Occasion};
+use super::reach::Reach;
+use super::row::{Claim, Place, RowId, row_of, slot_bit};
+use super::state::Model;
+use super::time::time;
 
 impl Model {
-    /// The grant that a blocked waiter could have, and the tickets that it would take.
-    pub fn plan_steal(&self, thief: Attempt<'_>) -> Option<(Fit, Vec<Ticket>)> {
-        (0..thief.terms.choices.len()).find_map(|choice| self.plan_for_choice(thief, choice))
+    /// The tickets of the rows in `followed_up` are safe.
+    pub fn serve_thieves(&mut self, followed_up: &[RowId], events: &mut Vec<Event>) {
+        let mut unsupported = Vec::new();
+        for thief in self.thieves(followed_up) {
+            let Some((fit, victims)) = self.plan_steal(thief, &self.safe(followed_up)) else { continue };
+            for victim in victims {
+                unsupported.extend(self.end_alone(victim, End::Stolen, None));
+                self.take_in_row(victim);
+            }
+            events.extend(self.take_reports());
+            events.push(self.make_offer(thief, fit, false));
+        }
+        unsupported.into_iter().for_each(|id| self.end_unsupported(id, End::Stolen));
     }
 
-    fn plan_for_choice(&self, thief: Attempt<'_>, choice: usize) -> Option<(Fit, Vec<Ticket>)> {
-        let fit_without = |victims: &[Ticket]| self.fit_choice(Attempt { spared: victims, ..thief }, choice);
+    fn thieves(&mut self, followed_up: &[RowId]) -> Vec<RowId> {
+        let (mut able, safe) = (self.rows_where(|claim| claim.place == Place::InLine), self.safe(followed_up));
+        able.retain(|&id| self.plan_steal(id, followed_up).is_some() || self.plan_steal(id, &safe).is_some());
+        let unhindered = able.len();
+        able.retain(|&id| self.plan_steal(id, &safe).is_some());
+        self.reach_if(able.len() < unhindered, Reach::TicketProtected);
+        able.sort_by_key(|&id| (Reverse(self.claim(id).terms.priority), self.key(self.claim(id))));
+        let mut trees: Vec<Pool> = Vec::new();
+        able.retain(|&id| {
+            let root = self.root(self.claim(id).pool);
+            trees.push(root);
+            trees.iter().filter(|&&tree| tree == root).count() <= 32
+        });
+        able
+    }
+
+    /// The rows whose tickets are protected, and those in `followed_up`.
+    fn safe(&self, followed_up: &[RowId]) -> Vec<RowId> {
+        let protected = self.rows.iter().filter(|(_, row)| {
+            let pool = row.lease().map(|lease| self.pool(lease.ticket.pool));
+            pool.is_some_and(|pool| row.record.robbed >= pool.bound() && pool.rules.order != Order::StrictPriority)
+        });
+        protected.map(|(&id, _)| id).chain(followed_up.iter().copied()).collect()
+    }
+
+    /// The offer that a waiter could have, and the rows that it would rob.
+    fn plan_steal(&self, id: RowId, safe: &[RowId]) -> Option<(Fit, Vec<RowId>)> {
+        let Claim { pool, terms, .. } = self.claim(id);
+        let thief = Attempt::new(id, *pool, terms, Occasion::Line);
+        let mut prey = self.rows_where(|holder| self.can_rob(thief, holder));
+        prey.retain(|id| !safe.contains(id));
+        prey.sort_by_key(|&id| (self.claim(id).terms.priority, self.claim(id).lease().map(|lease| lease.started)));
+        (0..terms.choices.len())
+            .filter(|_| !prey.is_empty())
+            .find_map(|choice| self.plan_for_choice(thief, choice, &prey))
+    }
+
+    fn plan_for_choice(&self, thief: Attempt<'_>, choice: usize, prey: &[RowId]) -> Option<(Fit, Vec<RowId>)> {
+        let fit_without = |victims: &[RowId]| self.fit_choice(Attempt { spared: victims, ..thief }, choice);
         let mut victims = Vec::new();
         while let Err(miss) = fit_without(&victims) {
-            let Miss::Blocked { why: why @ (Refusal::Full | Refusal::SlotsTaken), at } = miss else { return None };
+            let Miss::Blocked(Block { why: why @ (Refusal::Full | Refusal::SlotsTaken), at, .. }) = miss else {
+                return None;
+            };
             let wanted = thief.terms.choices[choice].slots & self.pool(at).unblocked();
             let eases = |ticket| self.draws_on(ticket, at) && (why == Refusal::Full || slot_bit(ticket) & wanted != 0);
-            let holders =
-                self.rows.values().filter_map(|row| row.claim.as_ref()).filter(|claim| self.can_rob(thief, claim));
-            let holders = holders.filter_map(|claim| Some((claim.terms.priority, claim.lease()?)));
-            let useful = holders.filter(|(_, lease)| eases(lease.ticket) && !victims.contains(&lease.ticket));
-            victims.push(useful.min_by_key(|&(priority, lease)| (priority, lease.granted))?.1.ticket);
-            if victims.len() > 16 {
-                return None;
-            }
+            let mut left = prey.iter().filter(|id| !victims.contains(*id)).filter_map(|&id| self.claim(id).draw());
+            victims.push(row_of(left.find(|&ticket| eases(ticket))?));
+        }
+        if !(1..=16).contains(&victims.len()) {
+            return None;
         }
         for at in (0..victims.len()).rev() {
             let victim = victims.remove(at);
@@ -37,13 +88,13 @@ impl Model {
     }
 
     fn can_rob(&self, thief: Attempt<'_>, holder: &Claim) -> bool {
-        let Some(lease) = holder.lease().filter(|lease| !lease.locked && lease.granted < self.now) else {
+        let Some(lease) = holder.lease().filter(|lease| !lease.locked && lease.started < self.now) else {
             return false;
         };
         let mut shared = self.path(thief.pool).into_iter().filter(|&pool| self.is_within(holder.pool, pool));
         shared.find_map(|pool| self.pool(pool).rules.steal).is_some_and(|rule| {
             let lead = i64::from(thief.terms.priority) - i64::from(holder.terms.priority);
-            lead > rule.margin.into() && self.now - lease.granted >= time(rule.after)
+            lead > rule.margin.into() && self.now - lease.started >= time(rule.after)
         })
     }
 }

@@ -1,6 +1,10 @@
 //! Turns a script's dice into calls, with the handles that earlier calls gave out.
 
-use combat_tokens::{Agent, Arbiter, Cooldown, Event, Lane, Pool, PoolRules, Scope, Slots, Status, Ticket, Which};
+mod habits;
+
+use core::time::Duration;
+
+use combat_tokens::{Agent, Arbiter, Cooldown, Event, Lane, Pool, PoolRules, Slots, Status, Ticket, Which};
 
 use super::call::{Answer, Call, Terms};
 use super::palette::{Palette, Style, lane};
@@ -90,25 +94,20 @@ impl Director<'_> {
                 self.tick(dt)?;
                 let events: Vec<_> = self.player.arbiter().events().collect();
                 events.into_iter().try_for_each(|event| match event {
-                    Event::Granted { agent, pool } => {
-                        self.again(agent)?;
-                        if haste.0 >= 160 {
-                            self.call(Call::Release(agent, pool.into()))?
-                        }
-                        if haste.0 >= 208 { self.again(agent) } else { Ok(()) }
-                    }
+                    Event::Granted { agent, pool } => self.answer_offer(agent, pool, haste),
                     Event::Ended { .. } => Ok(()),
                 })
             }
+            Step::Bout { frames, dt, habits } => self.bout(frames.of(self.style.palette.bouts), dt, habits),
+            Step::FollowUp(asking) => self.follow_up(asking),
             Step::Request(asking) => self.ask(self.agent(asking.agent), asking, Call::Request),
             Step::Switch(asking) => self.ask(self.agent(asking.agent), asking, Call::Switch),
             Step::Rush(asking) => self.agents.clone().into_iter().try_for_each(|agent| {
-                let scramble = |die: Die| (u32::from(die.0) << 8 | agent.index()).wrapping_mul(0x9E37_79B9) >> 24;
-                let vary = |die: Die| if die.0 >= 64 { Die(scramble(die) as u8) } else { die };
+                let vary = |die: Die| if die.0 >= 64 { die.mixed(agent.index()) } else { die };
                 let [pool, ask, priority] = [asking.pool, asking.ask, asking.priority].map(vary);
                 self.ask(agent, Asking { pool, ask, priority, ..asking }, Call::Request)
             }),
-            Step::Again(agent) => self.again(self.agent(agent)),
+            Step::Again(agent, how) => self.again_with(self.agent(agent), how),
             Step::Release(naming) => self.call(Call::Release(self.agent(naming.agent), self.which(naming))),
             Step::Finish { pool, holder } => {
                 let holders: Vec<_> = self.player.arbiter().holders(self.pool(pool)).collect();
@@ -137,6 +136,7 @@ impl Director<'_> {
             ClaimStep::Shove(distance) => {
                 Call::Shove(agent, self.pool(naming.which), distance.of(&[0, 999, 500, 1_000, u32::MAX]))
             }
+            ClaimStep::Tie(die) if style.has(Feature::Ties) => Call::Tie(agent, die.is_high().then(|| self.pool(die))),
             ClaimStep::Life(step) if style.has(Feature::Deaths) => self.life_call(agent, step, naming.which),
             _ => {
                 self.call(Call::Holds(agent, which))?;
@@ -168,12 +168,15 @@ impl Director<'_> {
         let (style, palette) = (self.style, self.style.palette);
         let call = match step {
             DirectStep::Look => return self.look(),
+            DirectStep::Pause(die) if style.has(Feature::Pauses) => {
+                Call::Tick(Duration::from_millis(die.of(&[500, 250, 1_000, 490, 260, 10_000, 990])))
+            }
             DirectStep::Rebuild(step) if style.has(Feature::Rebuilds) => return self.rebuild_step(pool, step),
             DirectStep::SetRules(dice) if style.has(Feature::Rebuilds) => {
                 Call::SetRules(pool, self.new_rules(pool, dice))
             }
             DirectStep::Reload(edits) => Call::Reload(edits),
-            DirectStep::SetRules(_) | DirectStep::Rebuild(_) => Call::LookAtPool(pool),
+            DirectStep::SetRules(_) | DirectStep::Rebuild(_) | DirectStep::Pause(_) => Call::LookAtPool(pool),
             _ if !style.has(Feature::Dials) => Call::LookAtPool(pool),
             DirectStep::SetCapacity(capacity) => Call::SetCapacity(pool, capacity.of(palette.capacities)),
             DirectStep::SetBlocked(die) => {
@@ -192,7 +195,8 @@ impl Director<'_> {
         let arbiter = self.player.arbiter();
         let parent = arbiter.parent(pool).ok().flatten().and_then(|parent| arbiter.rules(parent).ok());
         let lane = if dice.lane.0 >= 240 { lane(dice.lane) } else { pool.lane() };
-        self.style.rules(dice, parent).lane(lane)
+        let rules = self.style.rules(dice, parent);
+        if parent.is_some() && lane == pool.lane() && !dice.order.is_rare() { rules } else { rules.lane(lane) }
     }
 
     fn rebuild_step(&mut self, pool: Pool, step: RebuildStep) -> Checked {
@@ -204,6 +208,10 @@ impl Director<'_> {
                 (1..depth.of(&[1, 1, 2, 8])).try_for_each(|_| self.add_pool(self.pools_ever.last().copied(), rules))
             }
             RebuildStep::Remove => self.call(Call::RemovePool(pool)),
+            RebuildStep::Retune(die) => {
+                let rules = self.player.arbiter().rules(pool).unwrap_or_default();
+                self.call(Call::SetRules(pool, if die.is_high() { rules.lease(self.style.time(die)) } else { rules }))
+            }
             RebuildStep::Replace(rules, asking) => {
                 self.call(Call::RemovePool(pool))?;
                 self.add_pool(Some(self.pool(asking.agent)), rules)?;
@@ -241,8 +249,12 @@ impl Director<'_> {
     }
 
     fn ask(&mut self, agent: Agent, asking: Asking, call: fn(Agent, Pool, Terms) -> Call) -> Checked {
+        self.ask_of(agent, self.pool(asking.pool), asking, call)
+    }
+
+    fn ask_of(&mut self, agent: Agent, pool: Pool, asking: Asking, call: fn(Agent, Pool, Terms) -> Call) -> Checked {
         let mut terms = self.style.terms(asking.ask.of(&self.stage.asks), asking.priority, &self.cooldowns);
-        let (pool, arbiter) = (self.pool(asking.pool), self.player.arbiter());
+        let arbiter = self.player.arbiter();
         let rules = path(arbiter, pool).filter_map(|pool| arbiter.rules(pool).ok());
         let offered: u32 = rules.map(|rules| rules.slots.bits()).sum();
         // Most asks should be valid.
@@ -252,12 +264,25 @@ impl Director<'_> {
         if let Some(last) = self.last_asks.get_mut(agent.index() as usize) {
             *last = Some((pool, terms.clone()));
         }
+        if asking.priority.below(3) == 0 {
+            self.call(Call::WouldGrant(agent, pool, terms.clone()))?;
+        }
         self.call(call(agent, pool, terms))
     }
 
     fn again(&mut self, agent: Agent) -> Checked {
         let last = self.last_asks.get(agent.index() as usize).cloned().flatten();
         last.map_or(Ok(()), |(pool, terms)| self.call(Call::Request(agent, pool, terms)))
+    }
+
+    fn again_with(&mut self, agent: Agent, how: Die) -> Checked {
+        let Some(Some((pool, terms))) = self.last_asks.get_mut(agent.index() as usize) else { return Ok(()) };
+        if how.is_high() {
+            let other = self.style.terms(how.of(&self.stage.asks), how.mixed(0), &self.cooldowns);
+            (terms.priority, terms.near, terms.renew) = (other.priority, other.near, other.renew);
+        }
+        let call = how.of(&[Call::Request, Call::Switch, Call::Poll])(agent, *pool, terms.clone());
+        self.call(call)
     }
 
     fn add_pool(&mut self, parent: Option<Pool>, dice: RuleDice) -> Checked {
@@ -267,7 +292,7 @@ impl Director<'_> {
     }
 
     fn add_cooldown(&mut self, scope: Die, time: Die) -> Checked {
-        let scope = scope.of(&[Scope::Personal, Scope::Shared, Scope::Personal]);
+        let scope = scope.of(self.style.palette.scopes);
         self.call(Call::AddCooldown(scope, self.style.delay(time)))
     }
 

@@ -1,0 +1,88 @@
+//! Agents coming and going, and their ties to pools.
+
+use combat_tokens::{Agent, End, Error, Event, Grant, Pool};
+
+use super::reach::Reach;
+use super::row::{Claim, Record, Refund, RowId};
+use super::state::{AgentState, Model, check_index, lanes};
+
+impl Model {
+    pub fn add_agent(&mut self, agent: Agent) -> Result<(), Error> {
+        check_index(agent)?;
+        let index = agent.index();
+        lanes().for_each(|lane| _ = self.rows.entry((lane, index)).or_default());
+        if self.agents.contains_key(&index) {
+            self.clear_index(index, End::Removed);
+        }
+        if self.just_removed.iter().all(|&(removed, _)| removed != index) {
+            let serial = self.past_turns as u16;
+            lanes().for_each(|lane| self.row((lane, index)).serial = serial);
+        }
+        self.agents.insert(index, AgentState { agent, ..AgentState::default() });
+        Ok(())
+    }
+
+    pub fn remove_agent(&mut self, agent: Agent) -> Result<(), Error> {
+        self.check_agent(agent).map(|()| self.clear_index(agent.index(), End::Removed))
+    }
+
+    pub fn sweep(&mut self, gone: &[Agent]) {
+        let swept: Vec<_> = self.agents.values().map(|own| own.agent).filter(|agent| gone.contains(agent)).collect();
+        swept.into_iter().for_each(|agent| self.clear_index(agent.index(), End::Swept));
+    }
+
+    fn clear_index(&mut self, index: u32, end: End) {
+        for id in lanes().map(|lane| (lane, index)) {
+            self.turn_stagger_into_kill(id, end);
+            self.end_alone(id, end, None);
+        }
+        for id in lanes().map(|lane| (lane, index)) {
+            self.take_in_row(id);
+            let turns = self.rows[&id].record.turns;
+            self.just_removed.push((index, turns));
+            let row = self.row(id);
+            (row.loss, row.barred_until, row.record) = (None, None, Record::default());
+        }
+        self.agents.remove(&index);
+    }
+
+    /// A ticket that was revoked and not yet taken in ends as its agent does.
+    fn turn_stagger_into_kill(&mut self, id: RowId, end: End) {
+        let row = self.row(id);
+        let (Some(ticket), Some(Event::Ended { agent, pool, reason: End::Revoked })) = (row.lost_ticket, row.report)
+        else {
+            return;
+        };
+        row.report = (end == End::Swept).then_some(Event::Ended { agent, pool, reason: end });
+        row.owed.iter_mut().filter(|owed| owed.end == Some(End::Revoked)).for_each(|owed| owed.end = Some(end));
+        if self.pool(pool).rules.grant != Grant::AtTick {
+            self.refund(Refund { ticket, end: Some(end), named_gap: None });
+        }
+    }
+
+    pub fn tie(&mut self, agent: Agent, pool: Option<Pool>) -> Result<(), Error> {
+        self.check_agent(agent)?;
+        if let Some(pool) = pool {
+            self.check_pool(pool)?;
+            self.pool_mut(pool).ever_had_ties = true;
+        }
+        self.agent_mut(agent.index()).tie = pool;
+        Ok(())
+    }
+
+    /// Step 5 of the tick.
+    pub fn remove_abandoned_pools(&mut self) {
+        let mut pools: Vec<_> = self.pools.iter().filter(|pool| pool.ever_had_ties).map(|pool| pool.handle).collect();
+        pools.retain(|&pool| self.agents.values().all(|own| own.tie != Some(pool)));
+        pools.sort_by_key(|pool| pool.index());
+        for pool in pools {
+            let locks_it = |claim: &Claim| claim.pool == pool && claim.lease().is_some_and(|lease| lease.locked);
+            if !self.rows_where(locks_it).is_empty() {
+                self.reach(Reach::AbandonedPoolKeptByLock);
+            } else if self.check_pool(pool).is_ok() {
+                self.remove_family(pool);
+                self.reach(Reach::AbandonedPoolRemoved);
+            }
+        }
+    }
+}

@@ -1,0 +1,190 @@
+//! The table in "Calls": what `request` and `switch` answer.
+
+use combat_tokens::{Agent, End, Error, Grant, Pool, Refusal, Status, Ticket};
+
+use super::super::call::{Choice, Terms};
+use super::fit::{Attempt, Fit, Miss, Occasion};
+use super::reach::Reach;
+use super::row::{Claim, Loss, Place, RowId, Standing, slot_bit};
+use super::state::Model;
+use super::time::SECOND;
+
+impl Model {
+    pub fn ask(&mut self, agent: Agent, pool: Pool, terms: &Terms, switching: bool) -> Result<Status, Refusal> {
+        check_limits(terms)?;
+        self.check_agent(agent)?;
+        let id = (pool.lane(), agent.index());
+        let status =
+            self.decide(id, pool, terms, switching).inspect_err(|&why| self.note_refusal(id, pool, terms, why))?;
+        let claim = self.claim_mut(id);
+        for stored in claim.follow_up.iter_mut().map(|follow_up| &mut follow_up.terms).chain([&mut claim.terms]) {
+            (stored.priority, stored.near) = (terms.priority, terms.near);
+        }
+        let lost = self.row(id).hear_of_loss();
+        Ok(status.map_or(Status::Waiting { lost }, Status::Held))
+    }
+
+    /// The ticket, or None if the row waits.
+    fn decide(&mut self, id: RowId, pool: Pool, terms: &Terms, switching: bool) -> Result<Option<Ticket>, Refusal> {
+        let claim = self.rows[&id].claim.clone();
+        let here = claim.as_ref().filter(|claim| claim.pool == pool);
+        if let Some(claim) = here {
+            if claim.follow_up.as_ref().is_some_and(|follow_up| follow_up.terms.are_same(terms)) {
+                return Ok(None);
+            }
+            if let Some(ticket) = covered(claim, terms, switching) {
+                self.hold_on(id, terms.renew, switching);
+                return Ok(Some(ticket));
+            }
+            if claim.lease().is_none() && claim.terms.are_same(terms) {
+                return Ok(claim.offer().map(|_| self.take_offer(id)));
+            }
+        }
+        self.check_terms(pool, terms)?;
+        if here.is_some_and(|claim| claim.offer().is_some()) {
+            return Ok(self.answer_offer_on_new_terms(id, terms));
+        }
+        let lease = claim.as_ref().and_then(Claim::lease);
+        match () {
+            () if !switching && claim.is_some() && (lease.is_some() || here.is_none()) => Err(Refusal::Busy),
+            () if lease.is_some() && here.is_some() => self.follow_up(id, terms),
+            () if lease.is_some_and(|lease| lease.locked) => Err(Refusal::Locked),
+            () => self.ask_afresh(id, pool, terms),
+        }
+    }
+
+    fn hold_on(&mut self, id: RowId, renew: bool, switching: bool) {
+        let (now, still_bypassed) = (self.now, self.pool(self.claim(id).pool).bypassed);
+        if switching {
+            self.claim_mut(id).follow_up_turned_down = false;
+        }
+        let lease = self.row(id).lease_mut().expect("the row has a ticket");
+        if renew && (still_bypassed || !lease.ticket.bypassed) && lease.renewed < now {
+            lease.renewed = now;
+            self.reach(Reach::Renewed);
+        }
+    }
+
+    fn ask_afresh(&mut self, id: RowId, pool: Pool, terms: &Terms) -> Result<Option<Ticket>, Refusal> {
+        let (now, grant) = (self.now, self.pool(pool).rules.grant);
+        let loss = self.rows[&id].loss.filter(|loss| loss.pool.index() == pool.index());
+        if self.rows[&id].is_barred() {
+            return Err(loss.map_or(Refusal::Barred, |loss| Refusal::Lost(loss.end)));
+        }
+        let news = loss.filter(|loss| now < loss.at + if loss.end == End::GaveUp { 10 * SECOND } else { SECOND });
+        self.reach_if(loss.is_some() && news.is_none(), Reach::StaleNews);
+        let marks_line = match news {
+            Some(Loss { end, .. }) if grant == Grant::SpotOrRefuse || end == End::GaveUp => {
+                return Err(Refusal::Lost(end));
+            }
+            Some(_) => true,
+            None if grant == Grant::AtTick => false,
+            None => match self.fit_on_the_spot(id, pool, terms) {
+                Ok((fit, crowded_out)) => {
+                    self.join(id, pool, terms);
+                    return Ok(Some(self.grant_on_the_spot(id, fit, crowded_out)));
+                }
+                Err(miss) if grant == Grant::SpotOrRefuse || self.rows[&id].lease().is_some() => {
+                    return Err(miss.refusal());
+                }
+                Err(miss) => matches!(miss, Miss::Blocked(_)),
+            },
+        };
+        self.join(id, pool, terms);
+        self.tree_mut(pool).has_line |= grant == Grant::SpotOrQueue && marks_line;
+        Ok(None)
+    }
+
+    /// The fit, and whether its first choice was crowded out.
+    pub fn fit_on_the_spot(&self, id: RowId, pool: Pool, terms: &Terms) -> Result<(Fit, bool), Miss> {
+        let row = &self.rows[&id];
+        if row.record.reissue_at > self.now && row.lease().is_none() {
+            return Err(Miss::Rests { why: Refusal::Reissue, until: row.record.reissue_at });
+        }
+        let attempt = Attempt { spared: &[id], ..Attempt::new(id, pool, terms, Occasion::Spot) };
+        self.fit(attempt).map(|fit| (fit, self.is_crowded_out(attempt, fit)))
+    }
+
+    fn note_refusal(&mut self, id: RowId, pool: Pool, terms: &Terms, why: Refusal) {
+        match why {
+            Refusal::Lost(_) => self.row(id).loss = None,
+            Refusal::Invalid(_) | Refusal::Barred => {}
+            _ => self.turn_away(id, pool, terms),
+        }
+    }
+
+    pub fn check_terms(&self, pool: Pool, terms: &Terms) -> Result<(), Error> {
+        self.check_pool(pool)?;
+        let slots: u32 = self.path(pool).into_iter().map(|pool| self.pool(pool).rules.slots.bits()).sum();
+        terms.choices.iter().try_for_each(|choice| match () {
+            () if choice.cost == 0 => Err(Error::ZeroCost),
+            () if choice.cooldowns.iter().any(|name| !self.cooldowns.contains_key(name)) => Err(Error::UnknownCooldown),
+            () if choice.slots != u32::MAX && slots & choice.slots == 0 => Err(Error::NoSuchSlot),
+            () => Ok(()),
+        })
+    }
+
+    /// Makes the row a waiter. One that waits or has an offer keeps its arrival.
+    fn join(&mut self, id: RowId, pool: Pool, terms: &Terms) {
+        let old = self.rows[&id].claim.clone();
+        if old.as_ref().is_some_and(|old| !old.waits()) {
+            self.end(id, End::Switched, None);
+        }
+        let (now, agent) = (self.now, self.agents[&id.1].agent);
+        let new = Claim {
+            agent,
+            pool,
+            terms: terms.clone(),
+            joined: now,
+            standing: Standing { arrival: now, passes: 0, misses: 0 },
+            is_new: true,
+            came_back: false,
+            place: Place::Unfiled,
+            follow_up: None,
+            follow_up_turned_down: false,
+        };
+        let row = self.row(id);
+        row.claim = Some(match old.filter(|old| old.lease().is_none()) {
+            Some(Claim { joined, standing, is_new, came_back, .. }) => {
+                Claim { joined, standing, is_new, came_back, ..new }
+            }
+            None => new,
+        });
+        (row.last_pool, row.record.turned_away) = (Some(pool), None);
+    }
+}
+
+/// The row's ticket as an answer to `terms`, if it covers one of their choices.
+pub fn covered(claim: &Claim, terms: &Terms, switching: bool) -> Option<Ticket> {
+    let ticket = claim.lease()?.ticket;
+    let granted = &claim.terms.choices[usize::from(ticket.choice)];
+    let has_slot = |choice: &Choice| choice.slots & slot_bit(ticket) != 0;
+    let choice = if claim.follow_up.is_some() {
+        let covers = |choice: &Choice| choice.cost <= ticket.cost && (ticket.slot.is_none() || has_slot(choice));
+        terms.choices.iter().position(covers).filter(|_| !switching)
+    } else {
+        let covers = |choice: &Choice| {
+            let slots_do = choice.slots == granted.slots || has_slot(choice);
+            choice.cost == granted.cost && choice.cooldowns == granted.cooldowns && slots_do
+        };
+        let mut positions = [usize::from(ticket.choice)].into_iter().chain(0..terms.choices.len());
+        positions.find(|&at| terms.choices.get(at).is_some_and(covers))
+    };
+    choice.map(|choice| Ticket { choice: choice as u8, ..ticket })
+}
+
+/// The builder remembers the last limit that it ran past.
+pub fn check_limits(terms: &Terms) -> Result<(), Error> {
+    let too_many_cooldowns = |choice: &Choice| choice.cooldowns.len() > 3;
+    match terms.choices.get(4) {
+        // A fifth choice is written over the fourth.
+        Some(fifth) => {
+            let fourth = &terms.choices[3].cooldowns;
+            let added =
+                fifth.cooldowns.iter().filter(|name| !fourth.iter().take(3).any(|known| known == *name)).count();
+            Err(if added > 0 && fourth.len() + added > 3 { Error::TooManyCooldowns } else { Error::TooManyFallbacks })
+        }
+        None if terms.choices.iter().any(too_many_cooldowns) => Err(Error::TooManyCooldowns),
+        None => Ok(()),
+    }
+}

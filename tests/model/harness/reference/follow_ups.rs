@@ -1,0 +1,97 @@
+//! "Follow-ups": a holder's switch within its pool, at the call and at the tick.
+
+use combat_tokens::{Event, Grant, Refusal, Ticket};
+
+use super::super::call::Terms;
+use super::fit::{Attempt, Fit, Miss, Occasion};
+use super::holds::Holds;
+use super::reach::Reach;
+use super::row::{Claim, FollowUp, RowId};
+use super::state::Model;
+
+impl Model {
+    /// The changed ticket, or None if the follow-up waits.
+    pub fn follow_up(&mut self, id: RowId, terms: &Terms) -> Result<Option<Ticket>, Refusal> {
+        if std::mem::take(&mut self.claim_mut(id).follow_up_turned_down) {
+            return Err(Refusal::Full);
+        }
+        let claim = self.claim(id).clone();
+        let (old, grant) = (claim.draw().expect("the row has a ticket"), self.pool(claim.pool).rules.grant);
+        let own = if claim.follow_up.is_some() { &[] } else { claim.cooldowns() };
+        let attempt = Attempt { spared: &[id], ..Attempt::new(id, claim.pool, terms, Occasion::FollowUp) };
+        if let Some(fit) = self.fit_within(attempt, old, own) {
+            let ticket = self.shrink(id, old, fit);
+            let new = terms.choices[fit.choice].cooldowns.iter().copied().filter(|name| !own.contains(name));
+            self.start_cooldowns(id, &new.collect::<Vec<_>>());
+            self.change_ticket(id, ticket, terms);
+            self.reach(Reach::FollowUpWithinTicket);
+            return Ok(Some(ticket));
+        }
+        match self.fit(attempt) {
+            Ok(fit) if grant != Grant::AtTick => {
+                self.reach(Reach::FollowUpOnTheSpot);
+                Ok(Some(self.grant_follow_up(id, fit, terms)))
+            }
+            Err(miss) if grant == Grant::SpotOrRefuse => Err(miss.refusal()),
+            _ => {
+                let since = claim.follow_up.and_then(|earlier| earlier.since);
+                self.claim_mut(id).follow_up = Some(FollowUp { terms: terms.clone(), since });
+                self.tree_mut(claim.pool).has_line |= grant == Grant::SpotOrQueue;
+                Ok(None)
+            }
+        }
+    }
+
+    fn grant_follow_up(&mut self, id: RowId, fit: Fit, terms: &Terms) -> Ticket {
+        let ticket = Ticket { serial: self.rows[&id].serial, ..self.next_ticket(id, fit) };
+        self.change_ticket(id, ticket, terms);
+        self.note_peaks(ticket);
+        self.start_cooldowns(id, &terms.choices[fit.choice].cooldowns);
+        ticket
+    }
+
+    fn change_ticket(&mut self, id: RowId, ticket: Ticket, terms: &Terms) {
+        self.row(id).lease_mut().expect("the row has a ticket").ticket = ticket;
+        let claim = self.claim_mut(id);
+        (claim.terms, claim.follow_up) = (terms.clone(), None);
+    }
+
+    /// Grants, turns down or holds for each follow-up. Returns the rows that it granted.
+    pub fn serve_follow_ups(&mut self, holds: &mut Holds, events: &mut Vec<Event>) -> Vec<RowId> {
+        let mut ids = self.rows_where(|claim| claim.follow_up.is_some());
+        ids.sort_by_key(|&id| self.claim(id).follow_up.as_ref().map(|follow_up| follow_up.since));
+        let (mut granted, mut left_waiting) = (Vec::new(), Vec::new());
+        for id in ids {
+            let Claim { agent, pool, follow_up, .. } = self.claim(id).clone();
+            let terms = follow_up.expect("the row was chosen for it").terms;
+            let attempt = Attempt { spared: &[id], ..Attempt::new(id, pool, &terms, Occasion::FollowUp) };
+            match self.fit(attempt) {
+                Ok(fit) => {
+                    self.grant_follow_up(id, fit, &terms);
+                    events.push(Event::Granted { agent, pool });
+                    granted.push(id);
+                    self.reach(Reach::FollowUpAtTheTick);
+                }
+                Err(Miss::Blocked(_)) if self.is_deadlocked(attempt, &left_waiting) => {
+                    let claim = self.claim_mut(id);
+                    (claim.follow_up, claim.follow_up_turned_down) = (None, true);
+                    self.reach(Reach::FollowUpTurnedDown);
+                }
+                Err(Miss::Blocked(block)) => {
+                    self.hold(&self.needs(pool, block), block.wanted, holds);
+                    left_waiting.push(id);
+                    self.reach(Reach::FollowUpHeld);
+                }
+                Err(_) => left_waiting.push(id),
+            }
+            self.take_in_row(id);
+        }
+        granted
+    }
+
+    /// Whether the follow-up waits for tickets that will stand for as long as their own follow-ups wait.
+    fn is_deadlocked(&self, attempt: Attempt<'_>, left_waiting: &[RowId]) -> bool {
+        let others: Vec<_> = self.row_ids().into_iter().filter(|id| !left_waiting.contains(id)).collect();
+        self.fit(Attempt { spared: &others, ..attempt }).is_err_and(Miss::is_for_room_or_slot)
+    }
+}

@@ -1,0 +1,122 @@
+//! "Turns with no line".
+
+use combat_tokens::{Agent, Grant, Pool, Refusal, Ticket, Which};
+
+use super::super::call::Terms;
+use super::fit::{Attempt, Block, Fit, Miss, Occasion};
+use super::reach::Reach;
+use super::row::{Hunger, Lack, RowId, TurnedAway};
+use super::state::Model;
+use super::time::MILLISECOND;
+
+impl Model {
+    /// Whether turns go round in the pool by yielding.
+    fn yields(&self, pool: Pool) -> bool {
+        let rules = self.pool(pool).rules;
+        rules.grant == Grant::SpotOrRefuse && rules.reissue.is_none()
+    }
+
+    /// Remembers a refusal, if the row is idle and the pool has no line.
+    pub fn turn_away(&mut self, id: RowId, pool: Pool, terms: &Terms) {
+        if self.rows[&id].claim.is_some() || self.pool(pool).rules.grant != Grant::SpotOrRefuse {
+            return;
+        }
+        let miss = self.fit_on_the_spot(id, pool, terms).err().expect("it was just refused");
+        let lacks = match miss {
+            Miss::Blocked(Block { at, for_slot, .. }) => Some(Lack::Pool { at, slot: for_slot }),
+            Miss::Cooling { on, .. } => Some(Lack::Cooldown(on)),
+            _ => None,
+        };
+        match (miss.refusal(), lacks) {
+            (Refusal::Line, Some(Lack::Pool { slot: false, .. })) => self.reach(Reach::YieldedRoom),
+            (Refusal::Line, Some(Lack::Pool { slot: true, .. })) => self.reach(Reach::YieldedSlot),
+            (Refusal::Line, _) => self.reach(Reach::YieldedCooldown),
+            _ => {}
+        }
+        let turned_away = TurnedAway { pool, terms: terms.clone(), at: self.now, lacks, is_new: true };
+        let row = self.row(id);
+        (row.record.turned_away, row.loss) = (Some(turned_away), None);
+    }
+
+    /// A release by a row that was turned away.
+    pub fn stop_asking(&mut self, agent: Agent, which: Which) {
+        let (lane, pool) = match which {
+            Which::Lane(lane) => (lane, None),
+            Which::Pool(pool) => (pool.lane(), Some(pool)),
+            Which::Ticket(Ticket { .. }) => return,
+        };
+        self.row((lane, agent.index())).record.turned_away.take_if(|last| pool.is_none_or(|pool| pool == last.pool));
+    }
+
+    pub fn take_in_hunger(&mut self, id: RowId) {
+        let (now, last) = (self.now, self.rows[&id].record.turned_away.clone());
+        let lacks = last.as_ref().filter(|last| self.yields(last.pool)).and_then(|last| last.lacks);
+        let row = self.row(id);
+        if row.record.turned_away.as_mut().is_some_and(|last| !std::mem::take(&mut last.is_new)) {
+            return;
+        }
+        let since = row.record.hunger.filter(|_| !row.won_on_the_spot).map_or(now, |hunger| hunger.since);
+        row.record.hunger = lacks.map(|lacks| Hunger { lacks, since });
+    }
+
+    /// A row that has stopped asking holds nobody up.
+    pub fn expire_hunger(&mut self, id: RowId) {
+        let oldest = self.now - 250 * MILLISECOND - self.last_dt;
+        let record = &mut self.row(id).record;
+        if record.turned_away.as_ref().is_some_and(|last| last.at < oldest) && record.hunger.take().is_some() {
+            self.reach(Reach::HungerEnded);
+        }
+    }
+
+    /// The last step for a choice that fits: it may have to leave what it would take to another row.
+    pub fn yield_to_the_hungry(&self, attempt: Attempt<'_>, mut fit: Fit) -> Result<Fit, Miss> {
+        if attempt.occasion != Occasion::Spot || !self.yields(attempt.pool) {
+            return Ok(fit);
+        }
+        let (choice, why, hungry) =
+            (&attempt.terms.choices[fit.choice], Refusal::Line, self.owed_a_turn_by(attempt.id));
+        let lacking = |lack| hungry.iter().filter(move |(_, last)| last.lacks == Some(lack));
+        for at in self.counted_path(attempt.pool) {
+            if lacking(Lack::Pool { at, slot: false }).next().is_some() {
+                return Err(Miss::Blocked(Block { why, at, wanted: fit, for_slot: false }));
+            }
+            let yielded =
+                lacking(Lack::Pool { at, slot: true }).fold(0, |all, &(id, last)| all | self.accepted(id, last));
+            if self.pool(at).has_slots() {
+                let left = self.free_slots(at, attempt.spared) & choice.slots & !yielded;
+                let slot = self.best_slot(at, left, attempt.terms);
+                fit.slot = Some(slot.ok_or(Miss::Blocked(Block { why, at, wanted: fit, for_slot: true }))?);
+            }
+        }
+        match choice.cooldowns.iter().find(|&&name| lacking(Lack::Cooldown(name)).next().is_some()) {
+            Some(&on) => Err(Miss::Cooling { why, on, until: self.now, wanted: fit }),
+            None => Ok(fit),
+        }
+    }
+
+    /// The other rows that are still turned away where they are hungry, and were before the asker's last turn.
+    fn owed_a_turn_by(&self, asker: RowId) -> Vec<(RowId, &TurnedAway)> {
+        let own = &self.rows[&asker];
+        let hungry = self.rows.iter().filter(|&(&id, _)| id != asker).filter_map(|(&id, row)| {
+            let (hunger, last) = (row.record.hunger?, row.record.turned_away.as_ref()?);
+            let had_a_turn = own.won_on_the_spot || own.record.last_turn > hunger.since;
+            (had_a_turn && last.lacks.is_some_and(|lacks| is_same_place(lacks, hunger.lacks))).then_some((id, last))
+        });
+        hungry.collect()
+    }
+
+    /// The slots that a hungry row could use.
+    fn accepted(&self, id: RowId, last: &TurnedAway) -> u32 {
+        let attempt = Attempt::new(id, last.pool, &last.terms, Occasion::Spot);
+        let usable =
+            last.terms.choices.iter().enumerate().filter(|&(at, _)| self.check_asker(attempt, at, &[]).is_ok());
+        usable.fold(0, |slots, (_, choice)| slots | choice.slots)
+    }
+}
+
+fn is_same_place(one: Lack, other: Lack) -> bool {
+    match (one, other) {
+        (Lack::Pool { at: one, .. }, Lack::Pool { at: other, .. }) => one == other,
+        _ => one == other,
+    }
+}

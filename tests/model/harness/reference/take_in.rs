@@ -1,0 +1,93 @@
+//! Step 1 of the tick: the pools hear of the calls, and waiters are filed.
+
+use combat_tokens::{End, Order};
+
+use super::offers::as_patience;
+use super::reach::Reach;
+use super::row::{Claim, Place, RowId, Seniority};
+use super::state::Model;
+use super::time::NEVER;
+
+impl Model {
+    pub fn take_in_calls(&mut self) {
+        self.take_in_rows();
+        self.time_new_offers();
+    }
+
+    pub fn take_in_rows(&mut self) {
+        self.row_ids().into_iter().for_each(|id| self.take_in_row(id));
+    }
+
+    pub fn take_in_row(&mut self, id: RowId) {
+        self.take_in_hunger(id);
+        self.take_in_turns(id);
+        std::mem::take(&mut self.row(id).owed).into_iter().for_each(|refund| self.refund(refund));
+        if self.row(id).lost_ticket.take().is_some() {
+            self.unlock_supporters(id);
+        }
+        if self.rows[&id].claim.is_some() {
+            self.take_in_claim(id);
+        }
+        let row = self.row(id);
+        row.seen = row.claim.clone();
+    }
+
+    fn take_in_turns(&mut self, id: RowId) {
+        if let Some(take) = self.row(id).taken.take() {
+            self.pace_after_grant(take.offer.ticket);
+            self.start_cooldowns(id, &take.shared_cooldowns);
+            self.row(id).record.last_turn = take.offer.number;
+        }
+        let row = self.row(id);
+        if let (true, Some(pool)) = (std::mem::take(&mut row.won_on_the_spot), row.last_pool) {
+            self.row(id).record.last_turn = self.next_number(pool);
+        }
+    }
+
+    fn take_in_claim(&mut self, id: RowId) {
+        let (now, seen_on) = (self.now, self.rows[&id].seen.as_ref().map(|seen| seen.pool));
+        let seniority = self.row(id).record.seniority.take();
+        let claim = self.claim_mut(id);
+        if let Some(follow_up) = &mut claim.follow_up {
+            follow_up.since.get_or_insert(now);
+        }
+        if seen_on != Some(claim.pool) {
+            (claim.standing.passes, claim.standing.misses) = (0, 0);
+        }
+        if let (true, Some(seniority)) = (std::mem::take(&mut claim.is_new) && claim.waits(), seniority) {
+            self.restore_seniority(id, seniority);
+        }
+        if self.claim(id).place == Place::Unfiled {
+            self.file(id);
+        }
+    }
+
+    fn restore_seniority(&mut self, id: RowId, Seniority { standing, loss }: Seniority) {
+        let (memory, absence) = (self.pool(self.claim(id).pool).memory(), self.now - loss.at);
+        if self.claim(id).terms.give_up_after.is_some() || absence > memory {
+            return self.reach(Reach::SeniorityLost);
+        }
+        self.reach(Reach::SeniorityKept);
+        let claim = self.claim_mut(id);
+        (claim.standing, claim.came_back) = (standing, loss.end == End::Unclaimed);
+        if claim.came_back {
+            let patience = &mut self.row(id).record.patience;
+            *patience = as_patience((2 * absence).min(memory)).max(*patience);
+        }
+    }
+
+    pub fn file(&mut self, id: RowId) {
+        let (Claim { pool, terms, .. }, reissue_at) = (self.claim(id), self.rows[&id].record.reissue_at);
+        let place = match () {
+            () if terms.choices.iter().all(|choice| choice.cost > terms.max_cost) => {
+                Place::Parked { until: NEVER, on: None }
+            }
+            () if reissue_at > self.now => Place::Parked { until: reissue_at, on: None },
+            () => Place::InLine,
+        };
+        if self.pool(*pool).rules.order == Order::FirstCome {
+            self.row(id).record.last_turn = 0;
+        }
+        self.claim_mut(id).place = place;
+    }
+}
