@@ -20,6 +20,9 @@ impl Model {
         for stored in claim.follow_up.iter_mut().map(|follow_up| &mut follow_up.terms).chain([&mut claim.terms]) {
             (stored.priority, stored.near) = (terms.priority, terms.near);
         }
+        if terms.renew && status.is_some() {
+            self.renew(id);
+        }
         let lost = self.row(id).hear_of_loss();
         Ok(status.map_or(Status::Waiting { lost }, Status::Held))
     }
@@ -29,11 +32,11 @@ impl Model {
         let claim = self.rows[&id].claim.clone();
         let here = claim.as_ref().filter(|claim| claim.pool == pool);
         if let Some(claim) = here {
-            if claim.follow_up.as_ref().is_some_and(|follow_up| follow_up.terms.are_same(terms)) {
+            if claim.follow_up.as_ref().is_some_and(|follow_up| follow_up.terms.are_same(&with_lease_of(claim, terms)))
+            {
                 return Ok(None);
             }
             if let Some(ticket) = covered(claim, terms, switching) {
-                self.hold_on(id, terms.renew, switching);
                 return Ok(Some(ticket));
             }
             if claim.lease().is_none() && claim.terms.are_same(terms) {
@@ -47,19 +50,17 @@ impl Model {
         let lease = claim.as_ref().and_then(Claim::lease);
         match () {
             () if !switching && claim.is_some() && (lease.is_some() || here.is_none()) => Err(Refusal::Busy),
-            () if lease.is_some() && here.is_some() => self.follow_up(id, terms),
+            () if lease.is_some() && here.is_some() => self.follow_up(id, &with_lease_of(self.claim(id), terms)),
             () if lease.is_some_and(|lease| lease.locked) => Err(Refusal::Locked),
             () => self.ask_afresh(id, pool, terms),
         }
     }
 
-    fn hold_on(&mut self, id: RowId, renew: bool, switching: bool) {
+    fn renew(&mut self, id: RowId) {
         let (now, still_bypassed) = (self.now, self.pool(self.claim(id).pool).bypassed);
-        if switching {
-            self.claim_mut(id).follow_up_turned_down = false;
-        }
+
         let lease = self.row(id).lease_mut().expect("the row has a ticket");
-        if renew && (still_bypassed || !lease.ticket.bypassed) && lease.renewed < now {
+        if (still_bypassed || !lease.ticket.bypassed) && lease.renewed < now {
             lease.renewed = now;
             self.reach(Reach::Renewed);
         }
@@ -91,8 +92,14 @@ impl Model {
             },
         };
         self.join(id, pool, terms);
-        self.tree_mut(pool).has_line |= grant == Grant::SpotOrQueue && marks_line;
+        if marks_line {
+            self.mark_line(pool);
+        }
         Ok(None)
+    }
+
+    pub fn mark_line(&mut self, pool: Pool) {
+        self.tree_mut(pool).has_line = self.pool(pool).rules.grant == Grant::SpotOrQueue;
     }
 
     /// The fit, and whether its first choice was crowded out.
@@ -141,6 +148,7 @@ impl Model {
             came_back: false,
             place: Place::Unfiled,
             follow_up: None,
+            outgrown: false,
             follow_up_turned_down: false,
         };
         let row = self.row(id);
@@ -150,19 +158,24 @@ impl Model {
             }
             None => new,
         });
-        (row.last_pool, row.record.turned_away) = (Some(pool), None);
+        (row.last_pool, row.claimed, row.record.turned_away) = (Some(pool), true, None);
     }
+}
+
+/// A follow-up cannot change the length of its ticket's lease.
+fn with_lease_of(claim: &Claim, terms: &Terms) -> Terms {
+    Terms { lease: claim.terms.lease, ..terms.clone() }
 }
 
 /// The row's ticket as an answer to `terms`, if it covers one of their choices.
 pub fn covered(claim: &Claim, terms: &Terms, switching: bool) -> Option<Ticket> {
     let ticket = claim.lease()?.ticket;
-    let granted = &claim.terms.choices[usize::from(ticket.choice)];
     let has_slot = |choice: &Choice| choice.slots & slot_bit(ticket) != 0;
-    let choice = if claim.follow_up.is_some() {
+    let choice = if claim.outgrown {
         let covers = |choice: &Choice| choice.cost <= ticket.cost && (ticket.slot.is_none() || has_slot(choice));
         terms.choices.iter().position(covers).filter(|_| !switching)
     } else {
+        let granted = &claim.terms.choices[usize::from(ticket.choice)];
         let covers = |choice: &Choice| {
             let slots_do = choice.slots == granted.slots || has_slot(choice);
             choice.cost == granted.cost && choice.cooldowns == granted.cooldowns && slots_do

@@ -25,10 +25,12 @@ impl Model {
 
     /// Returns the row that has lost its support.
     pub fn end_alone(&mut self, id: RowId, end: End, named_gap: Option<Time>) -> Option<RowId> {
-        if self.rows[&id].claim.as_ref()?.waits() {
-            self.note_wait(id);
+        self.note_wait(id);
+        let mut claim = self.row(id).claim.take()?;
+        if let Some(seniority) = self.row(id).record.seniority.take() {
+            // The wait has ended before it could be taken in and given this.
+            claim.standing = seniority.standing;
         }
-        let claim = self.row(id).claim.take()?;
         let taken_away = !matches!(end, End::Released | End::Withdrawn | End::Switched | End::Removed);
         if taken_away {
             self.leave_loss(id, &claim, end);
@@ -36,8 +38,13 @@ impl Model {
         if end == End::Unclaimed {
             self.count_lapse(id, &claim);
         }
-        self.give_back(id, Refund { ticket: claim.draw()?, end: claim.lease().map(|_| end), named_gap });
-        let ticket = claim.lease()?.ticket;
+        let mut ticket = claim.draw()?;
+        if claim.lease().is_some() && self.pool(claim.pool).rules.grant == Grant::AtTick {
+            // The pools never heard that the ticket had shrunk.
+            ticket.cost += self.row(id).owed.drain(..).map(|surplus| surplus.ticket.cost).sum::<u16>();
+        }
+        self.give_back(id, Refund { ticket, end: claim.lease().map(|_| end), named_gap });
+        claim.lease()?;
         let (now, rules) = (self.now, self.pool(claim.pool).rules);
         let row = self.row(id);
         row.lost_ticket = taken_away.then_some(ticket);

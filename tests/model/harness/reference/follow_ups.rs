@@ -17,7 +17,7 @@ impl Model {
         }
         let claim = self.claim(id).clone();
         let (old, grant) = (claim.draw().expect("the row has a ticket"), self.pool(claim.pool).rules.grant);
-        let own = if claim.follow_up.is_some() { &[] } else { claim.cooldowns() };
+        let own = claim.cooldowns();
         let attempt = Attempt { spared: &[id], ..Attempt::new(id, claim.pool, terms, Occasion::FollowUp) };
         if let Some(fit) = self.fit_within(attempt, old, own) {
             let ticket = self.shrink(id, old, fit);
@@ -34,9 +34,9 @@ impl Model {
             }
             Err(miss) if grant == Grant::SpotOrRefuse => Err(miss.refusal()),
             _ => {
-                let since = claim.follow_up.and_then(|earlier| earlier.since);
-                self.claim_mut(id).follow_up = Some(FollowUp { terms: terms.clone(), since });
-                self.tree_mut(claim.pool).has_line |= grant == Grant::SpotOrQueue;
+                self.mark_line(claim.pool);
+                let claim = self.claim_mut(id);
+                (claim.follow_up, claim.outgrown) = (Some(FollowUp { terms: terms.clone(), place: None }), true);
                 Ok(None)
             }
         }
@@ -53,13 +53,13 @@ impl Model {
     fn change_ticket(&mut self, id: RowId, ticket: Ticket, terms: &Terms) {
         self.row(id).lease_mut().expect("the row has a ticket").ticket = ticket;
         let claim = self.claim_mut(id);
-        (claim.terms, claim.follow_up) = (terms.clone(), None);
+        (claim.terms, claim.follow_up, claim.outgrown) = (terms.clone(), None, false);
     }
 
     /// Grants, turns down or holds for each follow-up. Returns the rows that it granted.
     pub fn serve_follow_ups(&mut self, holds: &mut Holds, events: &mut Vec<Event>) -> Vec<RowId> {
         let mut ids = self.rows_where(|claim| claim.follow_up.is_some());
-        ids.sort_by_key(|&id| self.claim(id).follow_up.as_ref().map(|follow_up| follow_up.since));
+        ids.sort_by_key(|&id| self.claim(id).follow_up.as_ref().map(|follow_up| follow_up.place));
         let (mut granted, mut left_waiting) = (Vec::new(), Vec::new());
         for id in ids {
             let Claim { agent, pool, follow_up, .. } = self.claim(id).clone();

@@ -48,8 +48,7 @@ impl Model {
         let occasion = if follows_up { Occasion::FollowUp } else { Occasion::Line };
         let attempt = Attempt { spared: &[id], ..Attempt::new(id, pool, terms, occasion) };
         let fits_within = |claim: &Claim| {
-            let own = if claim.follow_up.is_some() { &[] } else { claim.cooldowns() };
-            claim.draw().and_then(|ticket| self.fit_within(attempt, ticket, own)).is_some()
+            claim.draw().and_then(|ticket| self.fit_within(attempt, ticket, claim.cooldowns())).is_some()
         };
         match () {
             () if here.is_some_and(|claim| claim.follow_up_turned_down) => Err(Refusal::Full),

@@ -33,7 +33,7 @@ impl Model {
             (Refusal::Line, _) => self.reach(Reach::YieldedCooldown),
             _ => {}
         }
-        let turned_away = TurnedAway { pool, terms: terms.clone(), at: self.now, lacks, is_new: true };
+        let turned_away = TurnedAway { pool, terms: terms.clone(), at: self.now, lacks };
         let row = self.row(id);
         (row.record.turned_away, row.loss) = (Some(turned_away), None);
     }
@@ -52,18 +52,18 @@ impl Model {
         let (now, last) = (self.now, self.rows[&id].record.turned_away.clone());
         let lacks = last.as_ref().filter(|last| self.yields(last.pool)).and_then(|last| last.lacks);
         let row = self.row(id);
-        if row.record.turned_away.as_mut().is_some_and(|last| !std::mem::take(&mut last.is_new)) {
-            return;
-        }
-        let since = row.record.hunger.filter(|_| !row.won_on_the_spot).map_or(now, |hunger| hunger.since);
+        let unbroken = !std::mem::take(&mut row.claimed);
+        let since = row.record.hunger.filter(|_| unbroken).map_or(now.max(row.record.last_turn), |hunger| hunger.since);
+        row.record.seniority.take_if(|_| lacks.is_some());
         row.record.hunger = lacks.map(|lacks| Hunger { lacks, since });
     }
 
     /// A row that has stopped asking holds nobody up.
     pub fn expire_hunger(&mut self, id: RowId) {
-        let oldest = self.now - 250 * MILLISECOND - self.last_dt;
+        let oldest = self.now - 250 * MILLISECOND;
         let record = &mut self.row(id).record;
         if record.turned_away.as_ref().is_some_and(|last| last.at < oldest) && record.hunger.take().is_some() {
+            record.turned_away = None;
             self.reach(Reach::HungerEnded);
         }
     }
@@ -97,11 +97,12 @@ impl Model {
     /// The other rows that are still turned away where they are hungry, and were before the asker's last turn.
     fn owed_a_turn_by(&self, asker: RowId) -> Vec<(RowId, &TurnedAway)> {
         let own = &self.rows[&asker];
-        let hungry = self.rows.iter().filter(|&(&id, _)| id != asker).filter_map(|(&id, row)| {
-            let (hunger, last) = (row.record.hunger?, row.record.turned_away.as_ref()?);
-            let had_a_turn = own.won_on_the_spot || own.record.last_turn > hunger.since;
-            (had_a_turn && last.lacks.is_some_and(|lacks| is_same_place(lacks, hunger.lacks))).then_some((id, last))
-        });
+        let hungry =
+            self.rows.iter().filter(|&(&id, row)| id != asker && !row.won_on_the_spot).filter_map(|(&id, row)| {
+                let (hunger, last) = (row.record.hunger?, row.record.turned_away.as_ref()?);
+                let had_a_turn = own.won_on_the_spot || own.record.last_turn > hunger.since;
+                (had_a_turn && last.lacks.is_some_and(|lacks| is_same_place(lacks, hunger.lacks))).then_some((id, last))
+            });
         hungry.collect()
     }
 

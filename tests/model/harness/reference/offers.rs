@@ -5,7 +5,7 @@ use combat_tokens::{Event, Setting, Ticket};
 use super::super::call::Terms;
 use super::fit::{Attempt, Fit, Occasion};
 use super::reach::Reach;
-use super::row::{Claim, Offer, Place, Refund, RowId, Take};
+use super::row::{Claim, Offer, Place, Refund, RowId};
 use super::state::Model;
 use super::time::{MILLISECOND, Time, time};
 
@@ -17,7 +17,9 @@ pub fn as_patience(time: Time) -> Time {
 impl Model {
     pub fn make_offer(&mut self, id: RowId, fit: Fit, crowded_out: bool) -> Event {
         let ticket = self.next_ticket(id, fit);
-        let offer = Offer { ticket, made: self.now, number: self.next_number(ticket.pool), lasts: None, crowded_out };
+        let (number, long_passed) =
+            (self.next_number(ticket.pool), self.claim(id).standing.passes >= self.pool(ticket.pool).bound());
+        let offer = Offer { ticket, made: self.now, number, lasts: None, crowded_out, long_passed };
         self.count_misses(id, fit);
         self.note_wait(id);
         self.claim_mut(id).place = Place::Offered(offer);
@@ -35,10 +37,10 @@ impl Model {
         self.reach(Reach::OfferTaken);
         self.start_turn(id, ticket, offer.crowded_out && ticket.choice > 0);
         let cooldowns = self.claim(id).cooldowns().to_vec();
-        self.start_cooldowns(id, &self.personal(&cooldowns));
-        let (stood, shared_cooldowns) = (self.now - offer.made, self.shared(&cooldowns));
+        self.start_cooldowns(id, &cooldowns);
+        let stood = self.now - offer.made;
         let row = self.row(id);
-        row.taken = Some(Take { offer, shared_cooldowns });
+        row.taken = Some(offer);
         if row.record.patience > 0 {
             row.record.patience = as_patience((row.record.patience * 3 / 4).max(2 * stood));
         }
@@ -54,6 +56,7 @@ impl Model {
         self.claim_mut(id).terms = terms.clone();
         let Some(fit) = within else {
             self.send_offer_back(id, Reach::OfferBackForNewTerms);
+            self.mark_line(offer.ticket.pool);
             return None;
         };
         self.reach(Reach::OfferTakenOnNewTerms);
@@ -83,13 +86,12 @@ impl Model {
             let tree = &self.pool(self.root(pool)).tree;
             let has_pickup = self.path(pool).into_iter().any(|pool| self.pool(pool).own.is_set(Setting::Pickup));
             let may_be_asleep = Some(standing.arrival) <= tree.last_lapse && !came_back && !has_pickup;
-            let usual =
-                if may_be_asleep { (500 * MILLISECOND) >> tree.lapses } else { time(self.pool(pool).rules.pickup) };
-            let patience = self.rows[&id].record.patience;
+            let (pickup, patience) = (time(self.pool(pool).rules.pickup), self.rows[&id].record.patience);
+            let lasts = if may_be_asleep { (500 * MILLISECOND) >> tree.lapses } else { pickup.max(patience) };
             self.reach_if(may_be_asleep, Reach::OfferShortened);
-            self.reach_if(patience > usual, Reach::OfferLengthened);
+            self.reach_if(lasts > pickup, Reach::OfferLengthened);
             if let Place::Offered(offer) = &mut self.claim_mut(id).place {
-                offer.lasts = Some(usual.max(patience));
+                offer.lasts = Some(lasts);
             }
         }
     }

@@ -165,12 +165,12 @@ impl Model {
     /// Whether a gap is running, or the pool's offers would start one.
     pub fn is_in_gap(&self, pool: Pool) -> bool {
         let state = self.pool(pool);
-        let offers = self.seen().filter_map(|claim| Some((claim.offer()?.ticket, claim.standing.passes)));
-        let offers: Vec<_> = offers.filter(|&(ticket, _)| self.draws_on(ticket, pool)).collect();
-        let offered: Time = offers.iter().map(|(ticket, _)| Time::from(ticket.cost)).sum();
+        let offers = self.seen().filter_map(|claim| claim.offer());
+        let offers: Vec<_> = offers.filter(|offer| self.draws_on(offer.ticket, pool)).collect();
+        let offered: Time = offers.iter().map(|offer| Time::from(offer.ticket.cost)).sum();
         let fills_meter =
             state.rules.pressure.is_some_and(|meter| state.pressure(self.now) + offered >= meter.high.into());
-        let long_passed = offers.iter().any(|&(_, passes)| passes >= state.rules.look_ahead.passes);
+        let long_passed = offers.iter().any(|offer| offer.long_passed);
         let would_start = state.has_gap_after_grants() || fills_meter || long_passed && state.has_gap_after_an_end();
         state.gap_until > self.now || !offers.is_empty() && would_start
     }

@@ -19,7 +19,7 @@ impl Model {
     pub fn agent_stats(&self, agent: Agent, lane: Lane) -> Result<AgentStats, Error> {
         self.check_row(agent, lane)?;
         let row = &self.rows[&(lane, agent.index())];
-        let waiting = row.claim.as_ref().filter(|claim| claim.waits()).map_or(0, |claim| self.now - claim.joined);
+        let waiting = self.present_wait((lane, agent.index()));
         Ok(AgentStats {
             turns: row.record.turns,
             choices: row.record.choices,

@@ -14,11 +14,13 @@ pub struct Row {
     /// The claim as it was last taken in.
     pub seen: Option<Claim>,
     /// An offer that was taken since then. Its pools have yet to hear of it.
-    pub taken: Option<Take>,
+    pub taken: Option<Offer>,
     /// Units that were given up since then, and that their pools still count.
     pub owed: Vec<Refund>,
     /// Whether a ticket was granted on the spot since then.
     pub won_on_the_spot: bool,
+    /// Whether a claim was made since then.
+    pub claimed: bool,
     /// A ticket that was taken away since then.
     pub lost_ticket: Option<Ticket>,
     /// The pool of the row's latest claim.
@@ -65,6 +67,8 @@ pub struct Claim {
     pub came_back: bool,
     pub place: Place,
     pub follow_up: Option<FollowUp>,
+    /// A follow-up has waited, and none has been held since: the terms that the ticket was granted on are gone.
+    pub outgrown: bool,
     pub follow_up_turned_down: bool,
 }
 
@@ -99,6 +103,8 @@ pub struct Offer {
     pub lasts: Option<Time>,
     /// It is for a fallback, and the first choice was blocked for room or for a slot.
     pub crowded_out: bool,
+    /// Its waiter had been passed its pool's bound of times.
+    pub long_passed: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -112,14 +118,8 @@ pub struct Lease {
 #[derive(Clone)]
 pub struct FollowUp {
     pub terms: Terms,
-    /// When it was first taken in.
-    pub since: Option<Time>,
-}
-
-#[derive(Clone)]
-pub struct Take {
-    pub offer: Offer,
-    pub shared_cooldowns: Vec<Cooldown>,
+    /// Its place among follow-ups, once it has been taken in.
+    pub place: Option<u64>,
 }
 
 #[derive(Clone, Copy)]
@@ -150,7 +150,6 @@ pub struct TurnedAway {
     pub terms: Terms,
     pub at: Time,
     pub lacks: Option<Lack>,
-    pub is_new: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -183,9 +182,11 @@ impl Claim {
         self.draw().is_none()
     }
 
-    /// The cooldowns that its ticket or offer was granted for.
+    /// The cooldowns that its ticket or offer counts as granted for.
     pub fn cooldowns(&self) -> &[Cooldown] {
-        self.draw().map_or(&[], |ticket| &self.terms.choices[usize::from(ticket.choice)].cooldowns)
+        self.draw()
+            .filter(|_| !self.outgrown)
+            .map_or(&[], |ticket| &self.terms.choices[usize::from(ticket.choice)].cooldowns)
     }
 
     pub fn parked_on(&self) -> Option<Cooldown> {

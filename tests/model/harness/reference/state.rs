@@ -13,7 +13,7 @@ use super::time::Time;
 #[derive(Default)]
 pub struct Model {
     pub now: Time,
-    pub last_dt: Time,
+    pub follow_ups_taken_in: u64,
     pub agents: BTreeMap<u32, AgentState>,
     pub rows: BTreeMap<RowId, Row>,
     pub pools: Vec<PoolState>,

@@ -19,8 +19,8 @@ impl Model {
     }
 
     pub fn take_in_row(&mut self, id: RowId) {
-        self.take_in_hunger(id);
         self.take_in_turns(id);
+        self.take_in_hunger(id);
         std::mem::take(&mut self.row(id).owed).into_iter().for_each(|refund| self.refund(refund));
         if self.row(id).lost_ticket.take().is_some() {
             self.unlock_supporters(id);
@@ -33,10 +33,9 @@ impl Model {
     }
 
     fn take_in_turns(&mut self, id: RowId) {
-        if let Some(take) = self.row(id).taken.take() {
-            self.pace_after_grant(take.offer.ticket);
-            self.start_cooldowns(id, &take.shared_cooldowns);
-            self.row(id).record.last_turn = take.offer.number;
+        if let Some(offer) = self.row(id).taken.take() {
+            self.pace_after_grant(offer.ticket);
+            self.row(id).record.last_turn = offer.number;
         }
         let row = self.row(id);
         if let (true, Some(pool)) = (std::mem::take(&mut row.won_on_the_spot), row.last_pool) {
@@ -45,11 +44,14 @@ impl Model {
     }
 
     fn take_in_claim(&mut self, id: RowId) {
-        let (now, seen_on) = (self.now, self.rows[&id].seen.as_ref().map(|seen| seen.pool));
+        let seen = self.rows[&id].seen.as_ref();
+        let (seen_on, old_place) = (seen.map(|seen| seen.pool), seen.and_then(|seen| seen.follow_up.as_ref()?.place));
+        self.follow_ups_taken_in += 1;
+        let last_place = self.follow_ups_taken_in;
         let seniority = self.row(id).record.seniority.take();
         let claim = self.claim_mut(id);
         if let Some(follow_up) = &mut claim.follow_up {
-            follow_up.since.get_or_insert(now);
+            follow_up.place = old_place.filter(|_| !claim.is_new).or(Some(last_place));
         }
         if seen_on != Some(claim.pool) {
             (claim.standing.passes, claim.standing.misses) = (0, 0);

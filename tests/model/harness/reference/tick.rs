@@ -11,6 +11,7 @@ use super::time::{DAY, NEVER, SECOND, Time, frame, time};
 impl Model {
     pub fn tick(&mut self, dt: Time) -> Vec<Event> {
         self.take_in_calls();
+        self.row_ids().into_iter().for_each(|id| self.expire_hunger(id));
         self.past_turns += self.just_removed.drain(..).map(|(_, turns)| turns).sum::<u32>();
         self.advance(frame(dt.min(30 * DAY)));
         self.expire();
@@ -30,13 +31,12 @@ impl Model {
                 self.pools[at].counts.idle += dt;
             }
         }
-        (self.now, self.last_dt) = (self.now + dt, dt);
+        self.now += dt;
     }
 
     fn expire(&mut self) {
         let now = self.now;
         for id in self.row_ids() {
-            self.expire_hunger(id);
             let Some(claim) = &self.rows[&id].claim else { continue };
             let (due, end) = self.deadline(claim);
             if due <= now {

@@ -4,7 +4,7 @@ use combat_tokens::{Pool, Ticket};
 
 use super::fit::Fit;
 use super::reach::Reach;
-use super::row::{Lease, Place, RowId};
+use super::row::{Claim, Lease, Place, RowId};
 use super::state::Model;
 use super::time::{Time, time};
 
@@ -73,9 +73,16 @@ impl Model {
         tree.last_number
     }
 
+    /// How long the row has been in line, once that has been taken in.
+    pub fn present_wait(&self, id: RowId) -> Time {
+        let row = &self.rows[&id];
+        let claim = row.claim.as_ref().filter(|claim| claim.waits() && row.seen.as_ref().is_some_and(Claim::waits));
+        claim.map_or(0, |claim| self.now - claim.joined)
+    }
+
     /// Counts a wait that is ending towards the row's longest.
     pub fn note_wait(&mut self, id: RowId) {
-        let waited = self.now - self.claim(id).joined;
+        let waited = self.present_wait(id);
         let longest = &mut self.row(id).record.longest_wait;
         *longest = waited.max(*longest);
     }
