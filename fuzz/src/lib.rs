@@ -29,10 +29,10 @@ pub fn leak(bytes: &[u8]) {
 
 /// Capacities, slots and ancestors hold with extreme values, and with counters that are about to wrap.
 pub fn overflow(bytes: &[u8]) {
-    let [now, ticks, pools, script @ ..] = bytes else { return };
+    let [now, pools, script @ ..] = bytes else { return };
     let now = Die(*now).of(&[0, i64::MAX as u64 - 100_000_000, i64::MAX as u64 - (1 << 54), i64::MAX as u64]);
-    let ticks = Die(*ticks).of(&[0, (1 << 40) - 3, u64::MAX - 3]);
-    play(script, Palette::EXTREME, Counted::new(aged(now, ticks, Die(*pools).of(&[0, u32::MAX - 1]))));
+
+    play(script, Palette::EXTREME, Counted::new(aged(now, Die(*pools).of(&[0, u32::MAX - 1]))));
 }
 
 /// The library does what the reference model does.

@@ -38,6 +38,7 @@ fn stolen(thieves: usize, cost: u16) -> [usize; 2] {
     for (at, agent) in cast(35 + thieves).into_iter().enumerate() {
         if at == 35 {
             play(tick.clone());
+            cast(35).into_iter().for_each(|holder| _ = play(Call::Holds(holder, pool.into())));
         }
         play(Call::AddAgent(agent));
         play(Call::Request(agent, pool, if at < 35 { terms(1, 0) } else { terms(cost, 1) }));

@@ -60,13 +60,8 @@ fn a_fight_is_the_same_after_a_year() {
 
 #[test]
 fn a_fight_is_the_same_after_290_years() {
-    let old = aged((290 * 365 * DAY).as_nanos() as u64, 290 * 365 * 86_400 * 60, 0);
+    let old = aged((290 * 365 * DAY).as_nanos() as u64, 0);
     compare_runs([Subject::boxed(), old], Palette::RANGED, |_| {});
-}
-
-#[test]
-fn a_fight_is_the_same_as_the_tick_count_passes_32_bits() {
-    compare_runs([Subject::boxed(), aged(0, (1 << 32) - 10, 0)], Palette::RANGED, |_| {});
 }
 
 #[test]
@@ -75,7 +70,7 @@ fn the_manual_holds_as_pool_generations_wrap() {
     check(
         30,
         Palette::SMALL,
-        || Modelled::new(aged(0, 0, u32::MAX - 1)),
+        || Modelled::new(aged(0, u32::MAX - 1)),
         |run| {
             let added = run.log.iter().filter(|(_, answer)| matches!(answer, Some(Answer::NewPool(Ok(_)))));
             wrapped += u32::from(added.count() > 1);
@@ -84,12 +79,10 @@ fn the_manual_holds_as_pool_generations_wrap() {
     assert!(wrapped > 10);
 }
 
-/// Ties in line may break differently past 2^40 ticks, and time stands still at the end of the clock.
+/// Time stands still at the end of the clock.
 #[test]
-fn the_guarantees_hold_where_the_tick_count_wraps_and_the_clock_stops() {
-    for (now, ticks) in [(0, (1 << 40) - 10), (0, u64::MAX - 10), (i64::MAX as u64 - 100_000_000, 0)] {
-        check(10, Palette::RANGED, || Counted::new(aged(now, ticks, 0)), |_| {});
-    }
+fn the_guarantees_hold_where_the_clock_stops() {
+    check(30, Palette::RANGED, || Counted::new(aged(i64::MAX as u64 - 100_000_000, 0)), |_| {});
 }
 
 /// An arbiter with no pools, whose first two agents have each had `turns` attacks.
@@ -98,7 +91,10 @@ fn veterans(turns: u32) -> Box<Subject> {
     let pool = arbiter.add_pool(PoolRules::budget(1).grant(Grant::SpotOrQueue)).unwrap();
     for agent in cast(2) {
         arbiter.add_agent(agent).unwrap();
-        for _ in 0..turns {
+        for turn in 0..turns {
+            if turn % 50_000 == 0 {
+                arbiter.tick(Duration::ZERO);
+            }
             assert!(arbiter.request(agent, Ask::new(pool)).is_held());
             arbiter.release(agent, pool);
         }
@@ -111,10 +107,10 @@ fn veterans(turns: u32) -> Box<Subject> {
 #[test]
 fn a_fight_is_the_same_as_ticket_serials_and_turn_counts_wrap() {
     const ROW: u8 = 4;
-    const LAPS: usize = 15;
+    const TURNS: usize = 2;
     let mut near_16_bits = veterans(65_534);
     let mut forgery = Forgery::of(&mut near_16_bits);
-    forgery.records.iter_mut().filter(|record| record.kind == ROW).for_each(|row| row.fields[LAPS] = 0xFFFF);
+    forgery.records.iter_mut().filter(|record| record.kind == ROW).for_each(|row| row.fields[TURNS] |= 0xFFFF << 16);
     let mut near_32_bits = Subject::boxed();
     near_32_bits.restore(&forgery.bytes()).unwrap();
     assert_eq!(near_32_bits.agent_stats(Agent::new(0, 0), Lane::ATTACK).unwrap().turns, u32::MAX - 1);
@@ -126,7 +122,7 @@ fn a_fight_is_the_same_as_ticket_serials_and_turn_counts_wrap() {
             Answer::Status(Status::Held(ticket)) => wrapped |= std::mem::take(&mut ticket.serial) == 0,
             Answer::Pool(Ok(sight)) => sight.holders.iter_mut().for_each(|holder| holder.ticket.serial = 0),
             Answer::Agent(status, Ok(stats)) => {
-                stats.turns = 0;
+                (stats.turns, stats.choices[0]) = (0, 0);
                 if let Status::Held(ticket) = status {
                     ticket.serial = 0;
                 }

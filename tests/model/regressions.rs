@@ -126,3 +126,14 @@ fn a_child_in_a_removed_roots_row_is_not_served_as_a_root() {
     assert!(arbiter.holds(FIRST, child));
     assert_eq!(arbiter.audit(), Ok(()));
 }
+
+#[test]
+fn a_ticket_whose_serial_has_gone_full_circle_since_the_tick_is_taken_in() {
+    let (mut arbiter, pool) = fight(PoolRules::budget(1).grant(Grant::SpotOrQueue));
+    for _ in 0..=u16::MAX {
+        arbiter.release(FIRST, pool);
+        assert!(arbiter.request(FIRST, Ask::new(pool)).is_held());
+    }
+    arbiter.tick(FRAME);
+    assert_eq!((arbiter.audit(), arbiter.holders(pool).count()), (Ok(()), 1));
+}

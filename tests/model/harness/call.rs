@@ -117,7 +117,8 @@ pub struct PoolSight {
     pub waiters: Vec<Waiter>,
     pub parent: Option<Pool>,
     pub rules: RulesSight,
-    pub spare_pools: usize,
+    /// The rows of the pool table that are not spare, which is the same in a larger arbiter.
+    pub pools_in_use: usize,
 }
 
 /// A pool's rules as values, and which settings are its own.
@@ -210,6 +211,6 @@ fn look_at(arbiter: &ArbiterIn<impl StorageMut>, pool: Pool) -> Result<Box<PoolS
         waiters: arbiter.waiters(pool).collect(),
         parent: arbiter.parent(pool)?,
         rules: arbiter.rules(pool).map(|rules| RulesSight::new(rules, rules))?,
-        spare_pools: arbiter.spare_pools(),
+        pools_in_use: arbiter.sizes().pools - arbiter.spare_pools(),
     }))
 }

@@ -2,7 +2,7 @@
 
 use std::fmt::Debug;
 
-use combat_tokens::{Arbiter, ArbiterIn, Error, Event, Grant, Refusal, Status, StorageMut};
+use combat_tokens::{Arbiter, ArbiterIn, Error, Event, Grant, Status, StorageMut};
 
 use super::call::{Answer, Call};
 use super::director::{Checked, Player, Subject};
@@ -46,8 +46,7 @@ impl Player for Audited {
         if let (Some(forecast), Answer::Status(status)) = (forecast, &answer) {
             match *status {
                 Status::Held(_) => same("would_grant", &forecast, &Ok(()))?,
-                // The forecast is for after the agent has heard of its loss.
-                Status::Refused(Refusal::Lost(_)) | Status::Waiting { .. } => {}
+                Status::Waiting { .. } => {}
                 Status::Refused(why) => same("would_grant", &forecast, &Err(why))?,
             }
         }

@@ -12,8 +12,8 @@ pub fn words(bytes: &[u8]) -> Vec<u64> {
 
 /// Frames a body under a snapshot's first word, which is its tag and version.
 pub fn seal(first: u64, body: &[u64]) -> Vec<u8> {
-    let absorb = |hash: u64, word: &u64| (hash.rotate_left(29) ^ word).wrapping_mul(0x9E37_79B9_7F4A_7C15);
-    let checksum = body.iter().fold(absorb(0, &first), absorb);
+    let covered: Vec<_> = [first].iter().chain(body).flat_map(|word| word.to_le_bytes()).collect();
+    let checksum = xxhash_rust::xxh64::xxh64(&covered, 0);
     let length = (body.len() as u64 + 3) * 8;
     [&[first, length], body, &[checksum]].concat().into_iter().flat_map(u64::to_le_bytes).collect()
 }
@@ -61,7 +61,7 @@ impl Forgery {
     /// Returns what it did, in words.
     fn edit(&mut self, at: usize, edit: Edit) -> String {
         let at = at % self.records.len();
-        let width = [4, 37, 10, 31, 3, 8][usize::from(self.records[at].kind - 1)];
+        let width = [5, 46, 15, 44, 6, 3, 2, 11, 26][usize::from(self.records[at].kind - 1)];
         let field = edit.field.below(width);
         let Record { kind, fields: before } = self.records[at];
         match edit.how.0 {
@@ -76,10 +76,10 @@ impl Forgery {
 }
 
 /// An empty arbiter whose counters have already run.
-pub fn aged(nanoseconds: u64, ticks: u64, pools_added: u32) -> Box<Subject> {
+pub fn aged(nanoseconds: u64, pools_added: u32) -> Box<Subject> {
     let mut arbiter = Subject::boxed();
     let mut forgery = Forgery::of(&mut arbiter);
-    forgery.records[0].fields[..4].copy_from_slice(&[nanoseconds, ticks, 0, pools_added.into()]);
+    forgery.records[0].fields[..3].copy_from_slice(&[nanoseconds, 0, pools_added.into()]);
     arbiter.restore(&forgery.bytes()).expect("an empty arbiter may have any counts");
     arbiter
 }

@@ -18,11 +18,12 @@ impl Model {
             self.decide(id, pool, terms, switching).inspect_err(|&why| self.note_refusal(id, pool, terms, why))?;
         let claim = self.claim_mut(id);
         for stored in claim.follow_up.iter_mut().map(|follow_up| &mut follow_up.terms).chain([&mut claim.terms]) {
-            (stored.priority, stored.near) = (terms.priority, terms.near);
+            stored.near = terms.near;
         }
         if terms.renew && status.is_some() {
             self.renew(id);
         }
+        self.row(id).record.priority = terms.priority;
         let lost = self.row(id).hear_of_loss();
         Ok(status.map_or(Status::Waiting { lost }, Status::Held))
     }
@@ -67,17 +68,9 @@ impl Model {
     }
 
     fn ask_afresh(&mut self, id: RowId, pool: Pool, terms: &Terms) -> Result<Option<Ticket>, Refusal> {
-        let (now, grant) = (self.now, self.pool(pool).rules.grant);
-        let loss = self.rows[&id].loss.filter(|loss| loss.pool.index() == pool.index());
-        if self.rows[&id].is_barred() {
-            return Err(loss.map_or(Refusal::Barred, |loss| Refusal::Lost(loss.end)));
-        }
-        let news = loss.filter(|loss| now < loss.at + if loss.end == End::GaveUp { 10 * SECOND } else { SECOND });
-        self.reach_if(loss.is_some() && news.is_none(), Reach::StaleNews);
+        let (grant, news) = (self.pool(pool).rules.grant, self.check_news(id, pool)?);
+        self.reach_if(self.rows[&id].loss.is_some_and(|loss| loss.pool == pool) && news.is_none(), Reach::StaleNews);
         let marks_line = match news {
-            Some(Loss { end, .. }) if grant == Grant::SpotOrRefuse || end == End::GaveUp => {
-                return Err(Refusal::Lost(end));
-            }
             Some(_) => true,
             None if grant == Grant::AtTick => false,
             None => match self.fit_on_the_spot(id, pool, terms) {
@@ -96,6 +89,19 @@ impl Model {
             self.mark_line(pool);
         }
         Ok(None)
+    }
+
+    /// Any fresh news of a loss from the pool, unless that or a bar is the whole answer.
+    pub fn check_news(&self, id: RowId, pool: Pool) -> Result<Option<Loss>, Refusal> {
+        let loss = self.rows[&id].loss.filter(|loss| loss.pool.index() == pool.index());
+        if self.rows[&id].is_barred() {
+            return Err(loss.map_or(Refusal::Barred, |loss| Refusal::Lost(loss.end)));
+        }
+        let has_line = self.pool(pool).rules.grant != Grant::SpotOrRefuse;
+        match loss.filter(|loss| self.now < loss.at + if loss.end == End::GaveUp { 10 * SECOND } else { SECOND }) {
+            Some(Loss { end, .. }) if !has_line || end == End::GaveUp => Err(Refusal::Lost(end)),
+            news => Ok(news),
+        }
     }
 
     pub fn mark_line(&mut self, pool: Pool) {

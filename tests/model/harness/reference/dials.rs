@@ -10,9 +10,10 @@ use super::time::Time;
 
 impl Model {
     pub fn shut(&mut self, pool: Pool, span: Time) -> Result<(), Error> {
-        let until = self.check_pool(pool)?.shut_until.max(self.now + span);
-        self.pool_mut(pool).shut_until = until;
-        self.send_offers_back(pool, |_| true);
+        if self.now + span > self.check_pool(pool)?.shut_until.max(self.now) {
+            self.pool_mut(pool).shut_until = self.now + span;
+            self.send_offers_back(pool, |_| true);
+        }
         Ok(())
     }
 
@@ -51,7 +52,7 @@ impl Model {
 
     fn after_new_supply(&mut self, pool: Pool, bypass_changed: bool) {
         let state = self.pool(pool);
-        let all = bypass_changed || self.usage(pool, &[]).0 > state.rules.capacity.into();
+        let all = bypass_changed || self.usage(pool, &[]).0 + u32::from(state.refilling) > state.rules.capacity.into();
         let blocked = if state.has_slots() { state.blocked } else { 0 };
         self.send_offers_back(pool, |ticket| all || slot_bit(ticket) & blocked != 0);
         self.file_again(pool, |claim| matches!(claim.place, Place::Parked { .. }));
@@ -86,9 +87,7 @@ impl Model {
         let (rules, blocked) = (state.rules, if state.ever_had_slots { !state.unblocked() } else { 0 });
         self.take_in_calls();
         let mut holders = self.rows_where(|claim| claim.lease().is_some_and(|lease| self.draws_on(lease.ticket, pool)));
-        holders.sort_by_key(|&id| {
-            self.claim(id).lease().map(|lease| (lease.locked, self.claim(id).terms.priority, lease.started))
-        });
+        holders.sort_by_key(|&id| self.claim(id).lease().map(|lease| (lease.locked, self.priority(id), lease.started)));
         let is_blocked =
             |id: &RowId| self.claim(*id).lease().is_some_and(|lease| slot_bit(lease.ticket) & blocked != 0);
         let (on_blocked_slots, others): (Vec<_>, Vec<_>) = holders.into_iter().partition(is_blocked);

@@ -5,7 +5,7 @@ use combat_tokens::{End, Event, Grant};
 use super::reach::Reach;
 use super::row::{Claim, Loss, Refund, RowId, Seniority};
 use super::state::{Model, lanes};
-use super::time::{DAY, Time, time};
+use super::time::{DAY, MILLISECOND, Time, time};
 
 impl Model {
     /// Ends the row's claim, if it has one, and the claim that it supported.
@@ -49,7 +49,8 @@ impl Model {
         let row = self.row(id);
         row.lost_ticket = taken_away.then_some(ticket);
         if end == End::Released {
-            row.record.reissue_at = now + rules.reissue.map_or(0, time);
+            let by_default = if rules.grant == Grant::SpotOrRefuse { 100 * MILLISECOND } else { 0 };
+            row.record.reissue_at = now + rules.reissue.map_or(by_default, time);
             row.record.last_attack = Some(now);
         }
         row.record.robbed = match end {

@@ -56,6 +56,12 @@ impl Model {
         (claim.terms, claim.follow_up, claim.outgrown) = (terms.clone(), None, false);
     }
 
+    pub fn turn_down_follow_up(&mut self, id: RowId) {
+        let claim = self.claim_mut(id);
+        (claim.follow_up, claim.follow_up_turned_down) = (None, true);
+        self.reach(Reach::FollowUpTurnedDown);
+    }
+
     /// Grants, turns down or holds for each follow-up. Returns the rows that it granted.
     pub fn serve_follow_ups(&mut self, holds: &mut Holds, events: &mut Vec<Event>) -> Vec<RowId> {
         let mut ids = self.rows_where(|claim| claim.follow_up.is_some());
@@ -72,11 +78,7 @@ impl Model {
                     granted.push(id);
                     self.reach(Reach::FollowUpAtTheTick);
                 }
-                Err(Miss::Blocked(_)) if self.is_deadlocked(attempt, &left_waiting) => {
-                    let claim = self.claim_mut(id);
-                    (claim.follow_up, claim.follow_up_turned_down) = (None, true);
-                    self.reach(Reach::FollowUpTurnedDown);
-                }
+                Err(Miss::Blocked(_)) if self.is_deadlocked(attempt, &left_waiting) => self.turn_down_follow_up(id),
                 Err(Miss::Blocked(block)) => {
                     self.hold(&self.needs(pool, block), block.wanted, holds);
                     left_waiting.push(id);

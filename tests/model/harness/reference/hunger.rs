@@ -35,7 +35,7 @@ impl Model {
         }
         let turned_away = TurnedAway { pool, terms: terms.clone(), at: self.now, lacks };
         let row = self.row(id);
-        (row.record.turned_away, row.loss) = (Some(turned_away), None);
+        (row.record.turned_away, row.record.priority, row.loss) = (Some(turned_away), terms.priority, None);
     }
 
     /// A release by a row that was turned away.

@@ -5,7 +5,7 @@ use combat_tokens::{Event, Order, Pool};
 use super::fit::{Attempt, Block, Miss, Occasion};
 use super::holds::Holds;
 use super::reach::Reach;
-use super::row::{Claim, Place, RowId};
+use super::row::{Claim, Place, Record, RowId};
 use super::state::Model;
 use super::time::{MILLISECOND, NEVER, Time};
 
@@ -24,8 +24,7 @@ pub struct Round {
 impl Model {
     pub fn key(&self, claim: &Claim) -> Key {
         let id = (claim.pool.lane(), claim.agent.index());
-        let (priority, arrival, last_turn) =
-            (claim.terms.priority, claim.standing.arrival, self.rows[&id].record.last_turn);
+        let (&Record { priority, last_turn, .. }, arrival) = (&self.rows[&id].record, claim.standing.arrival);
         match self.pool(claim.pool).rules.order {
             Order::Fair | Order::FirstCome => (0, arrival - Time::from(priority) * MILLISECOND, last_turn, id),
             Order::StrictPriority => (-i64::from(priority), arrival, last_turn, id),

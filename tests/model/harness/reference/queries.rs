@@ -44,9 +44,9 @@ impl Model {
             lapsed: state.counts.lapsed,
             waiters: waiters.iter().filter(|waiter| !waiter.aside).count() as u32,
         };
-        let (parent, rules, spare_pools) =
-            (state.parent, RulesSight::new(state.rules, state.own), self.free_rows().len());
-        Ok(Box::new(PoolSight { stats, availability, holders, waiters, parent, rules, spare_pools }))
+        let (parent, rules, pools_in_use) =
+            (state.parent, RulesSight::new(state.rules, state.own), self.pools.len() + self.cooldowns.len());
+        Ok(Box::new(PoolSight { stats, availability, holders, waiters, parent, rules, pools_in_use }))
     }
 
     fn availability(&self, pool: Pool) -> Availability {
@@ -76,9 +76,7 @@ impl Model {
     fn waiters(&self, pool: Pool) -> Vec<Waiter> {
         let mut waiting: Vec<_> =
             self.seen().filter(|claim| claim.waits() && self.is_within(claim.pool, pool)).collect();
-        waiting.sort_by_key(|claim| {
-            if claim.place == Place::InLine { Ok(self.key(claim)) } else { Err(claim.standing.arrival) }
-        });
+        waiting.sort_by_key(|claim| if claim.place == Place::InLine { Ok(self.key(claim)) } else { Err(claim.joined) });
         let waiters = waiting.into_iter().map(|claim| Waiter {
             agent: claim.agent,
             pool: claim.pool,

@@ -38,8 +38,10 @@ pub struct Row {
 /// The part of a row that starts afresh with each agent.
 #[derive(Default)]
 pub struct Record {
+    /// The priority of its last ask.
+    pub priority: i32,
     pub turns: u32,
-    pub choices: [u32; 4],
+    pub choices: [u16; 4],
     pub lapsed: u16,
     pub last_turn: Time,
     pub longest_wait: Time,

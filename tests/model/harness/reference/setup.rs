@@ -12,14 +12,10 @@ use super::state::{CooldownState, Model, ensure};
 use super::time::{SECOND, time};
 
 impl Model {
-    pub fn free_rows(&self) -> Vec<usize> {
+    fn lowest_free_row(&self) -> Result<usize, Error> {
         let pools = self.pools.iter().map(|pool| usize::from(pool.handle.index()));
         let taken: Vec<_> = pools.chain(self.cooldowns.values().map(|cooldown| cooldown.row)).collect();
-        (0..POOLS).filter(|row| !taken.contains(row)).collect()
-    }
-
-    fn lowest_free_row(&self) -> Result<usize, Error> {
-        self.free_rows().first().copied().ok_or(Error::PoolTableFull)
+        (0..POOLS).find(|row| !taken.contains(row)).ok_or(Error::PoolTableFull)
     }
 
     pub fn add_pool(&mut self, parent: Option<Pool>, own: PoolRules, theirs: &Answer) -> Result<Pool, Error> {
@@ -73,6 +69,10 @@ impl Model {
         self.take_in_rows();
         if rules.grant == Grant::SpotOrRefuse {
             self.end_now(self.rows_where(|claim| claim.waits() && self.is_within(claim.pool, pool)), End::PoolRemoved);
+            for id in self.rows_where(|claim| claim.follow_up.is_some() && self.is_within(claim.pool, pool)) {
+                self.turn_down_follow_up(id);
+                self.take_in_row(id);
+            }
         }
         self.pool_mut(pool).own = own;
         for (below, new) in family {

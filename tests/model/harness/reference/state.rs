@@ -103,6 +103,10 @@ impl Model {
         self.row(id).claim.as_mut().expect("the row has a claim")
     }
 
+    pub fn priority(&self, id: RowId) -> i32 {
+        self.rows[&id].record.priority
+    }
+
     pub fn row_ids(&self) -> Vec<RowId> {
         self.rows.keys().copied().collect()
     }

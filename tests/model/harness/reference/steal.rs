@@ -32,7 +32,7 @@ impl Model {
         let unhindered = able.len();
         able.retain(|&id| self.plan_steal(id, &safe).is_some());
         self.reach_if(able.len() < unhindered, Reach::TicketProtected);
-        able.sort_by_key(|&id| (Reverse(self.claim(id).terms.priority), self.key(self.claim(id))));
+        able.sort_by_key(|&id| (Reverse(self.priority(id)), self.key(self.claim(id))));
         let mut trees: Vec<Pool> = Vec::new();
         able.retain(|&id| {
             let root = self.root(self.claim(id).pool);
@@ -57,7 +57,7 @@ impl Model {
         let thief = Attempt::new(id, *pool, terms, Occasion::Line);
         let mut prey = self.rows_where(|holder| self.can_rob(thief, holder));
         prey.retain(|id| !safe.contains(id));
-        prey.sort_by_key(|&id| (self.claim(id).terms.priority, self.claim(id).lease().map(|lease| lease.started)));
+        prey.sort_by_key(|&id| (self.priority(id), self.claim(id).lease().map(|lease| lease.started)));
         (0..terms.choices.len())
             .filter(|_| !prey.is_empty())
             .find_map(|choice| self.plan_for_choice(thief, choice, &prey))
@@ -93,7 +93,7 @@ impl Model {
         };
         let mut shared = self.path(thief.pool).into_iter().filter(|&pool| self.is_within(holder.pool, pool));
         shared.find_map(|pool| self.pool(pool).rules.steal).is_some_and(|rule| {
-            let lead = i64::from(thief.terms.priority) - i64::from(holder.terms.priority);
+            let lead = i64::from(self.priority(thief.id)) - i64::from(self.priority(row_of(lease.ticket)));
             lead > rule.margin.into() && self.now - lease.started >= time(rule.after)
         })
     }

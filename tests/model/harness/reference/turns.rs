@@ -45,7 +45,8 @@ impl Model {
         let row = self.row(id);
         (row.serial, row.loss) = (ticket.serial, None);
         row.record.turns += 1;
-        row.record.choices[usize::from(ticket.choice)] += 1;
+        let count = &mut row.record.choices[usize::from(ticket.choice)];
+        *count = count.wrapping_add(1);
         row.record.fallbacks = if crowded_out { row.record.fallbacks.saturating_add(1) } else { 0 };
         self.reach_if(crowded_out, Reach::CrowdedOut);
     }
