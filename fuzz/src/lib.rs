@@ -45,7 +45,7 @@ pub fn model(bytes: &[u8]) {
             Palette::SMALL,
             Palette::TIGHT,
             Palette::EDGES,
-            Palette::SCARCE,
+            Palette::NESTED_SLOTS, Palette::SCARCE,
             Palette::NO_LINE,
         ]),
         Modelled::new(Subject::boxed()),

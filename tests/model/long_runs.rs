@@ -42,11 +42,12 @@ fn compare_runs(mut starts: [Box<Subject>; 2], palette: Palette, mut blur: impl 
             result.unwrap();
             recorded.log
         });
-        assert_eq!(young.len(), old.len(), "seed {seed}");
+        let lengths = (young.len(), old.len());
         for ((call, mut young), (_, mut old)) in young.into_iter().zip(old) {
             young.iter_mut().chain(&mut old).for_each(&mut blur);
             same(&format!("seed {seed}: {call:?}"), &old, &young).unwrap();
         }
+        assert_eq!(lengths.0, lengths.1, "seed {seed}");
     }
 }
 
@@ -100,7 +101,8 @@ fn veterans(turns: u32) -> Box<Subject> {
         }
     }
     arbiter.remove_pool(pool).unwrap();
-    arbiter.tick(Duration::ZERO);
+    // Turns are numbered from the time, so this puts every later turn after theirs.
+    arbiter.tick(DAY);
     arbiter
 }
 

@@ -24,7 +24,7 @@ use harness::reference::Reach;
 fn the_library_does_what_the_manual_says() {
     let (mut ends, mut refusals, mut reached, mut polled) = (HashSet::new(), HashSet::new(), HashSet::new(), 0);
     seeded::check(
-        200,
+        300,
         Palette::SMALL,
         || Modelled::new(Subject::boxed()),
         |run| {
@@ -44,15 +44,16 @@ fn the_library_does_what_the_manual_says() {
     );
     assert_eq!(never_seen(every_end(), &ends), [], "the scripts are too tame");
     assert_eq!(never_seen(every_refusal(), &refusals), [], "the scripts are too tame");
-    let others = Reach::ALL.iter().copied().filter(|reach| !REMEDIES.contains(reach) && !YIELDS.contains(reach));
+    let elsewhere = [&REMEDIES[..], &YIELDS, &[Reach::OverdueHeldSlot]].concat();
+    let others = Reach::ALL.iter().copied().filter(|reach| !elsewhere.contains(reach));
     assert_eq!(never_seen(others, &reached), [], "the scripts are too tame");
     assert!(polled > 0, "no poll had an answer");
 }
 
 /// What only a long wait brings about.
-const REMEDIES: [Reach; 6] = {
+const REMEDIES: [Reach; 5] = {
     use Reach::*;
-    [OverdueHeld, OverdueHeldSlot, OverdueForCooldown, Insisted, MissedCooldown, TicketProtected]
+    [OverdueHeld, OverdueForCooldown, Insisted, MissedCooldown, TicketProtected]
 };
 
 const YIELDS: [Reach; 4] = [Reach::YieldedRoom, Reach::YieldedSlot, Reach::YieldedCooldown, Reach::HungerEnded];
@@ -66,12 +67,17 @@ fn check_reaching(count: u64, palette: Palette, wanted: &[Reach]) {
 
 #[test]
 fn the_manual_holds_where_someone_would_starve() {
-    check_reaching(50, Palette::SCARCE, &REMEDIES);
+    check_reaching(120, Palette::SCARCE, &REMEDIES);
+}
+
+#[test]
+fn the_manual_holds_where_a_waiter_needs_a_slot_and_room_above_it() {
+    check_reaching(40, Palette::NESTED_SLOTS, &[Reach::OverdueHeldSlot]);
 }
 
 #[test]
 fn the_manual_holds_with_no_line() {
-    check_reaching(50, Palette::NO_LINE, &YIELDS);
+    check_reaching(100, Palette::NO_LINE, &YIELDS);
 }
 
 #[test]

@@ -7,10 +7,11 @@ use crate::harness::director::{Checked, Player, Subject, run};
 use crate::harness::palette::Palette;
 use crate::harness::script::Script;
 
-/// `count` scripts of about 150 steps, or `MODEL_SCALE` times as many.
+/// `count` scripts of about 150 steps, or `MODEL_SCALE` times as many. `MODEL_SEED` picks one.
 pub fn scripts(count: u64) -> impl Iterator<Item = (u64, Script)> {
-    let scale = std::env::var("MODEL_SCALE").map_or(1, |scale| scale.parse().expect("MODEL_SCALE is a whole number"));
-    (0..count * scale).map(|seed| {
+    let number = |name| std::env::var(name).ok().map(|value| value.parse::<u64>().expect("it is a whole number"));
+    let all = 0..count * number("MODEL_SCALE").unwrap_or(1);
+    number("MODEL_SEED").map_or(all, |seed| seed..seed + 1).map(|seed| {
         let mut bytes = [0; 1_500];
         fastrand::Rng::with_seed(seed).fill(&mut bytes);
         (seed, Script::from_bytes(&bytes))

@@ -6,6 +6,7 @@ use combat_tokens::{Arbiter, ArbiterIn, Error, Event, Grant, Status, StorageMut}
 
 use super::call::{Answer, Call};
 use super::director::{Checked, Player, Subject};
+use super::forge::Forgery;
 use super::reference::Model;
 
 pub fn same<T: PartialEq + Debug>(what: &str, found: &T, expected: &T) -> Checked {
@@ -20,6 +21,13 @@ pub fn save(arbiter: &mut ArbiterIn<impl StorageMut>) -> Vec<u8> {
     let mut bytes = vec![0; arbiter.snapshot_size()];
     arbiter.save(&mut bytes).expect("the buffer has the size that was asked for");
     bytes
+}
+
+fn same_snapshots(found: &[u8], expected: &[u8]) -> Checked {
+    // Record by record first, since a page of bytes says little.
+    let mut records = Forgery::read(found).records.into_iter().zip(Forgery::read(expected).records);
+    records.try_for_each(|(found, expected)| same("a snapshot's record", &found, &expected))?;
+    same("the snapshots", &found, &expected)
 }
 
 /// An arbiter that is audited after each call that could change it, and whose `would_grant` must come true.
@@ -135,7 +143,7 @@ impl Mirrored {
 
     fn reload(&mut self) -> Checked {
         let bytes = save(&mut self.restored);
-        same("the snapshots", &bytes, &save(&mut self.original))?;
+        same_snapshots(&bytes, &save(&mut self.original))?;
         same("restore", &self.restored.restore(&bytes), &Ok(()))?;
         same("copy_from", &self.spare.copy_from(&mut self.copied), &Ok(()))?;
         std::mem::swap(&mut self.copied, &mut self.spare);
@@ -164,6 +172,9 @@ impl Player for Mirrored {
         if matches!(call, Call::Reload(_) | Call::Tick(_)) {
             self.compare_histories()?;
             let hash = self.original.state_hash();
+            if self.restored.state_hash() != hash {
+                same_snapshots(&save(&mut self.restored), &save(&mut self.original))?;
+            }
             same(
                 "the hashes, restored and copied",
                 &[self.restored.state_hash(), self.copied.state_hash()],

@@ -27,7 +27,7 @@ impl Edit {
     }
 }
 
-#[derive(Clone)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Record {
     pub kind: u8,
     pub fields: [u64; 56],
@@ -41,7 +41,11 @@ pub struct Forgery {
 
 impl Forgery {
     pub fn of(arbiter: &mut Subject) -> Self {
-        let words = words(&save(arbiter));
+        Self::read(&save(arbiter))
+    }
+
+    pub fn read(bytes: &[u8]) -> Self {
+        let words = words(bytes);
         let (mut body, mut records) = (words[2..words.len() - 1].iter().copied(), Vec::new());
         while let Some(head) = body.next() {
             let field = |at| if head >> 8 >> at & 1 == 1 { body.next().expect("the field is present") } else { 0 };
@@ -61,7 +65,7 @@ impl Forgery {
     /// Returns what it did, in words.
     fn edit(&mut self, at: usize, edit: Edit) -> String {
         let at = at % self.records.len();
-        let width = [5, 46, 15, 44, 6, 3, 2, 11, 26][usize::from(self.records[at].kind - 1)];
+        let width = [5, 46, 15, 45, 6, 3, 2, 11, 26][usize::from(self.records[at].kind - 1)];
         let field = edit.field.below(width);
         let Record { kind, fields: before } = self.records[at];
         match edit.how.0 {

@@ -12,6 +12,8 @@ use super::director::{AGENTS, Checked, LANES, Player, Subject, path};
 /// Longer than any lease, gap or refill in the small palette.
 const DAY: Duration = Duration::from_secs(86_400);
 
+const NEWCOMER: Agent = Agent::new(AGENTS as u32 - 1, 7);
+
 /// Every ticket, as the agents see them.
 fn tickets(arbiter: &Subject) -> Vec<Ticket> {
     let rows = arbiter.agents().flat_map(|agent| (0..LANES as u8).map(move |lane| (agent, Lane(lane))));
@@ -86,11 +88,13 @@ fn wait_out_the_leases(arbiter: &mut Subject) -> Checked {
 
 /// Every pool must have all that its rules allow, and grant it to a new agent.
 fn check_full(arbiter: &mut Subject) -> Checked {
-    let pools: Vec<_> = arbiter.pools().collect();
-    for &pool in &pools {
+    // The newcomer must not replace an agent whose tie keeps a pool alive.
+    arbiter.add_agent(NEWCOMER).unwrap();
+    for pool in arbiter.pools().collect::<Vec<_>>() {
         arbiter.set_bypass(pool, false).and(arbiter.set_blocked(pool, Slots::empty())).unwrap();
     }
     wait_out_the_leases(arbiter)?;
+    let pools: Vec<_> = arbiter.pools().collect();
     pools.into_iter().try_for_each(|pool| check_grants(arbiter, pool))
 }
 
@@ -99,15 +103,15 @@ fn check_grants(arbiter: &mut Subject, pool: Pool) -> Checked {
     let units = rules().map(|rules| rules.capacity).min().expect("a path has a pool");
     let full = Availability { units, slots: rules().map(|rules| rules.slots).collect(), open: true };
     same("what the pool can give", &arbiter.availability(pool), &Ok(full))?;
-    let newcomer = Agent::new(AGENTS as u32 - 1, 7);
-    arbiter.add_agent(newcomer).unwrap();
+
+    arbiter.add_agent(NEWCOMER).unwrap();
     // A removal may start a gap.
     arbiter.tick(DAY);
-    if !arbiter.request(newcomer, Ask::new(pool).cost(units.max(1))).is_held() {
+    if !arbiter.request(NEWCOMER, Ask::new(pool).cost(units.max(1))).is_held() {
         arbiter.tick(Duration::ZERO);
     }
-    same("whether a new agent is granted", &arbiter.holds(newcomer, pool), &(units > 0))?;
-    arbiter.remove_agent(newcomer).unwrap();
+    same("whether a new agent is granted", &arbiter.holds(NEWCOMER, pool), &(units > 0))?;
+    arbiter.remove_agent(NEWCOMER).unwrap();
     wait_out_the_leases(arbiter)
 }
 

@@ -16,6 +16,8 @@ pub struct Palette {
     pub priorities: &'static [i32],
     pub margins: &'static [u32],
     pub slots: &'static [u32],
+    /// Whether a root may have slots, which leaves none for the pools below it.
+    pub slotted_roots: bool,
     /// The lengths of bouts, in frames.
     pub bouts: &'static [u32],
     pub grants: &'static [Grant],
@@ -43,6 +45,7 @@ impl Palette {
         priorities: &[0, 10, 20, -10, 0, 5, 1_000],
         margins: &[0, 0, 5, 10],
         slots: &[0b11, 0b111, 0b1, 0b110, 0b1111, 0b1010, 0b10_0101],
+        slotted_roots: true,
         bouts: &[1, 0, 2, 1, 0, 5],
         grants: &[Grant::AtTick, Grant::SpotOrQueue, Grant::SpotOrRefuse, Grant::SpotOrQueue],
         scopes: &[Scope::Personal, Scope::Shared, Scope::Personal],
@@ -62,6 +65,14 @@ impl Palette {
                 | chosen & chosen >> 9 & bits(&[Slots, Priorities, Steal, Fallbacks, Cooldowns, Spot])
         },
         ..Self::SMALL
+    };
+
+    /// The same with slots in the children, so that a waiter needs a slot below and room above at once.
+    pub const NESTED_SLOTS: Self = Self {
+        slotted_roots: false,
+        bouts: &[2, 0, 8, 4],
+        features: |chosen| (Self::TIGHT.features)(chosen) | bits(&[Feature::Slots]),
+        ..Self::TIGHT
     };
 
     /// Small pools with no line, in which turns go round only by yielding.
@@ -156,7 +167,9 @@ impl Style {
     pub fn rules(self, dice: RuleDice, parent: Option<PoolRules>) -> PoolRules {
         let span = |feature, die| self.maybe(feature, die).map(|die| Span::new(self.time(die)));
         let mut rules = PoolRules::budget(dice.capacity.of(self.palette.capacities));
-        if let Some(die) = self.maybe(Feature::Slots, dice.slots) {
+        if let Some(die) =
+            self.maybe(Feature::Slots, dice.slots).filter(|_| parent.is_some() || self.palette.slotted_roots)
+        {
             rules.slots = Slots::from_bits_retain(die.of(self.palette.slots));
         }
         let kin = parent.filter(|_| !dice.order.is_rare());

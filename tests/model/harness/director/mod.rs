@@ -201,7 +201,9 @@ impl Director<'_> {
 
     fn rebuild_step(&mut self, pool: Pool, step: RebuildStep) -> Checked {
         match step {
-            RebuildStep::Add(rules) => self.add_pool(None, rules),
+            RebuildStep::Add(rules) => {
+                (0..rules.manner.of(&[1, 1, 1, 1, 6])).try_for_each(|_| self.add_pool(None, rules))
+            }
             RebuildStep::Nest(depth, rules) => {
                 self.add_pool(Some(pool), rules)?;
                 let rules = RuleDice { slots: Die(0), ..rules };

@@ -51,6 +51,8 @@ pub enum Occasion {
     Line,
     Spot,
     FollowUp,
+    /// A follow-up, as it would be once every pause and refill was over.
+    FollowUpAtLast,
 }
 
 /// One attempt to fit an ask.
@@ -98,7 +100,7 @@ impl Model {
         let pool = self.pool(attempt.pool);
         self.rows[&attempt.id].record.fallbacks >= pool.bound()
             && pool.rules.grant != Grant::SpotOrRefuse
-            && attempt.occasion != Occasion::FollowUp
+            && matches!(attempt.occasion, Occasion::Line | Occasion::Spot)
             && matches!(self.fit_choice(attempt, 0), Ok(_) | Err(Miss::Blocked(_)))
     }
 
@@ -146,12 +148,18 @@ impl Model {
             let state = self.pool(at);
             let slots = self.free_slots(at, spared) & !holds.slots(at) & terms.choices[wanted.choice].slots;
             let needs_no_more = old.is_some_and(|old| self.draws_on(old, at) && wanted.cost <= old.cost);
+            let at_last = occasion == Occasion::FollowUpAtLast;
+            let room = if at_last {
+                u32::from(state.rules.capacity).saturating_sub(self.usage(at, spared).0)
+            } else {
+                self.room(at, spared)
+            };
             let why = match () {
-                () if state.shut_until > self.now => Refusal::Shut,
+                () if !at_last && state.shut_until > self.now => Refusal::Shut,
                 () if state.bypassed => continue,
-                () if occasion != Occasion::FollowUp && self.is_in_gap(at) => Refusal::Gap,
+                () if matches!(occasion, Occasion::Line | Occasion::Spot) && self.is_in_gap(at) => Refusal::Gap,
                 () if state.has_slots() && slots == 0 => Refusal::SlotsTaken,
-                () if self.room(at, spared) < holds.units(at) + u32::from(wanted.cost) => Refusal::Full,
+                () if room < holds.units(at) + u32::from(wanted.cost) => Refusal::Full,
                 () if occasion == Occasion::Spot && state.tree.has_line && !needs_no_more => Refusal::Line,
                 () => {
                     wanted.slot = wanted.slot.or(self.best_slot(at, slots, terms));

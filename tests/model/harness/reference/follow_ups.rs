@@ -94,6 +94,7 @@ impl Model {
     /// Whether the follow-up waits for tickets that will stand for as long as their own follow-ups wait.
     fn is_deadlocked(&self, attempt: Attempt<'_>, left_waiting: &[RowId]) -> bool {
         let others: Vec<_> = self.row_ids().into_iter().filter(|id| !left_waiting.contains(id)).collect();
-        self.fit(Attempt { spared: &others, ..attempt }).is_err_and(Miss::is_for_room_or_slot)
+        self.fit(Attempt { spared: &others, occasion: Occasion::FollowUpAtLast, ..attempt })
+            .is_err_and(Miss::is_for_room_or_slot)
     }
 }

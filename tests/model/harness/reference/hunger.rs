@@ -33,6 +33,7 @@ impl Model {
             (Refusal::Line, _) => self.reach(Reach::YieldedCooldown),
             _ => {}
         }
+        let lacks = lacks.filter(|_| self.yields(pool));
         let turned_away = TurnedAway { pool, terms: terms.clone(), at: self.now, lacks };
         let row = self.row(id);
         (row.record.turned_away, row.record.priority, row.loss) = (Some(turned_away), terms.priority, None);
@@ -48,9 +49,19 @@ impl Model {
         self.row((lane, agent.index())).record.turned_away.take_if(|last| pool.is_none_or(|pool| pool == last.pool));
     }
 
+    /// Forgets the rows that a pool, or one below it, turned away.
+    pub fn forget_hunger(&mut self, top: Pool) {
+        let family = self.family(top);
+        for record in self.rows.values_mut().map(|row| &mut row.record) {
+            if record.turned_away.take_if(|last| family.contains(&last.pool)).is_some() {
+                record.hunger = None;
+            }
+        }
+    }
+
     pub fn take_in_hunger(&mut self, id: RowId) {
         let (now, last) = (self.now, self.rows[&id].record.turned_away.clone());
-        let lacks = last.as_ref().filter(|last| self.yields(last.pool)).and_then(|last| last.lacks);
+        let lacks = last.and_then(|last| last.lacks);
         let row = self.row(id);
         let unbroken = !std::mem::take(&mut row.claimed);
         let since = row.record.hunger.filter(|_| unbroken).map_or(now.max(row.record.last_turn), |hunger| hunger.since);
@@ -100,7 +111,7 @@ impl Model {
         let hungry =
             self.rows.iter().filter(|&(&id, row)| id != asker && !row.won_on_the_spot).filter_map(|(&id, row)| {
                 let (hunger, last) = (row.record.hunger?, row.record.turned_away.as_ref()?);
-                let had_a_turn = own.won_on_the_spot || own.record.last_turn > hunger.since;
+                let had_a_turn = own.won_on_the_spot || own.taken.is_some() || own.record.last_turn > hunger.since;
                 (had_a_turn && last.lacks.is_some_and(|lacks| is_same_place(lacks, hunger.lacks))).then_some((id, last))
             });
         hungry.collect()

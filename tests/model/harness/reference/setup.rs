@@ -6,7 +6,7 @@ use super::super::call::{Answer, RulesSight};
 use super::super::director::POOLS;
 use super::pool::PoolState;
 use super::reach::Reach;
-use super::row::{Claim, Lack};
+use super::row::Claim;
 use super::rules::check_rules;
 use super::state::{CooldownState, Model, ensure};
 use super::time::{SECOND, time};
@@ -67,6 +67,7 @@ impl Model {
         self.take_in_calls();
         self.send_offers_back(pool, |_| true);
         self.take_in_rows();
+        self.forget_hunger(pool);
         if rules.grant == Grant::SpotOrRefuse {
             self.end_now(self.rows_where(|claim| claim.waits() && self.is_within(claim.pool, pool)), End::PoolRemoved);
             for id in self.rows_where(|claim| claim.follow_up.is_some() && self.is_within(claim.pool, pool)) {
@@ -109,14 +110,9 @@ impl Model {
     pub fn remove_family(&mut self, top: Pool) {
         let family = self.family(top);
         self.end_now(self.rows_where(|claim| family.contains(&claim.pool)), End::PoolRemoved);
+        self.forget_hunger(top);
         self.pools.retain(|pool| !family.contains(&pool.handle));
-        for row in self.rows.values_mut() {
-            row.last_pool.take_if(|pool| family.contains(pool));
-            if row.record.turned_away.take_if(|last| family.contains(&last.pool)).is_some() {
-                row.record.hunger = None;
-            }
-            row.record.hunger.take_if(|hunger| matches!(hunger.lacks, Lack::Pool { at, .. } if family.contains(&at)));
-        }
+        self.rows.values_mut().for_each(|row| _ = row.last_pool.take_if(|pool| family.contains(pool)));
         self.dead_pools.extend(family);
     }
 }
