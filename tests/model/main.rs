@@ -1,6 +1,7 @@
 //! Seeded scripts of random calls and rules, checked against a reference model, against copies, and over long runs.
 //!
 //! For a longer search: `MODEL_SCALE=100 cargo test --test model --config profile.dev.package.combat-tokens.opt-level=2`.
+//! `MODEL_SEED=7` replays one script.
 
 mod corners;
 mod harness;
