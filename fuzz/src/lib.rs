@@ -3,6 +3,7 @@
 mod c_calls;
 mod c_kits;
 mod c_values;
+#[allow(dead_code, reason = "only the seeded tests ask what their scripts reached")]
 #[path = "../../tests/model/harness/mod.rs"]
 mod harness;
 mod squad_calls;
