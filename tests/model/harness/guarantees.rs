@@ -3,7 +3,7 @@
 use core::time::Duration;
 use std::collections::HashSet;
 
-use combat_tokens::{Agent, Ask, Availability, Grant, Lane, Pool, Slots, Ticket};
+use combat_tokens::{Agent, Ask, Availability, Grant, Lane, Pool, Refusal, Slots, Ticket};
 
 use super::call::{Answer, Call};
 use super::compare::{Audited, audit, same};
@@ -12,15 +12,32 @@ use super::director::{AGENTS, Checked, LANES, Player, Subject, path};
 /// Longer than any lease, gap or refill in the small palette.
 const DAY: Duration = Duration::from_secs(86_400);
 
+const NEWCOMER: Agent = Agent::new(AGENTS as u32 - 1, 7);
+
 /// Every ticket, as the agents see them.
 fn tickets(arbiter: &Subject) -> Vec<Ticket> {
     let rows = arbiter.agents().flat_map(|agent| (0..LANES as u8).map(move |lane| (agent, Lane(lane))));
     rows.filter_map(|(agent, lane)| arbiter.status(agent, lane).ticket()).collect()
 }
 
-/// Counts the agents' tickets against every pool. Only a pool that has just granted need be within its capacity.
+/// Every offer that is still open. Only the pools list those.
+fn offers(arbiter: &Subject) -> Vec<Ticket> {
+    let roots = arbiter.pools().filter(|&pool| arbiter.parent(pool) == Ok(None));
+    let offered = roots.flat_map(|root| arbiter.holders(root)).filter(|holder| holder.offered);
+    let is_open = |ticket: &Ticket| {
+        arbiter.explain(ticket.agent, ticket.pool.lane()).is_err_and(|obstacle| obstacle.reason == Refusal::Offered)
+    };
+    offered.map(|holder| holder.ticket).filter(is_open).collect()
+}
+
+/// Whether `ticket` draws nothing that `old` did not, as when an offer is taken or a follow-up fits within a ticket.
+fn is_within(ticket: &Ticket, old: &Ticket) -> bool {
+    ticket.cost <= old.cost && *ticket == Ticket { cost: ticket.cost, choice: ticket.choice, ..*old }
+}
+
+/// Counts the agents' tickets and offers against every pool. Only a pool that has just granted need be within its capacity.
 pub fn count_tickets(arbiter: &Subject, before: &[Ticket], just_ticked: bool) -> Checked<Vec<Ticket>> {
-    let tickets = tickets(arbiter);
+    let tickets = [tickets(arbiter), offers(arbiter)].concat();
     for pool in arbiter.pools() {
         let draws = |ticket: &&Ticket| path(arbiter, ticket.pool).skip(ticket.bypassed.into()).any(|on| on == pool);
         let drawn: Vec<_> = tickets.iter().filter(draws).collect();
@@ -29,7 +46,7 @@ pub fn count_tickets(arbiter: &Subject, before: &[Ticket], just_ticked: bool) ->
         if just_ticked || rules.grant != Grant::AtTick {
             same("the units in use", &u32::from(stats.in_use), &units)?;
         }
-        if drawn.iter().any(|ticket| !before.contains(ticket))
+        if drawn.iter().any(|ticket| !before.iter().any(|old| is_within(ticket, old)))
             && units + u32::from(stats.refilling) > rules.capacity.into()
         {
             return Err(format!("a grant took {pool:?} past its capacity: {stats:?}, {drawn:?}"));
@@ -56,7 +73,7 @@ pub fn remove_everyone(arbiter: &mut Subject) -> Checked {
     audit(arbiter)
 }
 
-/// Lets time pass with no calls at all. Each waiter that can be granted is, and its ticket goes back unused.
+/// Lets time pass with no calls at all. Each waiter that can be made an offer is, and the offer lapses.
 fn wait_out_the_leases(arbiter: &mut Subject) -> Checked {
     let mut quiet = 0;
     for _ in 0..2 * AGENTS * LANES + 3 {
@@ -71,11 +88,13 @@ fn wait_out_the_leases(arbiter: &mut Subject) -> Checked {
 
 /// Every pool must have all that its rules allow, and grant it to a new agent.
 fn check_full(arbiter: &mut Subject) -> Checked {
-    let pools: Vec<_> = arbiter.pools().collect();
-    for &pool in &pools {
+    // The newcomer must not replace an agent whose tie keeps a pool alive.
+    arbiter.add_agent(NEWCOMER).unwrap();
+    for pool in arbiter.pools().collect::<Vec<_>>() {
         arbiter.set_bypass(pool, false).and(arbiter.set_blocked(pool, Slots::empty())).unwrap();
     }
     wait_out_the_leases(arbiter)?;
+    let pools: Vec<_> = arbiter.pools().collect();
     pools.into_iter().try_for_each(|pool| check_grants(arbiter, pool))
 }
 
@@ -84,15 +103,15 @@ fn check_grants(arbiter: &mut Subject, pool: Pool) -> Checked {
     let units = rules().map(|rules| rules.capacity).min().expect("a path has a pool");
     let full = Availability { units, slots: rules().map(|rules| rules.slots).collect(), open: true };
     same("what the pool can give", &arbiter.availability(pool), &Ok(full))?;
-    let newcomer = Agent::new(AGENTS as u32 - 1, 7);
-    arbiter.add_agent(newcomer).unwrap();
+
+    arbiter.add_agent(NEWCOMER).unwrap();
     // A removal may start a gap.
     arbiter.tick(DAY);
-    if !arbiter.request(newcomer, Ask::new(pool).cost(units.max(1))).is_held() {
+    if !arbiter.request(NEWCOMER, Ask::new(pool).cost(units.max(1))).is_held() {
         arbiter.tick(Duration::ZERO);
     }
-    same("whether a new agent is granted", &arbiter.holds(newcomer, pool), &(units > 0))?;
-    arbiter.remove_agent(newcomer).unwrap();
+    same("whether a new agent is granted", &arbiter.holds(NEWCOMER, pool), &(units > 0))?;
+    arbiter.remove_agent(NEWCOMER).unwrap();
     wait_out_the_leases(arbiter)
 }
 
