@@ -1,0 +1,105 @@
+//! The guarantees say that waits are bounded, and not by what. These are the judge's bounds, from the rules and the cast.
+
+use std::time::Duration;
+
+use combat_tokens::{Order, Scope};
+
+use crate::harness::game::{Mishap, Via, ms};
+use crate::harness::record::{Deed, Fact, Record, Role};
+
+/// How many rounds an enemy may wait. In a round it and each rival have one turn, strictly one after another.
+const ROUNDS: u32 = 8;
+/// With no line, turns are promised to enemies that ask this often.
+pub const OFTEN: Duration = ms(250);
+/// How long an enemy waits for its follow-up before it releases.
+pub const COMBO_WINDOW: Duration = ms(300);
+/// The default lease of a locked ticket.
+const LOCKED_LEASE: Duration = ms(30_000);
+/// From the worst default score of a creature to the best.
+const SCORES: Duration = ms(37_000);
+
+/// The roles whose turns may delay this one's, itself included: all that a tree, a cooldown or a body links to it.
+pub fn rivals(record: &Record, role: usize) -> Vec<usize> {
+    let linked = |one: &Role, other: &Role| {
+        let mut shared = one.repertoire().filter(|it| matches!(record.cooldown(it), Some((_, Scope::Shared, _))));
+        one.shares_tree(other)
+            || one.who == other.who
+            || shared.any(|mine| other.repertoire().any(|theirs| mine.cooldown == theirs.cooldown))
+    };
+    let (mut found, mut rest): (Vec<_>, Vec<_>) = (0..record.roles.len()).partition(|&other| other == role);
+    let mut next = 0;
+    while let Some(&one) = found.get(next) {
+        found.extend(rest.extract_if(.., |other| linked(&record.roles[one], &record.roles[*other])));
+        next += 1;
+    }
+    found
+}
+
+/// The longest that one turn of a role can keep others waiting: the offer, the attack, and each pause that follows.
+pub fn turn(record: &Record, role: &Role) -> Duration {
+    let enemy = &role.enemy;
+    let opener = enemy.moves.iter().map(|it| it.lasts).max().unwrap_or_default();
+    let attack = opener + enemy.follow_up.map_or(Duration::ZERO, |it| it.lasts + COMBO_WINDOW) + enemy.releases_late;
+    let units: u32 = role.repertoire().map(|it| u32::from(record.cost(role, it))).sum();
+    let pauses = record.path(role).map(|limit| {
+        let rules = &limit.rules;
+        let decay = rules.pressure.map_or(Duration::ZERO, |pressure| pressure.decay.into());
+        let gaps = [rules.gaps.grant, rules.gaps.release].map(|gap| Duration::from(gap.max));
+        gaps[0] + gaps[1] + (Duration::from(rules.refill) + decay) * units
+    });
+    let cooldowns = role.repertoire().filter_map(|it| record.cooldown(it)).map(|(.., time)| Duration::from(time.max));
+    let asked = record.asked(role);
+    let handover = if asked.has_line() { record.frame() * 2 } else { OFTEN };
+    let own = record.think(role) + handover + asked.reissue.unwrap_or_default();
+    own + attack + pauses.max().unwrap_or_default() + cooldowns.max().unwrap_or_default()
+}
+
+/// How long a role may want an attack and finish none, or `None` where the guarantee makes an exception.
+pub fn patience(record: &Record, role: usize) -> Option<Duration> {
+    let rivals = rivals(record, role);
+    let all = || rivals.iter().map(|&rival| &record.roles[rival]);
+    let me = &record.roles[role];
+    if !is_owed_turns(record, me) {
+        return None;
+    }
+    let best = all().map(|rival| i64::from(rival.enemy.priority) + i64::from(rival.enemy.sway)).max()?;
+    let behind = ms((best - i64::from(me.enemy.priority)) as u64);
+    let scored = all().any(|rival| matches!(rival.enemy.via, Via::Ring(it) if it.waits_at.is_some()));
+    let round = all().map(|rival| turn(record, rival)).sum::<Duration>() + behind + me.enemy.rests;
+    Some(round * ROUNDS + disruption(record) + if scored { SCORES } else { Duration::ZERO })
+}
+
+fn is_owed_turns(record: &Record, me: &Role) -> bool {
+    let asked = record.asked(me);
+    let mut tree = record.roles.iter().filter(|other| other.shares_tree(me));
+    if me.is_position || me.enemy.moves.is_empty() || me.enemy.gives_up_after.is_some() {
+        false
+    } else if !asked.has_line() {
+        let cost = record.cost(me, &me.enemy.moves[0]);
+        let is_plain = |other: &Role| other.repertoire().all(|it| record.cost(other, it) == cost);
+        record.think(me) <= OFTEN && tree.all(|other| is_plain(other) && record.asked(other).reissue.is_none())
+    } else {
+        let outranks =
+            |other: &Role| i64::from(other.enemy.priority) + i64::from(other.enemy.sway) > i64::from(me.enemy.priority);
+        record.think(me) <= asked.lease && (asked.order != Order::StrictPriority || !tree.any(outranks))
+    }
+}
+
+/// All the time that the game's cues may have cost anyone.
+fn disruption(record: &Record) -> Duration {
+    let longest_gap = |role: usize| {
+        let gaps = record.path(&record.roles[role]).map(|limit| limit.rules.gaps);
+        let ends = gaps.flat_map(|gaps| [gaps.revoke, gaps.removal, gaps.expiry]);
+        ends.map(|gap| Duration::from(gap.max)).max().unwrap_or_default()
+    };
+    let costs = record.log.iter().map(|entry| match entry.fact {
+        Fact::Shut(_, time) => time,
+        Fact::Deed(role, Deed::Suffers(mishap)) => match mishap {
+            Mishap::Flinch(time) | Mishap::Sleep(time) | Mishap::OutOfRange(time) => time + longest_gap(role),
+            Mishap::Freeze => LOCKED_LEASE.max(record.asked(&record.roles[role]).lease) + longest_gap(role),
+            Mishap::ChangeOfMind | Mishap::Respawn => longest_gap(role),
+        },
+        Fact::Deed(..) => Duration::ZERO,
+    });
+    costs.sum()
+}

@@ -1,0 +1,198 @@
+//! Does room lie idle that a waiter could use?
+//!
+//! A lull is a stretch in which one of a waiter's moves fits, by every rule that the designer set, and neither it nor
+//! a competitor starts. Offers excuse a short lull. A competitor that does not fit yet may be overdue, and excuses a
+//! longer one.
+
+use std::time::Duration;
+
+use combat_tokens::{Delay, Order, Scope};
+
+use super::scene::Scene;
+use super::{Fault, Verdict, bounds};
+use crate::harness::game::Move;
+use crate::harness::record::{Deed, Record, Role, Stance};
+
+const NEVER: Duration = Duration::MAX;
+
+pub struct DeadAir {
+    roles: Vec<Watch>,
+}
+
+#[derive(Default)]
+struct Watch {
+    rivals: Vec<usize>,
+    /// The rivals that may want something that it would take.
+    competitors: Vec<usize>,
+    /// The longest turn of any rival.
+    longest_turn: Duration,
+    /// When its lull began.
+    lull: Option<Duration>,
+    /// Until when a competitor lacked something.
+    held_until: Duration,
+    /// Until when a rival was stuck with a ticket, which only its lease bounds.
+    stuck_until: Duration,
+    /// Until when it might have sat on an offer.
+    slow_until: Duration,
+    absent_since: Option<Duration>,
+    longest_absence: Duration,
+}
+
+impl DeadAir {
+    pub fn new(record: &Record) -> Self {
+        let watch = |(index, role)| {
+            let rivals = bounds::rivals(record, index);
+            let others = rivals.iter().copied().filter(|&rival| rival != index);
+            let competitors = others.filter(|&rival| competes(record, role, &record.roles[rival])).collect();
+            let longest_turn = rivals.iter().map(|&rival| bounds::turn(record, &record.roles[rival])).max().unwrap();
+            Watch { rivals, competitors, longest_turn, ..Watch::default() }
+        };
+        Self { roles: record.roles.iter().enumerate().map(watch).collect() }
+    }
+
+    pub fn hear(&mut self, scene: &Scene, role: usize, deed: Deed) {
+        let watch = &mut self.roles[role];
+        if let Deed::Is(_) | Deed::Starts { .. } = deed {
+            let absence = watch.absent_since.take().map(|since| scene.now - since);
+            watch.longest_absence = watch.longest_absence.max(absence.unwrap_or_default());
+            watch.absent_since = (deed == Deed::Is(Stance::Absent)).then_some(scene.now);
+            watch.lull = None;
+        }
+        if let Deed::Starts { .. } | Deed::FollowsUp { .. } = deed {
+            self.roles.iter_mut().filter(|other| other.competitors.contains(&role)).for_each(|it| it.lull = None);
+        }
+    }
+
+    /// Judges the time from the scene's moment to `until`, in which nobody did anything.
+    pub fn watch(&mut self, scene: &Scene, until: Duration) -> Result<(), Verdict> {
+        let record = scene.record;
+        for (role, watch) in self.roles.iter_mut().enumerate() {
+            let is_slow = record.roles[role].enemy.thinks_every > record.frame();
+            if scene.roles[role].stance == Stance::Absent || scene.roles[role].stance == Stance::Asking && is_slow {
+                watch.slow_until = until;
+            }
+        }
+        for role in 0..self.roles.len() {
+            let moves = record.roles[role].enemy.moves.iter().filter(|_| scene.roles[role].stance == Stance::Asking);
+            let fits = moves.map(|it| room_from(scene, role, it).max(own_delays(scene, role, it))).min();
+            let Some(fits) = fits.filter(|&fits| fits < until) else {
+                self.roles[role].lull = None;
+                continue;
+            };
+            let held_until = self.lacking_until(scene, role).min(until);
+            let watch = &mut self.roles[role];
+            let began = watch.lull.filter(|_| fits <= scene.now).unwrap_or(fits.max(scene.now));
+            (watch.lull, watch.held_until) = (Some(began), watch.held_until.max(held_until));
+            if watch.rivals.iter().any(|&rival| scene.roles[rival].hold.is_some_and(|hold| hold.frozen)) {
+                watch.stuck_until = until;
+            }
+            self.judge_lull(record, role, began, until)?;
+        }
+        Ok(())
+    }
+
+    fn judge_lull(&self, record: &Record, role: usize, began: Duration, at: Duration) -> Result<(), Verdict> {
+        let watch = &self.roles[role];
+        let check = |since: Duration, extra: Duration, why| {
+            let allowed = self.offers(record, role, since) + extra;
+            if at - since <= allowed {
+                return Ok(());
+            }
+            let detail = format!("it had room from {since:.3?}, {why}, and may wait {allowed:.3?}");
+            Err(Verdict { fault: Fault::DeadAir, role, at, detail })
+        };
+        check(began.max(watch.held_until), Duration::ZERO, "with nobody to hold it for")?;
+        let is_rigid = |&rival: &usize| {
+            let rival = &record.roles[rival];
+            record.asked(rival).order == Order::StrictPriority || is_single_file(record, rival)
+        };
+        if watch.rivals.iter().any(is_rigid) {
+            return Ok(());
+        }
+        check(began.max(watch.stuck_until), watch.longest_turn * 2, "perhaps held for another")
+    }
+
+    /// The time that its own ask and the offers to slow or absent rivals may take, in a lull that began at `since`.
+    fn offers(&self, record: &Record, role: usize, since: Duration) -> Duration {
+        let me = &record.roles[role];
+        let own = record.think(me) * 2 + record.frame() * 2;
+        let others = self.roles[role].rivals.iter().filter(|&&rival| rival != role).map(|&rival| {
+            let (watch, rival) = (&self.roles[rival], &record.roles[rival]);
+            let asked = record.asked(rival);
+            if !asked.has_line() || watch.slow_until <= since {
+                return Duration::ZERO;
+            }
+            (watch.longest_absence + record.think(rival)).min(asked.lease) + asked.pickup + record.frame() * 2
+        });
+        // With no line, room must lie free for long enough that all who ask often can see it.
+        own + others.sum::<Duration>() + if record.asked(me).has_line() { Duration::ZERO } else { bounds::OFTEN * 2 }
+    }
+
+    /// Until when a waiter lacks something, among the role's competitors, theirs, and so on. Its own better moves count.
+    fn lacking_until(&self, scene: &Scene, role: usize) -> Duration {
+        let (mut found, mut next, mut until) = (vec![role], 0, Duration::ZERO);
+        while let Some(&waiter) = found.get(next).filter(|_| until < NEVER) {
+            if scene.roles[waiter].hold.is_some() {
+                return NEVER;
+            }
+            let moves = scene.record.roles[waiter].enemy.moves.iter();
+            until = moves.map(|it| room_from(scene, waiter, it)).fold(until, Duration::max);
+            for &other in &self.roles[waiter].competitors {
+                let seen = &scene.roles[other];
+                let waits = seen.stance != Stance::Aside || seen.hold.is_some_and(|hold| hold.reaching);
+                if waits && !found.contains(&other) {
+                    found.push(other);
+                }
+            }
+            next += 1;
+        }
+        until
+    }
+}
+
+/// When the pools and any shared cooldown will admit a move, if nobody does anything.
+fn room_from(scene: &Scene, role: usize, choice: &Move) -> Duration {
+    let (record, me) = (scene.record, &scene.record.roles[role]);
+    let is_shared = matches!(record.cooldown(choice), Some((_, Scope::Shared, _)));
+    let mut from = if is_shared { scene.cooldown(role, choice).maybe } else { Duration::ZERO };
+    for &at in &me.path {
+        let (pool, rules) = (&scene.pools[at], &record.limits[at].rules);
+        let spare = u32::from(rules.capacity).checked_sub(pool.used + u32::from(record.cost(me, choice)));
+        let has_slot = rules.slots.is_empty() || rules.slots.bits() & !pool.slots & accepts(choice) != 0;
+        let Some(spare) = spare.filter(|_| has_slot) else { return NEVER };
+        let refilled = pool.refills.iter().rev().nth(spare as usize).map(|(_, back)| back.maybe);
+        from = from.max(pool.closed.maybe).max(refilled.unwrap_or_default());
+    }
+    from
+}
+
+/// When its cooldown and its reissue delay are over.
+fn own_delays(scene: &Scene, role: usize, choice: &Move) -> Duration {
+    scene.cooldown(role, choice).maybe.max(scene.roles[role].reissue.maybe)
+}
+
+fn accepts(choice: &Move) -> u32 {
+    choice.slots.map_or(!0, |slots| slots.bits())
+}
+
+/// Whether the designer asked that nobody pass the head of the line.
+fn is_single_file(record: &Record, role: &Role) -> bool {
+    record.path(role).any(|limit| limit.rules.look_ahead.waiters == 0)
+}
+
+/// Whether an attack by one can delay an attack by the other.
+fn competes(record: &Record, one: &Role, other: &Role) -> bool {
+    let mut pairs = one.repertoire().flat_map(|mine| other.repertoire().map(move |theirs| (mine, theirs)));
+    let common = || one.path.iter().filter(|at| other.path.contains(at)).map(|&at| &record.limits[at].rules);
+    let is_scarce = common().any(|rules| {
+        rules.capacity < u16::MAX
+            || rules.pressure.is_some()
+            || [rules.gaps.grant, rules.gaps.release] != [Delay::NONE; 2]
+    });
+    is_scarce
+        || one.shares_tree(other) && (is_single_file(record, one) || is_single_file(record, other))
+        || pairs.any(|(mine, theirs)| {
+            common().any(|rules| rules.slots.bits() & accepts(mine) & accepts(theirs) != 0)
+                || mine.cooldown == theirs.cooldown && matches!(record.cooldown(mine), Some((_, Scope::Shared, _)))
+        })
+}

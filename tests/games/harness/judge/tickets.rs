@@ -1,0 +1,94 @@
+//! Was this attack allowed to begin, and was that one allowed to be taken away?
+
+use std::time::Duration;
+
+use combat_tokens::End;
+
+use super::Fault;
+use super::scene::{Hold, Scene, bit};
+use crate::harness::game::{Move, Via};
+use crate::harness::record::{Deed, Ending};
+
+/// A frame is a whole number of nanoseconds, so a second's frames may add up to a little less than a second.
+const ROUNDING: Duration = Duration::from_micros(100);
+
+type Checked = Result<(), (Fault, String)>;
+
+pub fn check(scene: &Scene, role: usize, deed: Deed) -> Checked {
+    let enemy = &scene.record.roles[role].enemy;
+    match (deed, scene.roles[role].hold, &enemy.follow_up) {
+        (Deed::Starts { choice, slot }, ..) => {
+            has_room(scene, role, &enemy.moves[choice], slot)?;
+            has_waited(scene, role, &enemy.moves[choice])
+        }
+        (Deed::FollowsUp { slot }, Some(opener), Some(next)) => {
+            has_room(scene, role, next, slot)?;
+            if next.cooldown == opener.choice.cooldown {
+                return Ok(());
+            }
+            is_over(scene, scene.cooldown(role, next).surely, Fault::Cooldown, "its follow-up's cooldown")
+        }
+        (Deed::Reaches, Some(opener), Some(next)) => {
+            let keeps_slot = next.slots.is_none_or(|slots| slots.bits() & bit(opener.slot) != 0);
+            if u32::from(next.cost) <= opener.cost && keeps_slot && next.cooldown.is_none() {
+                return Err((Fault::DroppedCombo, "its follow-up needed nothing more, and was not held".into()));
+            }
+            Ok(())
+        }
+        (Deed::Ends(Ending::Lost(reason)), Some(hold), _) if !may_lose(scene, role, hold, reason) => {
+            Err((Fault::BrokenOff, format!("it lost its ticket after {:?}, as {reason:?}", scene.now - hold.since)))
+        }
+        _ => Ok(()),
+    }
+}
+
+fn has_room(scene: &Scene, role: usize, choice: &Move, slot: Option<u8>) -> Checked {
+    let (record, opener) = (scene.record, scene.roles[role].hold);
+    let (own_cost, own_slot) = opener.map_or((0, 0), |opener| (opener.cost, bit(opener.slot)));
+    let cost = u32::from(record.cost(&record.roles[role], choice));
+    for &at in &record.roles[role].path {
+        let (pool, rules) = (&scene.pools[at], &record.limits[at].rules);
+        let (used, capacity) = (pool.used - own_cost + cost, u32::from(rules.capacity));
+        if used > capacity {
+            return Err((Fault::Overflow, format!("it took pool {at} to {used} of {capacity}")));
+        }
+        let away = pool.refills.iter().filter(|(since, back)| *since < scene.now && back.surely > scene.now + ROUNDING);
+        if cost > own_cost && used + away.count() as u32 > capacity {
+            return Err((Fault::Refill, format!("it took units of pool {at} that had not come back")));
+        }
+        let free = rules.slots.bits() & !(pool.slots & !own_slot);
+        if !rules.slots.is_empty() && bit(slot) & free & choice.slots.map_or(!0, |slots| slots.bits()) == 0 {
+            return Err((Fault::Slot, format!("it took slot {slot:?} of pool {at}, where {free:#b} were free")));
+        }
+    }
+    Ok(())
+}
+
+fn has_waited(scene: &Scene, role: usize, choice: &Move) -> Checked {
+    for &at in &scene.record.roles[role].path {
+        is_over(scene, scene.pools[at].closed.surely, Fault::Gap, "a pause in its pools")?;
+    }
+    is_over(scene, scene.cooldown(role, choice).surely, Fault::Cooldown, "its cooldown")?;
+    is_over(scene, scene.roles[role].reissue.surely, Fault::Cooldown, "its reissue delay")
+}
+
+fn is_over(scene: &Scene, until: Duration, fault: Fault, what: &str) -> Checked {
+    if scene.now + ROUNDING < until {
+        return Err((fault, format!("it began {:?} before the end of {what}", until - scene.now)));
+    }
+    Ok(())
+}
+
+fn may_lose(scene: &Scene, role: usize, hold: Hold, reason: Option<End>) -> bool {
+    let (record, role) = (scene.record, &scene.record.roles[role]);
+    let age = scene.now - hold.since + ROUNDING;
+    let mut steals = record.path(role).filter_map(|limit| limit.rules.steal);
+    match reason {
+        // A ring may move its creatures on as it likes.
+        _ if role.is_position => true,
+        Some(End::Expired) => age >= record.asked(role).lease,
+        Some(End::Stolen) => !hold.locked && steals.any(|steal| age >= steal.after.into()),
+        Some(End::Unsupported) => matches!(role.enemy.via, Via::Ring(_)) && (!hold.locked || hold.frozen),
+        _ => false,
+    }
+}

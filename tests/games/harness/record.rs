@@ -1,0 +1,184 @@
+//! All that the judge may read: the rules as set, the cast, and what each enemy did and was told.
+
+use std::time::Duration;
+
+use combat_tokens::{Cooldown, Delay, End, Grant, Order, Pool, PoolRules, Scope};
+
+use super::game::{Enemy, Game, Mishap, Move, Releases, Updates, Via, World};
+
+pub struct Record {
+    pub rate: u32,
+    pub updates: Updates,
+    pub releases: Releases,
+    pub limits: Vec<Limit>,
+    pub cooldowns: Vec<(Cooldown, Scope, Delay)>,
+    /// The cast in order, then each creature of a ring again, as a seeker of a position.
+    pub roles: Vec<Role>,
+    /// In the order of the calls.
+    pub log: Vec<Entry>,
+    pub end: Duration,
+}
+
+/// A pool, and what the designer set on it.
+pub struct Limit {
+    pub pool: Pool,
+    pub parent: Option<Pool>,
+    pub rules: PoolRules,
+    pub grant: Grant,
+    pub order: Order,
+    pub lease: Duration,
+    pub pickup: Duration,
+    pub reissue: Option<Duration>,
+}
+
+impl Limit {
+    pub fn read(arbiter: &World, pool: Pool) -> Self {
+        let rules = arbiter.rules(pool).unwrap();
+        Self {
+            pool,
+            parent: arbiter.parent(pool).unwrap(),
+            rules,
+            grant: rules.grant,
+            order: rules.order,
+            lease: rules.lease.into(),
+            pickup: rules.pickup.into(),
+            reissue: rules.reissue.map(Into::into),
+        }
+    }
+
+    pub fn has_line(&self) -> bool {
+        self.grant != Grant::SpotOrRefuse
+    }
+}
+
+/// One enemy's claims on one pool.
+pub struct Role {
+    /// Its index in the cast.
+    pub who: usize,
+    pub enemy: Enemy,
+    pub is_position: bool,
+    /// Indices of `limits`: the pool that it asks, then each above.
+    pub path: Vec<usize>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Entry {
+    pub at: Duration,
+    pub fact: Fact,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Fact {
+    /// By the role at this index.
+    Deed(usize, Deed),
+    Shut(Pool, Duration),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Deed {
+    /// It wants an attack from now on.
+    Wants,
+    Is(Stance),
+    /// It is told that it holds a ticket for this one of its moves.
+    Starts {
+        choice: usize,
+        slot: Option<u8>,
+    },
+    Locks,
+    /// It asked for its follow-up, and was not held at once.
+    Reaches,
+    FollowsUp {
+        slot: Option<u8>,
+    },
+    Ends(Ending),
+    Suffers(Mishap),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Stance {
+    /// It has asked, is ready, and will ask again or hear an event.
+    Asking,
+    /// It has asked, and would not take a ticket now, but has not said so.
+    Absent,
+    /// It has not asked, or has said that it is not ready.
+    Aside,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Ending {
+    Released,
+    Flinched,
+    Died,
+    /// It found its ticket gone, with the reason that an event gave.
+    Lost(Option<End>),
+}
+
+impl Record {
+    /// A record of `game` in which nothing has happened yet.
+    pub fn new(game: &Game) -> Self {
+        let limits: Vec<_> = game.arbiter.pools().map(|pool| Limit::read(&game.arbiter, pool)).collect();
+        let index = |pool| limits.iter().position(|limit| limit.pool == pool);
+        let role = |who, enemy: Enemy, is_position| {
+            let path = std::iter::successors(index(enemy.pool), |&at| limits[at].parent.and_then(index)).collect();
+            Role { who, enemy, is_position, path }
+        };
+        let mut roles: Vec<_> = (0..).zip(&game.cast).map(|(who, enemy)| role(who, enemy.clone(), false)).collect();
+        for (who, enemy) in game.cast.iter().enumerate() {
+            if let Via::Ring(creature) = enemy.via {
+                let pool = creature.ring.grid();
+                let stand = Move::new(creature.weight, limits[index(pool).unwrap()].lease);
+                roles.push(role(who, Enemy { pool, moves: vec![stand], ..enemy.clone() }, true));
+            }
+        }
+        let Game { rate, updates, releases, .. } = *game;
+        let cooldowns = game.cooldowns.clone();
+        Self { rate, updates, releases, limits, cooldowns, roles, log: Vec::new(), end: Duration::ZERO }
+    }
+
+    pub fn frame(&self) -> Duration {
+        Duration::from_secs(1) / self.rate
+    }
+
+    /// The whole frames in `time`, and at least one.
+    pub fn frames(&self, time: Duration) -> u32 {
+        u32::try_from(time.as_nanos() / self.frame().as_nanos()).unwrap_or(u32::MAX / 2).max(1)
+    }
+
+    /// The real time between a role's asks.
+    pub fn think(&self, role: &Role) -> Duration {
+        self.frame() * self.frames(role.enemy.thinks_every)
+    }
+
+    /// The pool that a role asks.
+    pub fn asked(&self, role: &Role) -> &Limit {
+        &self.limits[role.path[0]]
+    }
+
+    pub fn path<'a>(&'a self, role: &'a Role) -> impl Iterator<Item = &'a Limit> + Clone {
+        role.path.iter().map(|&at| &self.limits[at])
+    }
+
+    /// The index, scope and length of a move's cooldown.
+    pub fn cooldown(&self, choice: &Move) -> Option<(usize, Scope, Delay)> {
+        let at = self.cooldowns.iter().position(|known| Some(known.0) == choice.cooldown)?;
+        Some((at, self.cooldowns[at].1, self.cooldowns[at].2))
+    }
+
+    /// What a move draws. As the manual says, the last choice is clamped to the smallest capacity.
+    pub fn cost(&self, role: &Role, choice: &Move) -> u16 {
+        let has_fallback = role.enemy.moves.iter().rev().skip(1).any(|other| std::ptr::eq(other, choice));
+        let smallest = self.path(role).map(|limit| limit.rules.capacity).min().filter(|_| !has_fallback);
+        choice.cost.min(smallest.unwrap_or(u16::MAX)).max(1)
+    }
+}
+
+impl Role {
+    /// Its moves and its follow-up.
+    pub fn repertoire(&self) -> impl Iterator<Item = &Move> + Clone {
+        self.enemy.moves.iter().chain(&self.enemy.follow_up)
+    }
+
+    pub fn shares_tree(&self, other: &Self) -> bool {
+        self.path.last() == other.path.last()
+    }
+}
