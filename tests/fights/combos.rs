@@ -1,0 +1,58 @@
+//! A holder that switches within its pool keeps its turn.
+
+use crate::harness::record::Deed;
+use crate::support::*;
+
+#[test]
+fn a_follow_up_that_needs_no_more_is_held_at_once_locked_or_not() {
+    for locked in [false, true] {
+        for (mut room, pool) in rooms(WAYS, budget(3).gap_after_grant(secs(5))) {
+            let slam = Ask::new(pool).cost(3);
+            room.win(A, slam);
+            assert!(!room.request(B, slam).is_held() && (!locked || room.lock(A, pool).is_ok()));
+            room.pass(ms(500));
+            for cost in [2, 1] {
+                assert_eq!(room.switch(A, Ask::new(pool).cost(cost)).ticket().map(|it| it.cost), Some(cost));
+            }
+        }
+    }
+}
+
+#[test]
+fn a_heavier_follow_up_goes_ahead_of_the_line() {
+    for (mut room, pool) in rooms(LINES, budget(2)) {
+        let jab = Ask::new(pool);
+        [A, B].into_iter().for_each(|agent| room.wins_at_once(agent, jab));
+        assert!(room.request(C, jab).is_waiting());
+        room.pass(secs(1));
+        assert!(!room.switch(A, jab.cost(2)).is_held());
+        room.step();
+        room.release(B, pool);
+        assert!(room.until(|arbiter| arbiter.switch(A, jab.cost(2)).is_held()) <= room.frame * 2);
+        assert!(!room.request(C, jab).is_held());
+    }
+}
+
+#[test]
+fn an_endless_combo_ends_with_its_first_lease() {
+    for (mut room, pool) in rooms(LINES, budget(2).lease(secs(2))) {
+        room.win(A, Ask::new(pool));
+        let mut costs = [2, 1].into_iter().cycle();
+        let waited = room.until(|arbiter| {
+            let _ = arbiter.switch(A, Ask::new(pool).cost(costs.next().unwrap()));
+            arbiter.request(B, Ask::new(pool).cost(2)).is_held()
+        });
+        assert!(waited < ms(2_200), "{waited:?}");
+    }
+}
+
+#[test]
+fn every_combo_connects_in_a_busy_pool() {
+    for (mut game, way) in games(WAYS, secs(30)) {
+        let pool = game.arbiter.add_pool(budget(2).grant(way)).unwrap();
+        let seen = watch(game, vec![Enemy { follow_up: Some(Move::new(1, ms(300))), ..fighter(pool, 2, 500) }; 4]);
+        for (who, finished) in seen.finished().into_iter().enumerate() {
+            assert!(seen.count(who, |deed| matches!(deed, Deed::FollowsUp { .. })) >= finished);
+        }
+    }
+}

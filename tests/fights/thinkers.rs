@@ -1,0 +1,89 @@
+//! Enemies that do not ask every frame.
+
+use crate::support::*;
+
+#[test]
+fn a_slow_thinker_alone_attacks_on_every_other_think() {
+    for period in [1, 3, 9] {
+        for (mut game, way) in games(WAYS, secs(period * 12)) {
+            let pool = game.arbiter.add_pool(budget(2).grant(way)).unwrap();
+            let finished = watch(game, [Enemy { thinks_every: secs(period), ..fighter(pool, 1, 400) }]).finished();
+            assert!(finished[0] >= 5, "{finished:?} in twelve thinks of {period} s");
+        }
+    }
+}
+
+#[test]
+fn a_slow_thinker_has_its_share_beside_quick_ones() {
+    for via in [Via::Requests, Via::TreeNodes] {
+        for (mut game, way) in games(LINES, secs(120)) {
+            let level = game.arbiter.add_pool(budget(1).grant(way)).unwrap();
+            let player = game.arbiter.add_child(level, budget(1).grant(way)).unwrap();
+            let slow = Enemy { via, thinks_every: ms(2_300), ..fighter(player, 1, 700) };
+            watch(game, [fighter(level, 1, 700), slow, fighter(player, 1, 700), fighter(level, 1, 700)])
+                .assert_shared();
+        }
+    }
+}
+
+#[test]
+fn fifty_sleepers_cost_the_rest_three_seconds_at_most() {
+    for rules in [budget(1), budget(3), PoolRules::slots(Slots::first(2)), budget(2).gap_after_grant(ms(300))] {
+        for (mut room, pool) in rooms(LINES, rules) {
+            room.shut(pool, Duration::MAX).unwrap();
+            (1..=50).for_each(|index| assert!(room.request(agent(index), Ask::new(pool)).is_waiting()));
+            room.step();
+            room.reopen(pool).unwrap();
+            let waited = room.win(A, Ask::new(pool));
+            assert!(waited <= secs(3), "{waited:?} under {rules:?}");
+        }
+    }
+}
+
+#[test]
+fn slow_thinkers_keep_the_spacing_that_the_designer_set() {
+    for (mut game, way) in games(WAYS, secs(30)) {
+        let level = game.arbiter.add_pool(budget(3).grant(way).gap_after_grant(ms(300))).unwrap();
+        let player = game.arbiter.add_child(level, budget(3).grant(way)).unwrap();
+        let cast = [(level, 100), (player, 200), (player, 450)]
+            .map(|(pool, period)| Enemy { thinks_every: ms(period), ..fighter(pool, 1, 600) });
+        let starts = watch(game, cast).starts(0..3);
+        assert!(starts.len() > 30 && starts.windows(2).all(|pair| pair[1] - pair[0] > ms(299)), "{starts:?}");
+    }
+}
+
+#[test]
+fn enemies_that_only_hear_events_attack_as_often_as_those_that_poll() {
+    for (mut game, way) in games(LINES, secs(30)) {
+        let pool = game.arbiter.add_pool(budget(2).grant(way)).unwrap();
+        let cast = [Via::Events, Via::Requests, Via::Events, Via::TreeNodes, Via::Events];
+        let finished = watch(game, cast.map(|via| Enemy { via, ..fighter(pool, 1, 900) })).finished();
+        assert!(finished.iter().all(|count| *count >= 10 && count.abs_diff(finished[1]) <= 1), "{finished:?}");
+    }
+}
+
+#[test]
+fn an_enemy_that_rolls_dice_and_acts_on_the_event_wastes_no_offer() {
+    for (mut room, pool) in rooms(LINES, budget(2)) {
+        let (mut dice, mut began) = (fastrand::Rng::with_seed(1), [None; 6]);
+        let mut attacks = 0;
+        while room.now() < secs(30) {
+            for event in room.events() {
+                let Event::Granted { agent, .. } = event else { panic!("{event:?}") };
+                assert!(room.holds(agent, pool));
+                began[agent.index() as usize] = Some(room.now());
+            }
+            for (index, began) in began.iter_mut().enumerate() {
+                if began.take_if(|began| room.now() - *began >= ms(700)).is_some() {
+                    room.release(agent(index), pool);
+                    attacks += 1;
+                } else if began.is_none() && dice.u8(..20) == 0 && room.request(agent(index), Ask::new(pool)).is_held()
+                {
+                    *began = Some(room.now());
+                }
+            }
+            room.step();
+        }
+        assert!(attacks >= 70, "{attacks} attacks, of at most 85");
+    }
+}
