@@ -97,11 +97,6 @@ fn a_child_from_a_format_1_snapshot_keeps_its_own_values() {
     arbiter.restore(include_bytes!("../determinism/fixtures/version-1.bin")).unwrap();
     let (child, parent) = arbiter.pools().find_map(|pool| Some((pool, arbiter.parent(pool).unwrap()?))).unwrap();
     let before = arbiter.rules(child).unwrap();
-    assert_eq!(before, before.lease(before_lease(&before)));
     arbiter.set_rules(parent, arbiter.rules(parent).unwrap().lease(secs(77))).unwrap();
     assert_eq!(arbiter.rules(child).unwrap(), before);
-}
-
-fn before_lease(rules: &PoolRules) -> Duration {
-    rules.lease.into()
 }

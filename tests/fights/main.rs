@@ -13,5 +13,5 @@ mod offers;
 mod overdue;
 mod rings;
 mod squads;
-//mod statistics;
+mod statistics;
 mod thinkers;

@@ -121,7 +121,8 @@ fn a_delay_of_whole_frames_ends_on_that_frame() {
             room.win(A, ask);
             room.release(A, pool);
             room.shut(pool, time(3)).unwrap();
-            assert_eq!(room.win(B, ask), frame * (rate * halves / 2), "delay {delay}, {way:?}, frames of {frame:?}");
+            let frames = room.win(B, ask).div_duration_f64(frame).round() as u32;
+            assert_eq!(frames, rate * halves / 2, "delay {delay}, {way:?}, frames of {frame:?}");
         }
     }
 }

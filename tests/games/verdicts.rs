@@ -88,6 +88,7 @@ fn a_start_during_a_breather() {
     let rules = PoolRules::budget(2).pressure(2, 0, ms(500));
     let third_at = |at| under(rules, &[(0, 0, START), (0, 1, START), (100, 0, RELEASE), (at, 0, START)]);
     assert_eq!([400, 1_000].map(third_at), [Some(Fault::Gap), None]);
+    assert_eq!(under(rules.pressure(1, 0, ms(500)), &[(0, 0, START), (0, 1, START)]), Some(Fault::Gap));
 }
 
 #[test]

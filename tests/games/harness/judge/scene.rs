@@ -35,12 +35,14 @@ pub struct PoolScene {
     pub used: u32,
     pub slots: u32,
     pub closed: Wait,
-    /// Gaps from this frame's ends. They bind from the next frame, since calls in one frame have no order.
+    /// Pauses from this frame's ends and pressure. They bind from the next frame, since calls in one frame have no order.
     closing: Wait,
     /// For each released unit: when it was released, and when it is back.
     pub refills: Vec<(Duration, Wait)>,
     /// When the pressure meter will be empty. Only `maybe` counts follow-ups.
-    drained: Wait,
+    pub drained: Wait,
+    /// The largest cost that began in this frame.
+    pub heaviest: u32,
 }
 
 #[derive(Clone)]
@@ -79,6 +81,7 @@ impl<'a> Scene<'a> {
         self.now = to;
         for pool in &mut self.pools {
             pool.closed.surely = pool.closed.surely.max(pool.closing.surely);
+            pool.heaviest = 0;
             pool.refills.retain(|(_, back)| back.maybe > to);
         }
     }
@@ -123,8 +126,9 @@ impl<'a> Scene<'a> {
         let cost = record.cost(&record.roles[role], choice).into();
         for &at in &record.roles[role].path {
             let (pool, rules) = (&mut self.pools[at], &record.limits[at].rules);
-            let before = (pool.closed.surely, pool.drained.surely);
+            let before = (pool.closed.surely, pool.closing.surely, pool.drained.surely);
             pool.used += cost;
+            pool.heaviest = pool.heaviest.max(cost);
             pool.slots |= bit(slot);
             pool.closed.extend(now, rules.gaps.grant);
             if let Some(pressure) = rules.pressure {
@@ -132,16 +136,17 @@ impl<'a> Scene<'a> {
             }
             // A follow-up is part of one attack, so the judge neither demands nor forbids a pause after it.
             if opener.is_some() {
-                (pool.closed.surely, pool.drained.surely) = before;
+                (pool.closed.surely, pool.closing.surely, pool.drained.surely) = before;
             }
         }
-        match record.cooldown(choice) {
-            Some((at, Scope::Shared, time)) => self.shared[at].extend(now, time),
-            Some((at, Scope::Personal, time)) => self.roles[role].personal[at].extend(now, time),
-            None => {}
+        if let Some((at, scope, time)) = record.cooldown(choice) {
+            let wait = if scope == Scope::Shared { &mut self.shared[at] } else { &mut self.roles[role].personal[at] };
+            // Nor need it start again a cooldown that its opener started.
+            let is_repeat = opener.is_some_and(|opener| opener.choice.cooldown == choice.cooldown);
+            wait.extend(now, if is_repeat { Delay { min: Delay::NONE.min, ..time } } else { time });
         }
-        let (since, locked) = opener.map_or((now, false), |opener| (opener.since, opener.locked));
-        self.roles[role].hold = Some(Hold { choice, cost, slot, since, locked, reaching: false, frozen: false });
+        let (since, locked, frozen) = opener.map_or((now, false, false), |it| (it.since, it.locked, it.frozen));
+        self.roles[role].hold = Some(Hold { choice, cost, slot, since, locked, reaching: false, frozen });
         self.roles[role].stance = Stance::Aside;
     }
 
@@ -185,7 +190,7 @@ impl PoolScene {
         let Wait { surely, maybe } = self.drained;
         self.drained = Wait { surely: surely.max(now) + decay * cost, maybe: maybe.max(now) + decay * cost };
         if self.drained.surely >= now + decay * high {
-            self.closed.surely = self.closed.surely.max(self.drained.surely - decay * (low + 1));
+            self.closing.surely = self.closing.surely.max(self.drained.surely - decay * (low + 1));
         }
         if self.drained.maybe + decay > now + decay * high {
             self.closed.maybe = self.closed.maybe.max(self.drained.maybe - decay * low);

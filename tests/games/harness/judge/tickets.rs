@@ -65,8 +65,18 @@ fn has_room(scene: &Scene, role: usize, choice: &Move, slot: Option<u8>) -> Chec
 }
 
 fn has_waited(scene: &Scene, role: usize, choice: &Move) -> Checked {
+    let cost = u32::from(scene.record.cost(&scene.record.roles[role], choice));
     for &at in &scene.record.roles[role].path {
-        is_over(scene, scene.pools[at].closed.surely, Fault::Gap, "a pause in its pools")?;
+        let pool = &scene.pools[at];
+        is_over(scene, pool.closed.surely, Fault::Gap, "a pause in its pools")?;
+        if let Some(pressure) = scene.record.limits[at].rules.pressure {
+            // Starts in one frame have no order, so the heaviest of them may have been the one to fill the meter.
+            let decay = Duration::from(pressure.decay);
+            let drained = pool.drained.surely.max(scene.now) + decay * cost;
+            if drained >= scene.now + decay * (u32::from(pressure.high) + cost.max(pool.heaviest)) {
+                return Err((Fault::Gap, format!("it began with the meter of pool {at} full")));
+            }
+        }
     }
     is_over(scene, scene.cooldown(role, choice).surely, Fault::Cooldown, "its cooldown")?;
     is_over(scene, scene.roles[role].reissue.surely, Fault::Cooldown, "its reissue delay")

@@ -71,10 +71,14 @@ impl Actor {
 
     pub fn look(&mut self, stage: &mut Stage) {
         if let Some(attack) = &self.attack {
-            let reason = if let Some(Event::Ended { reason, .. }) = self.news { Some(reason) } else { None };
+            let mut reason = if let Some(Event::Ended { reason, .. }) = self.news { Some(reason) } else { None };
             // While it reaches, `holds` might take up the follow-up unseen.
             let holds = if attack.phase == Phase::Reaching { reason.is_none() } else { self.calls.holds(stage) };
             if !holds {
+                // An attack that goes with its position may be reported a tick after it.
+                if self.position.is_some() {
+                    reason = reason.or(stage.arbiter.status(self.calls.agent, self.enemy.pool).lost());
+                }
                 self.end(stage, Ending::Lost(reason));
             }
         }
@@ -152,26 +156,39 @@ impl Actor {
             stage.arbiter.release(ticket.agent, ticket);
         }
         self.lock_if_due(stage);
-        let Some(attack) = self.attack.as_mut().filter(|attack| !attack.frozen) else { return };
-        let due = stage.frame >= attack.ends_at;
-        if attack.phase == Phase::Reaching || attack.phase == Phase::Opener && due {
-            if let Some(ticket) = self.calls.follow_up(stage).ticket() {
-                stage.log(self.who, Deed::FollowsUp { slot: ticket.slot });
-                let lasts = self.enemy.follow_up.unwrap().lasts + self.enemy.releases_late;
-                (attack.ticket, attack.phase) = (ticket, Phase::Last);
-                attack.ends_at = stage.frame + stage.record.frames(lasts);
-                return;
-            } else if attack.phase == Phase::Opener {
-                stage.log(self.who, Deed::Reaches);
-                (attack.phase, attack.ends_at) = (Phase::Reaching, stage.after(COMBO_WINDOW));
-                return;
-            }
+        if self.attack.as_ref().is_none_or(|attack| attack.frozen) {
+            return;
         }
-        if due {
+        self.reach(stage);
+        if let Some(attack) = self.attack.as_ref().filter(|attack| stage.frame >= attack.ends_at) {
             let by_ticket = attack.phase == Phase::Last && !self.enemy.releases_late.is_zero();
             self.calls.release(stage, by_ticket.then_some(attack.ticket));
             self.finished += 1;
             self.end(stage, Ending::Released);
+        }
+    }
+
+    /// Asks for the follow-up, if the opener is over.
+    fn reach(&mut self, stage: &mut Stage) {
+        let Some(attack) = &mut self.attack else { return };
+        if attack.phase == Phase::Last || attack.phase == Phase::Opener && stage.frame < attack.ends_at {
+            return;
+        }
+        if let Some(ticket) = self.calls.follow_up(stage).ticket() {
+            stage.log(self.who, Deed::FollowsUp { slot: ticket.slot });
+            let lasts = self.enemy.follow_up.unwrap().lasts + self.enemy.releases_late;
+            (attack.ticket, attack.phase) = (ticket, Phase::Last);
+            attack.ends_at = stage.frame + stage.record.frames(lasts);
+        } else if attack.phase == Phase::Opener {
+            stage.log(self.who, Deed::Reaches);
+            (attack.phase, attack.ends_at) = (Phase::Reaching, stage.after(COMBO_WINDOW));
+        }
+    }
+
+    /// A follow-up that the tick granted has given up the opener's slot, so the enemy moves before anyone thinks.
+    pub fn hear_grant(&mut self, stage: &mut Stage) {
+        if self.attack.as_ref().is_some_and(|attack| attack.phase == Phase::Reaching) {
+            self.reach(stage);
         }
     }
 

@@ -96,8 +96,13 @@ fn look(stage: &mut Stage, actors: &mut [Actor]) {
             actor.news = Some(event);
         }
     }
-    for actor in actors {
+    for actor in &mut *actors {
         actor.look(stage);
+    }
+    for event in stage.arbiter.events().collect::<Vec<_>>() {
+        if let Event::Granted { agent, .. } = event {
+            actors[agent.index() as usize].hear_grant(stage);
+        }
     }
 }
 
