@@ -56,3 +56,29 @@ fn every_combo_connects_in_a_busy_pool() {
         }
     }
 }
+
+#[test]
+fn finishers_do_not_keep_a_shared_cooldown_from_a_waiter() {
+    for (mut game, way) in games(WAYS, secs(20)) {
+        let pool = game.arbiter.add_pool(budget(1).grant(way)).unwrap();
+        let slam = game.add_cooldown(Scope::Shared, ms(900));
+        let finisher = Move { cooldown: Some(slam), ..Move::new(1, ms(300)) };
+        let duellist = Enemy { follow_up: Some(finisher), ..fighter(pool, 1, 700) };
+        watch(game, [duellist.clone(), duellist, Enemy { arrives: secs(2), ..fighter(pool, 1, 500).cooling(slam) }]);
+    }
+}
+
+#[test]
+fn finishers_do_not_keep_a_slot_from_a_waiter() {
+    for (mut game, way) in games(LINES, secs(20)) {
+        let pool = game.arbiter.add_pool(PoolRules::slots(Slots::first(3)).grant(way)).unwrap();
+        let front = Slots::only(2);
+        let finisher = Move { slots: Some(front), ..Move::new(1, ms(700)) };
+        let duellist =
+            |arrives| Enemy { follow_up: Some(finisher), arrives, ..fighter(pool, 1, 500).on(Slots::first(2)) };
+        watch(
+            game,
+            [duellist(ms(0)), duellist(ms(600)), Enemy { arrives: secs(2), ..fighter(pool, 1, 500).on(front) }],
+        );
+    }
+}

@@ -12,6 +12,7 @@ mod no_line;
 mod offers;
 mod overdue;
 mod rings;
+mod shared_cooldowns;
 mod squads;
 mod statistics;
 mod thinkers;

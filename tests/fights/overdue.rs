@@ -88,32 +88,3 @@ fn under_strict_priority_nobody_takes_room_that_a_better_waits_for() {
         assert!(seen.starts([1])[0] < seen.starts([2, 3])[0]);
     }
 }
-
-#[test]
-fn a_shared_cooldown_is_used_while_its_oldest_waiter_has_no_room() {
-    for (mut game, way) in games(LINES, secs(120)) {
-        let [here, there] = [(); 2].map(|()| game.arbiter.add_pool(budget(1).grant(way)).unwrap());
-        let roar = game.add_cooldown(Scope::Shared, secs(1));
-        let cast =
-            [fighter(here, 1, 400).cooling(roar), fighter(there, 1, 400).cooling(roar), fighter(there, 1, 7_700)];
-        let seen = watch(game, cast);
-        let silence = seen.starts([0, 1]).windows(2).map(|pair| pair[1] - pair[0]).max().unwrap();
-        assert!(silence < secs(3) && seen.finished()[1] >= 2, "{silence:?} of silence, and {:?}", seen.finished());
-    }
-}
-
-#[test]
-fn a_waiter_whose_pool_seldom_opens_still_gets_a_shared_cooldown() {
-    // Some lengths of attack fall into step with the cooldown, so that it is always running when the pool opens.
-    for (pause, lasts) in [(secs(12), 1_800), (secs(8), 2_000), (secs(15), 900)] {
-        for slow in [budget(1).gap_after_release(pause), budget(1).refill(pause)] {
-            for (mut game, way) in games(LINES, secs(900)).filter(|(game, _)| game.rate <= 20) {
-                let [slow, quick] = [slow, budget(1)].map(|rules| game.arbiter.add_pool(rules.grant(way)).unwrap());
-                let roar = game.add_cooldown(Scope::Shared, secs(4));
-                let [distant, near] = [slow, quick].map(|pool| fighter(pool, 1, lasts).cooling(roar));
-                let finished = watch(game, [fighter(slow, 1, lasts), distant, near]).finished();
-                assert!(finished[1] * 8 > finished[0], "{finished:?}");
-            }
-        }
-    }
-}

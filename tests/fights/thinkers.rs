@@ -87,3 +87,21 @@ fn an_enemy_that_rolls_dice_and_acts_on_the_event_wastes_no_offer() {
         assert!(attacks >= 70, "{attacks} attacks, of at most 85");
     }
 }
+
+#[test]
+fn a_slow_thinker_speaks_though_its_lines_would_go_stale() {
+    for (mut game, _) in games([Grant::AtTick], secs(30)) {
+        let gate = game.arbiter.add_pool(kit::talk_gate()).unwrap();
+        let speaker = Enemy { thinks_every: secs(1), gives_up_after: Some(secs(3)), ..fighter(gate, 1, 800) };
+        assert!(watch(game, [speaker]).finished()[0] >= 5);
+    }
+}
+
+#[test]
+fn breathers_do_not_take_back_every_offer_to_a_slow_thinker() {
+    for (mut game, way) in games(LINES, secs(30)) {
+        let pool = game.arbiter.add_pool(budget(8).grant(way).pressure(4, 1, ms(200))).unwrap();
+        let slow = Enemy { thinks_every: ms(2_500), arrives: secs(1), ..fighter(pool, 1, 500) };
+        watch(game, [slow, fighter(pool, 4, 200), fighter(pool, 4, 200)]);
+    }
+}

@@ -20,12 +20,7 @@ const SCORES: Duration = ms(37_000);
 
 /// The roles whose turns may delay this one's, itself included: all that a tree, a cooldown or a body links to it.
 pub fn rivals(record: &Record, role: usize) -> Vec<usize> {
-    let linked = |one: &Role, other: &Role| {
-        let mut shared = one.repertoire().filter(|it| matches!(record.cooldown(it), Some((_, Scope::Shared, _))));
-        one.shares_tree(other)
-            || one.who == other.who
-            || shared.any(|mine| other.repertoire().any(|theirs| mine.cooldown == theirs.cooldown))
-    };
+    let linked = |one: &Role, other: &Role| one.who == other.who || contend(record, one, other);
     let (mut found, mut rest): (Vec<_>, Vec<_>) = (0..record.roles.len()).partition(|&other| other == role);
     let mut next = 0;
     while let Some(&one) = found.get(next) {
@@ -33,6 +28,12 @@ pub fn rivals(record: &Record, role: usize) -> Vec<usize> {
         next += 1;
     }
     found
+}
+
+/// Whether two roles draw on one tree or name one shared cooldown.
+fn contend(record: &Record, one: &Role, other: &Role) -> bool {
+    let mut shared = one.repertoire().filter(|it| matches!(record.cooldown(it), Some((_, Scope::Shared, _))));
+    one.shares_tree(other) || shared.any(|mine| other.repertoire().any(|theirs| mine.cooldown == theirs.cooldown))
 }
 
 /// The longest that one turn of a role can keep others waiting: the offer, the attack, and each pause that follows.
@@ -72,16 +73,24 @@ pub fn patience(record: &Record, role: usize) -> Option<Duration> {
 fn is_owed_turns(record: &Record, me: &Role) -> bool {
     let asked = record.asked(me);
     let mut tree = record.roles.iter().filter(|other| other.shares_tree(me));
-    if me.is_position || me.enemy.moves.is_empty() || me.enemy.gives_up_after.is_some() {
+    // Strict priority reaches other trees through a shared cooldown, and there everyone else has a priority of zero.
+    let strict = |role: &Role, priority| if record.asked(role).order == Order::StrictPriority { priority } else { 0 };
+    let outranks = |other: &Role| {
+        let best = i64::from(other.enemy.priority) + i64::from(other.enemy.sway);
+        strict(other, best) > strict(me, me.enemy.priority.into()) && contend(record, me, other)
+    };
+    if me.is_position
+        || me.enemy.moves.is_empty()
+        || me.enemy.gives_up_after.is_some()
+        || record.roles.iter().any(outranks)
+    {
         false
     } else if !asked.has_line() {
         let cost = record.cost(me, &me.enemy.moves[0]);
         let is_plain = |other: &Role| other.repertoire().all(|it| record.cost(other, it) == cost);
         record.think(me) <= OFTEN && tree.all(|other| is_plain(other) && record.asked(other).reissue.is_none())
     } else {
-        let outranks =
-            |other: &Role| i64::from(other.enemy.priority) + i64::from(other.enemy.sway) > i64::from(me.enemy.priority);
-        record.think(me) <= asked.lease && (asked.order != Order::StrictPriority || !tree.any(outranks))
+        record.think(me) <= asked.lease
     }
 }
 

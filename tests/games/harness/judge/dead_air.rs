@@ -22,8 +22,8 @@ pub struct DeadAir {
 #[derive(Default)]
 struct Watch {
     rivals: Vec<usize>,
-    /// The rivals that may want something that it would take.
-    competitors: Vec<usize>,
+    /// The rivals that may want something that it would take, as bits.
+    competitors: u128,
     /// The longest turn of any rival.
     longest_turn: Duration,
     /// When its lull began.
@@ -43,7 +43,8 @@ impl DeadAir {
         let watch = |(index, role)| {
             let rivals = bounds::rivals(record, index);
             let others = rivals.iter().copied().filter(|&rival| rival != index);
-            let competitors = others.filter(|&rival| competes(record, role, &record.roles[rival])).collect();
+            let competitors =
+                others.filter(|&rival| competes(record, role, &record.roles[rival])).map(|it| 1 << it).sum();
             let longest_turn = rivals.iter().map(|&rival| bounds::turn(record, &record.roles[rival])).max().unwrap();
             Watch { rivals, competitors, longest_turn, ..Watch::default() }
         };
@@ -59,16 +60,18 @@ impl DeadAir {
             watch.lull = None;
         }
         if let Deed::Starts { .. } | Deed::FollowsUp { .. } = deed {
-            self.roles.iter_mut().filter(|other| other.competitors.contains(&role)).for_each(|it| it.lull = None);
+            self.roles.iter_mut().filter(|other| other.competitors & 1 << role != 0).for_each(|it| it.lull = None);
         }
     }
 
     /// Judges the time from the scene's moment to `until`, in which nobody did anything.
     pub fn watch(&mut self, scene: &Scene, until: Duration) -> Result<(), Verdict> {
-        let record = scene.record;
+        let (record, mut waiters) = (scene.record, 0);
         for (role, watch) in self.roles.iter_mut().enumerate() {
+            let seen = &scene.roles[role];
+            waiters |= u128::from(seen.stance != Stance::Aside || seen.hold.is_some_and(|hold| hold.reaching)) << role;
             let is_slow = record.roles[role].enemy.thinks_every > record.frame();
-            if scene.roles[role].stance == Stance::Absent || scene.roles[role].stance == Stance::Asking && is_slow {
+            if seen.stance == Stance::Absent || seen.stance == Stance::Asking && is_slow {
                 watch.slow_until = until;
             }
         }
@@ -79,7 +82,7 @@ impl DeadAir {
                 self.roles[role].lull = None;
                 continue;
             };
-            let held_until = self.lacking_until(scene, role).min(until);
+            let held_until = self.lacking_until(scene, role, waiters).min(until);
             let watch = &mut self.roles[role];
             let began = watch.lull.filter(|_| fits <= scene.now).unwrap_or(fits.max(scene.now));
             (watch.lull, watch.held_until) = (Some(began), watch.held_until.max(held_until));
@@ -122,29 +125,26 @@ impl DeadAir {
             if !asked.has_line() || watch.slow_until <= since {
                 return Duration::ZERO;
             }
-            (watch.longest_absence + record.think(rival)).min(asked.lease) + asked.pickup + record.frame() * 2
+            // One that has come back late may be given twice as long as it was away.
+            let absence = (watch.longest_absence + record.think(rival)).min(asked.lease);
+            absence * 2 + asked.pickup + record.frame() * 2
         });
         // With no line, room must lie free for long enough that all who ask often can see it.
         own + others.sum::<Duration>() + if record.asked(me).has_line() { Duration::ZERO } else { bounds::OFTEN * 2 }
     }
 
     /// Until when a waiter lacks something, among the role's competitors, theirs, and so on. Its own better moves count.
-    fn lacking_until(&self, scene: &Scene, role: usize) -> Duration {
-        let (mut found, mut next, mut until) = (vec![role], 0, Duration::ZERO);
-        while let Some(&waiter) = found.get(next).filter(|_| until < NEVER) {
+    fn lacking_until(&self, scene: &Scene, role: usize, waiters: u128) -> Duration {
+        let (mut found, mut done, mut until) = (1_u128 << role, 0, Duration::ZERO);
+        while found != done && until < NEVER {
+            let waiter = (found & !done).trailing_zeros() as usize;
             if scene.roles[waiter].hold.is_some() {
                 return NEVER;
             }
             let moves = scene.record.roles[waiter].enemy.moves.iter();
             until = moves.map(|it| room_from(scene, waiter, it)).fold(until, Duration::max);
-            for &other in &self.roles[waiter].competitors {
-                let seen = &scene.roles[other];
-                let waits = seen.stance != Stance::Aside || seen.hold.is_some_and(|hold| hold.reaching);
-                if waits && !found.contains(&other) {
-                    found.push(other);
-                }
-            }
-            next += 1;
+            found |= self.roles[waiter].competitors & waiters;
+            done |= 1 << waiter;
         }
         until
     }

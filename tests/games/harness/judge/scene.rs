@@ -167,7 +167,10 @@ impl<'a> Scene<'a> {
             let (from, gap) = match ending {
                 Ending::Released => (now, rules.gaps.release),
                 Ending::Flinched => (now, rules.gaps.revoke),
-                Ending::Died => (now, rules.gaps.removal),
+                // It may have been staggered too.
+                Ending::Died => {
+                    (now, Delay { max: rules.gaps.removal.max.max(rules.gaps.revoke.max), ..rules.gaps.removal })
+                }
                 // The lease ran out at some moment of the last frame.
                 Ending::Lost(Some(End::Expired)) => (now - record.frame(), rules.gaps.expiry),
                 Ending::Lost(_) => continue,

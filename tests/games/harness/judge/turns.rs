@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use combat_tokens::{Order, Scope};
+use combat_tokens::{Grant, Order, Scope};
 
 use super::{Fault, Verdict, bounds};
 use crate::harness::game::Via;
@@ -33,6 +33,7 @@ pub fn nobody_starves(record: &Record) -> Result<(), Verdict> {
 }
 
 /// Under `Order::Fair`, a cast of equal enemies that ask every frame, and that nothing befalls, stays within a turn.
+/// On the spot, the designer has chosen to let call order decide who gets a unit that nobody is waiting for.
 pub fn equals_keep_level(record: &Record) -> Result<(), Verdict> {
     let Some(first) = record.roles.first() else { return Ok(()) };
     let (asked, enemy) = (record.asked(first), &first.enemy);
@@ -41,7 +42,7 @@ pub fn equals_keep_level(record: &Record) -> Result<(), Verdict> {
         .filter_map(|it| record.cooldown(it))
         .any(|it| it.1 == Scope::Personal && it.2.min != it.2.max);
     let is_steady = enemy.sway == 0 && enemy.gives_up_after.is_none() && enemy.follow_up.is_none() && !has_luck;
-    let applies = asked.has_line()
+    let applies = asked.grant == Grant::AtTick
         && asked.order == Order::Fair
         && record.think(first) == record.frame()
         && is_steady

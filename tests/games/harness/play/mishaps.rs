@@ -6,7 +6,7 @@ use super::Stage;
 use super::actor::Actor;
 use super::calls::Calls;
 use crate::harness::game::{Mishap, Via};
-use crate::harness::record::{Deed, Ending, Stance};
+use crate::harness::record::{Deed, Ending, Fact, Stance};
 
 impl Actor {
     /// A mishap that does not apply just now is skipped.
@@ -53,6 +53,13 @@ impl Actor {
         stage.arbiter.remove_agent(self.calls.agent).unwrap();
         stage.arbiter.add_agent(self.calls.agent).unwrap();
         self.calls = Calls::new(self.who, &self.enemy);
+        // A stagger and a death in one frame are a death.
+        let now = stage.record.frame() * stage.frame;
+        for entry in stage.record.log.iter_mut().rev().take_while(|entry| entry.at == now) {
+            if matches!(entry.fact, Fact::Deed(role, Deed::Ends(Ending::Flinched)) if role == self.who) {
+                entry.fact = Fact::Deed(self.who, Deed::Ends(Ending::Died));
+            }
+        }
         self.end(stage, Ending::Died);
         self.stand(stage, Stance::Aside);
         if let Some(position) = &mut self.position {
