@@ -22,7 +22,7 @@ fn bytes(seed: u64) -> [u8; 1_024] {
 
 #[test]
 fn random_games_look_right() {
-    let seeds = setting("GAME").map_or(0..setting("GAMES").unwrap_or(60), |seed| seed..seed + 1);
+    let seeds = setting("GAME").map_or(0..setting("GAMES").unwrap_or(100), |seed| seed..seed + 1);
     let (mut first, mut headlines) = (None, String::new());
     for seed in seeds {
         let checked = std::panic::catch_unwind(|| harness::check(draw::game(&bytes(seed))));

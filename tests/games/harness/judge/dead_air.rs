@@ -53,10 +53,15 @@ impl DeadAir {
 
     pub fn hear(&mut self, scene: &Scene, role: usize, deed: Deed) {
         let watch = &mut self.roles[role];
+        match deed {
+            Deed::Is(Stance::Absent) => _ = watch.absent_since.get_or_insert(scene.now),
+            Deed::Is(Stance::Asking) | Deed::Starts { .. } => {
+                let absence = watch.absent_since.take().map(|since| scene.now - since);
+                watch.longest_absence = watch.longest_absence.max(absence.unwrap_or_default());
+            }
+            _ => {}
+        }
         if let Deed::Is(_) | Deed::Starts { .. } = deed {
-            let absence = watch.absent_since.take().map(|since| scene.now - since);
-            watch.longest_absence = watch.longest_absence.max(absence.unwrap_or_default());
-            watch.absent_since = (deed == Deed::Is(Stance::Absent)).then_some(scene.now);
             watch.lull = None;
         }
         if let Deed::Starts { .. } | Deed::FollowsUp { .. } = deed {
@@ -130,7 +135,8 @@ impl DeadAir {
             absence * 2 + asked.pickup + record.frame() * 2
         });
         // With no line, room must lie free for long enough that all who ask often can see it.
-        own + others.sum::<Duration>() + if record.asked(me).has_line() { Duration::ZERO } else { bounds::OFTEN * 2 }
+        let all_line_up = self.roles[role].rivals.iter().all(|&rival| record.asked(&record.roles[rival]).has_line());
+        own + others.sum::<Duration>() + if all_line_up { Duration::ZERO } else { bounds::OFTEN * 2 }
     }
 
     /// Until when a waiter lacks something, among the role's competitors, theirs, and so on. Its own better moves count.
