@@ -46,3 +46,19 @@ fn an_explicit_reissue_is_the_only_delay() {
         }
     }
 }
+
+#[test]
+fn an_enemy_gets_a_slot_and_a_child_pool_that_are_never_free_together() {
+    let [front, back] = [0, 1].map(Slots::only);
+    for pause in [0, 450] {
+        for (mut game, way) in games([NO_LINE], secs(20)) {
+            let player =
+                game.arbiter.add_pool(PoolRules::slots(front | back).grant(way).gap_after_grant(ms(pause))).unwrap();
+            let elites = game.arbiter.add_child(player, budget(1)).unwrap();
+            let pawn = fighter(player, 1, 1_400).on(front);
+            let archer = Enemy { arrives: ms(400), ..fighter(elites, 1, 900).on(back) };
+            let captain = Enemy { arrives: ms(600), thinks_every: ms(100), ..fighter(elites, 1, 1_000).on(front) };
+            watch(game, [captain, pawn.clone(), archer.clone(), pawn, archer]);
+        }
+    }
+}

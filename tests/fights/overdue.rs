@@ -19,7 +19,7 @@ fn a_waiter_gets_a_slot_and_a_child_pool_that_are_never_free_together() {
     }
 }
 
-/// Sixty wait for the pool's busy part. One, who comes last, wants a part that is free.
+/// Forty wait for the pool's busy part. One, who comes last, wants a part that is free.
 #[test]
 fn a_crowd_hides_neither_a_free_slot_nor_a_free_child_pool() {
     for by_slot in [true, false] {
@@ -27,11 +27,11 @@ fn a_crowd_hides_neither_a_free_slot_nor_a_free_child_pool() {
             let supply = if by_slot { PoolRules::slots(FRONT | BACK) } else { budget(2) };
             let top = game.arbiter.add_pool(supply.grant(way)).unwrap();
             let [crowd, loner] = [FRONT, BACK].map(|slot| match by_slot {
-                true => fighter(top, 1, 2_000).on(slot),
-                false => fighter(game.arbiter.add_child(top, budget(1).grant(way)).unwrap(), 1, 2_000),
+                true => fighter(top, 1, 1_000).on(slot),
+                false => fighter(game.arbiter.add_child(top, budget(1).grant(way)).unwrap(), 1, 1_000),
             });
-            let starts = watch(game, vec![crowd; 60].into_iter().chain([loner])).starts([60]);
-            assert!(starts.len() > 4 && starts.windows(2).all(|pair| pair[1] - pair[0] <= ms(2_300)), "{starts:?}");
+            let starts = watch(game, vec![crowd; 40].into_iter().chain([loner])).starts([40]);
+            assert!(starts.len() > 4 && starts.windows(2).all(|pair| pair[1] - pair[0] <= ms(1_300)), "{starts:?}");
         }
     }
 }
