@@ -13,8 +13,12 @@ use ggrs::{GgrsRequest, PredictRepeatLast, SessionBuilder};
 const ENEMIES: usize = 12;
 const PLAYERS: usize = 2;
 const FRAMES: u32 = 600;
-/// How many frames each rollback goes back.
-const REWIND: usize = 7;
+/// The furthest that ggrs may go back.
+const PREDICTION: usize = 8;
+/// As many as ggrs keeps: the present frame, and each that it may go back to.
+const STATES: usize = PREDICTION + 1;
+/// How many frames each of the sync test's rollbacks goes back. ggrs allows no more.
+const REWIND: usize = PREDICTION - 1;
 const FRAME: Duration = Duration::from_micros(16_667);
 const SWING_FRAMES: u8 = 20;
 
@@ -42,7 +46,7 @@ struct Game {
     world: World,
     arbiter: Box<Tickets>,
     /// The arbiter at each frame that ggrs may go back to. Saving and loading allocate nothing.
-    past: [Box<Tickets>; REWIND + 1],
+    past: [Box<Tickets>; STATES],
     players: [Pool; PLAYERS],
     /// Counts replayed frames too, so it must not affect the fight.
     frames_simulated: i32,
@@ -79,11 +83,11 @@ impl Game {
     fn handle(&mut self, request: GgrsRequest<Netcode>) -> Result<(), combat_tokens::Error> {
         match request {
             GgrsRequest::SaveGameState { cell, frame } => {
-                self.past[frame as usize % (REWIND + 1)].copy_from(&mut self.arbiter)?;
+                self.past[frame as usize % STATES].copy_from(&mut self.arbiter)?;
                 cell.save(frame, Some(self.world), Some(self.checksum()));
             }
             GgrsRequest::LoadGameState { cell, frame } => {
-                self.arbiter.copy_from(&mut self.past[frame as usize % (REWIND + 1)])?;
+                self.arbiter.copy_from(&mut self.past[frame as usize % STATES])?;
                 self.world = cell.load().expect("ggrs loads only what was saved");
             }
             GgrsRequest::AdvanceFrame { inputs } => self.advance(inputs.into_iter().filter_map(|(struck, _)| struck)),
@@ -100,7 +104,10 @@ impl Game {
 }
 
 fn sync_test(desync: bool) -> Result<Game, Box<dyn Error>> {
-    let builder = SessionBuilder::<Netcode>::new().with_num_players(PLAYERS)?.with_check_distance(REWIND);
+    let builder = SessionBuilder::<Netcode>::new()
+        .with_num_players(PLAYERS)?
+        .with_max_prediction_window(PREDICTION)
+        .with_check_distance(REWIND);
     let (mut session, mut game) = (builder.start_synctest_session()?, Game::new(desync)?);
     let mut random = fastrand::Rng::with_seed(1);
     for _ in 0..FRAMES {
@@ -135,4 +142,16 @@ fn rolling_back_every_frame_gives_no_mismatch() {
 fn a_planted_desync_is_caught() {
     let error = sync_test(true).err().unwrap();
     assert!(matches!(error.downcast_ref(), Some(ggrs::GgrsError::MismatchedChecksum { .. })), "{error}");
+}
+
+#[test]
+fn a_rollback_through_the_whole_prediction_window_finds_its_state() {
+    let mut game = Game::new(false).unwrap();
+    let (cells, first) = ([(); PREDICTION + 1].map(|()| ggrs::GameStateCell::default()), game.checksum());
+    for (frame, cell) in (0..).zip(&cells) {
+        game.handle(GgrsRequest::SaveGameState { cell: cell.clone(), frame }).unwrap();
+        game.advance(std::iter::empty());
+    }
+    game.handle(GgrsRequest::LoadGameState { cell: cells[0].clone(), frame: 0 }).unwrap();
+    assert_eq!(game.checksum(), first);
 }
