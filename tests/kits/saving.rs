@@ -5,10 +5,20 @@ use combat_tokens::{Lane, Pool, PoolRules, Slots, SnapshotError};
 
 use crate::*;
 
-const SQUAD: &[u8] = include_bytes!("fixtures/squad-v1.bin");
-const RING: &[u8] = include_bytes!("fixtures/ring-v1.bin");
-const FLANKS: &[u8] = include_bytes!("fixtures/flanks-v1.bin");
-const NODES: &[u8] = include_bytes!("fixtures/tree-nodes-v1.bin");
+/// A squad, a ring, flanks and tree nodes, as each version of the format has them.
+const VERSION_1: [&[u8]; 4] = [
+    include_bytes!("fixtures/squad-v1.bin"),
+    include_bytes!("fixtures/ring-v1.bin"),
+    include_bytes!("fixtures/flanks-v1.bin"),
+    include_bytes!("fixtures/tree-nodes-v1.bin"),
+];
+const VERSION_2: [&[u8]; 4] = [
+    include_bytes!("fixtures/squad-v2.bin"),
+    include_bytes!("fixtures/ring-v2.bin"),
+    include_bytes!("fixtures/flanks-v2.bin"),
+    include_bytes!("fixtures/tree-nodes-v2.bin"),
+];
+const VERSIONS: [(u64, [&[u8]; 4]); 2] = [(1, VERSION_1), (2, VERSION_2)];
 
 macro_rules! saved {
     ($value:expr) => {{
@@ -94,10 +104,14 @@ fn a_restored_squad_still_has_its_slots_taken() {
 }
 
 /// An envelope made from the manual's description alone.
-fn sealed(tag: &[u8; 4], body: &[u64]) -> Vec<u8> {
-    let first = 1 << 32 | u64::from(u32::from_le_bytes(*tag));
+fn sealed(version: u64, tag: &[u8; 4], body: &[u64]) -> Vec<u8> {
+    let first = version << 32 | u64::from(u32::from_le_bytes(*tag));
     let absorb = |hash: u64, word: &u64| (hash.rotate_left(29) ^ word).wrapping_mul(0x9E37_79B9_7F4A_7C15);
-    let checksum = [first].iter().chain(body).fold(0, absorb);
+    let covered = [&[first], body].concat();
+    let checksum = match version {
+        1 => covered.iter().fold(0, absorb),
+        _ => xxhash_rust::xxh64::xxh64(&covered.into_iter().flat_map(u64::to_le_bytes).collect::<Vec<_>>(), 0),
+    };
     [&[first, 8 * (body.len() as u64 + 3)], body, &[checksum]].concat().into_iter().flat_map(u64::to_le_bytes).collect()
 }
 
@@ -106,21 +120,32 @@ fn handle(index: u64, generation: u64, lane: u64) -> u64 {
 }
 
 /// Eluded, and seen again at 6 s at (1, -2, 0.5). Agent 4v1 fights enemy 1, 7v0 fights enemy 2, and 9v0 nobody.
-fn squad_body() -> Vec<u64> {
+fn squad_body(version: u64) -> Vec<u64> {
     let memory = [6_000_000_000 << 1 | 1, 6_000_000_001, 0xC000_0000_3F80_0000, 0x3F00_0000];
-    [&memory[..], &[1 << 32 | 4, 1, handle(0, 1, 0)], &[7, 2, handle(1, 2, 0)], &[9, 0, 0]].concat()
+    let members = [[1 << 32 | 4, 1, handle(0, 1, 0), 0], [7, 2, handle(1, 2, 0), 0], [9, 0, 0, 0]];
+    memory
+        .into_iter()
+        .chain(members.into_iter().flat_map(|words| words.into_iter().take(member_words(version))))
+        .collect()
+}
+
+/// Version 2 adds the pool in which the member is finishing a swing.
+fn member_words(version: u64) -> usize {
+    if version == 1 { 3 } else { 4 }
 }
 
 #[test]
-fn the_version_1_fixtures_are_what_the_manual_describes() {
-    assert_eq!(SQUAD, sealed(b"CTKS", &squad_body()));
-    assert_eq!(RING, sealed(b"CTKR", &[handle(3, 4, 1), handle(2, 3, 0), 8]));
-    assert_eq!(FLANKS, sealed(b"CTKF", &[handle(4, 5, 1)]));
-    assert_eq!(NODES, sealed(b"CTKT", &[9, handle(5, 6, 0), 1]));
+fn the_fixtures_are_what_the_manual_describes() {
+    for (version, [squad, ring, flanks, nodes]) in VERSIONS {
+        assert_eq!(squad, sealed(version, b"CTKS", &squad_body(version)));
+        assert_eq!(ring, sealed(version, b"CTKR", &[handle(3, 4, 1), handle(2, 3, 0), 8]));
+        assert_eq!(flanks, sealed(version, b"CTKF", &[handle(4, 5, 1)]));
+        assert_eq!(nodes, sealed(version, b"CTKT", &[9, handle(5, 6, 0), 1]));
+    }
 }
 
 #[test]
-fn the_version_1_fixtures_are_written_and_read() {
+fn version_2_is_written_and_every_version_is_read() {
     let (mut arbiter, members) = (Fight::boxed(), [Agent::new(4, 1), Agent::new(7, 0), Agent::new(9, 0)]);
     members.iter().for_each(|&member| arbiter.add_agent(member).unwrap());
     let mut squad = squad_of(&mut arbiter, &members, SquadRules::default(), PLAYER);
@@ -132,20 +157,22 @@ fn the_version_1_fixtures_are_written_and_read() {
     let flanks = Flanks::new(&mut arbiter, Slots::first(2)).unwrap();
     let (mut nodes, pool) = (TreeNodes::new(members[2]), arbiter.add_pool(PoolRules::budget(1)).unwrap());
     assert_eq!(nodes.request(&arbiter, Ask::new(pool)), NodeStatus::Failure);
-    assert_eq!([saved!(squad), saved!(ring), saved!(flanks), saved!(nodes)], [SQUAD, RING, FLANKS, NODES]);
+    assert_eq!([saved!(squad), saved!(ring), saved!(flanks), saved!(nodes)], VERSION_2);
 
-    let mut loaded = Squad::new(SquadRules::default()).unwrap();
-    loaded.restore(SQUAD).unwrap();
-    assert_eq!(loaded.last_sighting(), Some(Sighting { position: [1.0, -2.0, 0.5], at: secs(6) }));
-    assert!(loaded == squad && loaded.is_eluded(&arbiter));
-    assert_eq!((Ring::restore(RING), Flanks::restore(FLANKS)), (Ok(ring), Ok(flanks)));
-    assert_eq!(TreeNodes::restore(NODES), Ok(nodes));
+    for (_, [squad_bytes, ring_bytes, flanks_bytes, nodes_bytes]) in VERSIONS {
+        let mut loaded = Squad::new(SquadRules::default()).unwrap();
+        loaded.restore(squad_bytes).unwrap();
+        assert_eq!(loaded.last_sighting(), Some(Sighting { position: [1.0, -2.0, 0.5], at: secs(6) }));
+        assert!(loaded == squad && loaded.is_eluded(&arbiter));
+        assert_eq!((Ring::restore(ring_bytes), Flanks::restore(flanks_bytes)), (Ok(ring), Ok(flanks)));
+        assert_eq!(TreeNodes::restore(nodes_bytes), Ok(nodes));
+    }
 }
 
 /// Why a squad refuses `bytes`, having checked that it is untouched.
 fn squad_error(bytes: &[u8]) -> Option<SnapshotError> {
     let mut squad = Squad::new(SquadRules { size: 4, ..SquadRules::default() }).unwrap();
-    squad.restore(SQUAD).unwrap();
+    squad.restore(VERSION_2[0]).unwrap();
     let (before, error) = (squad.clone(), squad.restore(bytes).err());
     assert!(error.is_none() || squad == before);
     error
@@ -154,29 +181,43 @@ fn squad_error(bytes: &[u8]) -> Option<SnapshotError> {
 #[test]
 fn every_truncation_every_changed_byte_and_every_other_kind_is_refused() {
     type Load = fn(&[u8]) -> Option<SnapshotError>;
-    let kinds: [(&[u8], Load); 4] = [
-        (SQUAD, squad_error),
-        (RING, |bytes| Ring::restore(bytes).err()),
-        (FLANKS, |bytes| Flanks::restore(bytes).err()),
-        (NODES, |bytes| TreeNodes::restore(bytes).err()),
+    let loads: [Load; 4] = [
+        squad_error,
+        |bytes| Ring::restore(bytes).err(),
+        |bytes| Flanks::restore(bytes).err(),
+        |bytes| TreeNodes::restore(bytes).err(),
     ];
-    for (good, error_of) in kinds {
-        for at in 0..good.len() {
-            assert_eq!(error_of(&good[..at]), Some(SnapshotError::Truncated));
-            let mut bytes = good.to_vec();
-            for change in 1..=255 {
-                bytes[at] = good[at] ^ change;
-                assert!(error_of(&bytes).is_some(), "byte {at} ^ {change}");
+    for (_, kinds) in VERSIONS {
+        for (good, error_of) in kinds.into_iter().zip(loads) {
+            for at in 0..good.len() {
+                assert_eq!(error_of(&good[..at]), Some(SnapshotError::Truncated));
+                let mut bytes = good.to_vec();
+                for change in 1..=255 {
+                    bytes[at] = good[at] ^ change;
+                    assert!(error_of(&bytes).is_some(), "byte {at} ^ {change}");
+                }
             }
-        }
-        for (other, _) in kinds {
-            assert_eq!(error_of(other), (other != good).then_some(SnapshotError::WrongKind));
+            for other in kinds {
+                assert_eq!(error_of(other), (other != good).then_some(SnapshotError::WrongKind));
+            }
         }
     }
 }
 
 #[test]
 fn contents_that_no_kit_could_have_written_are_refused() {
+    for (version, _) in VERSIONS {
+        assert_impossible_contents_are_refused(version);
+    }
+    let mut body = squad_body(2);
+    body[7] = 1 << 48;
+    assert_eq!(squad_error(&sealed(2, b"CTKS", &body)), Some(SnapshotError::Inconsistent), "a swing in no pool");
+}
+
+fn assert_impossible_contents_are_refused(version: u64) {
+    let sealed = |tag, body: &[u64]| sealed(version, tag, body);
+    let words = member_words(version);
+    let member = |place: usize| 4 + place * words;
     let (inconsistent, pool) = (Some(SnapshotError::Inconsistent), handle(0, 1, 0));
     let no_handle = 1 << 48;
     assert_eq!(Pool::from_bits(no_handle).to_bits(), 0);
@@ -185,20 +226,24 @@ fn contents_that_no_kit_could_have_written_are_refused() {
         ("a position with no time", 1, 0),
         ("a NaN position", 3, f32::NAN.to_bits().into()),
         ("stray bits", 3, 1 << 32),
-        ("a member twice", 10, 7),
-        ("one enemy with two pools", 8, 1),
-        ("two enemies with one pool", 9, pool),
-        ("an enemy with no pool", 11, 5),
-        ("no handle", 6, no_handle),
+        ("a member twice", member(2), 7),
+        ("one enemy with two pools", member(1) + 1, 1),
+        ("two enemies with one pool", member(1) + 2, pool),
+        ("an enemy with no pool", member(2) + 1, 5),
+        ("no handle", member(0) + 2, no_handle),
     ];
     for (what, at, word) in edits {
-        let mut body = squad_body();
+        let mut body = squad_body(version);
         body[at] = word;
         assert_eq!(squad_error(&sealed(b"CTKS", &body)), inconsistent, "{what}");
     }
-    let with = |more: &[u64]| squad_error(&sealed(b"CTKS", &[&squad_body(), more].concat()));
-    assert_eq!([with(&[20, 0, 0]), with(&[20, 0]), with(&[20, 0, 0, 21, 0, 0])], [None, inconsistent, inconsistent]);
-    assert_eq!(squad_error(&sealed(b"CTKS", &squad_body()[..4])), inconsistent, "a sighting of nobody");
+    let with = |more: &[u64]| squad_error(&sealed(b"CTKS", &[&squad_body(version), more].concat()));
+    let (fourth, fifth) = (&[20, 0, 0, 0][..words], &[21, 0, 0, 0][..words]);
+    assert_eq!(
+        [with(fourth), with(&fourth[..words - 1]), with(&[fourth, fifth].concat())],
+        [None, inconsistent, inconsistent]
+    );
+    assert_eq!(squad_error(&sealed(b"CTKS", &squad_body(version)[..4])), inconsistent, "a sighting of nobody");
 
     let grid = handle(1, 2, 1);
     for body in [&[grid, pool, 0][..], &[grid, pool, 33], &[grid, pool, 264], &[pool, pool, 8], &[0, grid, 8], &[grid]]
