@@ -15,14 +15,18 @@ fn fights_under_way() -> impl Iterator<Item = (Fight, Pool)> {
 #[track_caller]
 fn assert_ask_is_refused(fight: &Fight, agent: Agent, ask: Ask, error: Error) {
     assert_eq!([fight.request(agent, ask), fight.switch(agent, ask)], [Status::Refused(error.into()); 2]);
-    assert_eq!(fight.would_grant(agent, ask), Err(error.into()));
+    assert_eq!((fight.would_grant(agent, ask), fight.poll(agent, ask)), (Err(error.into()), None));
 }
 
 #[track_caller]
 fn assert_claim_is_refused(fight: &Fight, agent: Agent, which: Which, error: Error) {
-    let ends = [fight.release(agent, which), fight.release_with_gap(agent, which, ms(5)), fight.unlock(agent, which)];
-    assert_eq!(ends, [Outcome::Refused(error.into()); 3]);
-    assert_eq!([fight.lock(agent, which), fight.refresh(agent, which)], [Err(error.into()); 2]);
+    let ends = [fight.release(agent, which), fight.release_with_gap(agent, which, ms(5))];
+    assert_eq!(ends, [Outcome::Refused(error.into()); 2]);
+    assert_eq!(
+        [fight.lock(agent, which), fight.unlock(agent, which), fight.refresh(agent, which)],
+        [Err(error.into()); 3]
+    );
+    assert!(!fight.is_locked(agent, which));
     assert_eq!((fight.holds(agent, which), fight.status(agent, which)), (false, Status::Refused(error.into())));
 }
 
@@ -46,6 +50,7 @@ fn every_call_refuses_an_unknown_stale_or_out_of_range_agent() {
                 assert_eq!(fight.shove(bad, pool, 0), Err(error.into()));
                 assert_eq!(fight.explain(bad, Lane::ATTACK), Err(error.into()));
                 assert_eq!(fight.agent_stats(bad, Lane::ATTACK), Err(error));
+                assert_eq!([fight.tie(bad, Some(pool)), fight.tie(bad, None)], [Err(error); 2]);
                 assert_eq!((fight.remove_agent(bad), fight.has_agent(bad)), (Err(error), false));
             });
         }
@@ -84,8 +89,10 @@ fn every_call_refuses_a_dead_or_made_up_pool() {
                     fight.parent(bad).map(drop),
                     fight.pool_stats(bad).map(drop),
                     fight.availability(bad).map(drop),
+                    fight.line_length(bad).map(drop),
+                    fight.tie(A, Some(bad)),
                 ];
-                assert_eq!(answers, [Err(error); 14]);
+                assert_eq!(answers, [Err(error); 16]);
                 assert_eq!((fight.holding(bad), fight.line(bad)), (vec![], vec![]));
                 assert_eq!(fight.table(bad).to_string(), format!("{error}\n"));
             });
@@ -156,7 +163,7 @@ fn rules_that_cannot_mean_anything_are_refused_for_new_and_live_pools() {
     ] {
         fight.unchanged_by(|fight| {
             assert_eq!([fight.add_pool(rules), fight.add_child(pool, rules)], [Err(error); 2]);
-            assert_eq!(fight.set_rules(pool, rules), Err(error));
+            assert_eq!([fight.set_rules(pool, rules), rules.check(fight.sizes().lanes)], [Err(error); 2]);
         });
     }
     let cooldown = fight.add_cooldown(Scope::Shared, ms(1)).unwrap();
@@ -200,7 +207,8 @@ fn pools_nest_eight_deep_and_no_deeper() {
 #[test]
 fn a_full_pool_table_refuses_until_a_pool_is_removed() {
     let (mut fight, pool) = fight(budget(1));
-    for _ in 1..POOLS {
+    for spare in (1..POOLS).rev() {
+        assert_eq!(fight.spare_pools(), spare);
         fight.pool(budget(1));
     }
     fight.unchanged_by(|fight| {
@@ -208,7 +216,9 @@ fn a_full_pool_table_refuses_until_a_pool_is_removed() {
         assert_eq!(fight.add_cooldown(Scope::Shared, ms(1)), Err(Error::PoolTableFull));
     });
     fight.remove_pool(pool).unwrap();
+    assert_eq!(fight.spare_pools(), 1);
     assert!(fight.add_pool(budget(1)).is_ok());
+    assert_eq!(fight.spare_pools(), 0);
 }
 
 #[test]

@@ -97,7 +97,7 @@ fn a_respawn_under_a_reused_index_inherits_nothing() {
         fight.revoke_for(A, &[Lane::ATTACK], ms(1_000));
         let respawned = Agent::new(0, u32::MAX);
         fight.add_agent(respawned).unwrap();
-        let fresh = AgentStats { turns: 0, longest_wait: NO_TIME, since_last_attack: None };
+        let fresh = AgentStats { turns: 0, choices: [0; 4], lapsed: 0, longest_wait: NO_TIME, since_last_attack: None };
         assert_eq!(fight.agent_stats(respawned, Lane::ATTACK), Ok(fresh));
         assert_eq!(fight.take(respawned, grenade).agent, respawned);
     }
@@ -118,13 +118,27 @@ fn generations_may_wrap() {
 #[test]
 fn an_end_is_reported_even_if_its_agent_is_replaced_first() {
     for (mut fight, pool) in fights(WAYS, budget(1)) {
+        let other = fight.beside(pool, budget(1));
+        fight.take(A, ask(pool));
+        fight.remove_pool(pool).unwrap();
+        let respawned = Agent::new(0, 1);
+        fight.add_agent(respawned).unwrap();
+        fight.settle();
+        assert_eq!(fight.ended(), [(A, End::PoolRemoved)]);
+        assert_eq!(fight.request(respawned, ask(other)).lost(), None);
+    }
+}
+
+#[test]
+fn a_stagger_and_a_death_in_one_frame_are_a_death() {
+    for (mut fight, pool) in fights(WAYS, budget(1).gap_after_revoke(ms(100)).gap_after_removal(ms(300))) {
         fight.take(A, ask(pool));
         fight.revoke(A);
         let respawned = Agent::new(0, 1);
         fight.add_agent(respawned).unwrap();
         fight.settle();
-        assert_eq!(fight.ended(), [(A, End::Revoked)]);
-        assert_eq!(fight.request(respawned, ask(pool)).lost(), None);
+        assert_eq!((fight.ended(), fight.request(respawned, ask(pool)).lost()), (vec![], None));
+        fight.take_at(ms(300), respawned, ask(pool));
     }
 }
 

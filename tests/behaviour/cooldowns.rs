@@ -46,6 +46,7 @@ fn one_slam_among_four_players_goes_round_in_line_order() {
     for next in [C, D, A, B] {
         fight.step(ms(100));
         assert_eq!(fight.granted(), [next]);
+        assert!(fight.holds(next, Lane::ATTACK));
     }
 }
 
@@ -69,9 +70,7 @@ fn a_cooldown_holds_across_lanes_and_ways_to_grant() {
             let voice = fight.pool(budget(1).lane(Lane::VOICE).grant(Grant::SpotOrRefuse));
             let roar = cooldown(&mut fight, scope, 300);
             fight.take(A, ask(attacks).cooldown(roar));
-            fight.unchanged_by(|fight| {
-                assert_eq!(fight.request(A, ask(voice).cooldown(roar)), Status::Refused(Refusal::Cooling));
-            });
+            fight.turns_away(A, ask(voice).cooldown(roar), Refusal::Cooling);
             fight.take_at(ms(300), A, ask(voice).cooldown(roar));
         }
     }

@@ -71,7 +71,7 @@ fn a_switch_keeps_the_time_already_waited() {
 }
 
 #[test]
-fn a_switch_is_free_if_nothing_changed_and_refused_while_locked() {
+fn a_switch_is_free_if_nothing_changed_and_a_locked_ticket_stays_in_its_pool() {
     for (mut fight, pool) in fights(WAYS, budget(2)) {
         let other = fight.beside(pool, budget(1));
         let ticket = fight.take(A, ask(pool));
@@ -79,9 +79,7 @@ fn a_switch_is_free_if_nothing_changed_and_refused_while_locked() {
         fight.lock(A, pool).unwrap();
         fight.unchanged_by(|fight| {
             assert_eq!(fight.switch(A, ask(pool)), Status::Held(ticket));
-            for another in [ask(other), ask(pool).cost(2)] {
-                assert_eq!(fight.switch(A, another), Status::Refused(Refusal::Locked));
-            }
+            assert_eq!(fight.switch(A, ask(other)), Status::Refused(Refusal::Locked));
         });
     }
 }
@@ -200,9 +198,9 @@ fn an_old_ticket_changes_nothing() {
         let new = fight.take(A, ask(pool));
         fight.step(ms(100));
         fight.unchanged_by(|fight| {
-            let ends = [fight.release(A, old), fight.release_with_gap(A, old, ms(100)), fight.unlock(A, old)];
-            assert_eq!(ends, [Outcome::Refused(Refusal::NoClaim); 3]);
-            assert_eq!([fight.lock(A, old), fight.refresh(A, old)], [Err(Refusal::NoClaim); 2]);
+            let ends = [fight.release(A, old), fight.release_with_gap(A, old, ms(100))];
+            assert_eq!(ends, [Outcome::Refused(Refusal::NoClaim); 2]);
+            assert_eq!([fight.lock(A, old), fight.unlock(A, old), fight.refresh(A, old)], [Err(Refusal::NoClaim); 3]);
         });
         assert!(fight.holds(A, new) && !fight.holds(A, old));
     }
@@ -263,7 +261,7 @@ fn rows_that_a_removed_or_revoked_pool_ends_take_no_claim_until_they_are_reporte
             let other = fight.beside(pool, budget(1));
             fight.take(A, ask(pool));
             if reason == End::Revoked { fight.revoke_pool(pool) } else { fight.remove_pool(pool) }.unwrap();
-            assert_eq!(fight.request(A, ask(other)), Status::Refused(Refusal::Lost(reason)));
+            assert_eq!(fight.status(A, Lane::ATTACK), Status::Refused(Refusal::Lost(reason)));
             assert_eq!(fight.request(A, ask(other)), BARRED);
             fight.settle();
             assert_eq!(fight.events().collect::<Vec<_>>(), [Event::Ended { agent: A, pool, reason }]);

@@ -101,11 +101,9 @@ impl Fight {
         self.pool(rules.grant(self.way(like)))
     }
 
-    /// A child with its parent's way to grant and line order.
     #[track_caller]
     pub fn child(&mut self, parent: Pool, rules: PoolRules) -> Pool {
-        let above = self.rules(parent).unwrap();
-        self.add_child(parent, rules.grant(above.grant).order(above.order)).unwrap()
+        self.add_child(parent, rules).unwrap()
     }
 
     pub fn way(&self, pool: Pool) -> Grant {
@@ -195,6 +193,16 @@ impl Fight {
         self.settle();
         untouched.settle();
         assert_eq!(self.state_hash(), untouched.state_hash(), "the next tick differs");
+    }
+
+    /// Asserts that a pool with no line refuses the ask, and gives up nothing. It only remembers whose turn is due.
+    #[track_caller]
+    pub fn turns_away(&mut self, agent: Agent, ask: Ask, why: Refusal) {
+        let supplies =
+            |fight: &Self| fight.pools().map(|pool| (fight.stats(pool), fight.availability(pool))).collect::<Vec<_>>();
+        let before = supplies(self);
+        assert_eq!((self.request(agent, ask), supplies(self)), (Status::Refused(why), before));
+        self.unchanged_by(|fight| assert_eq!(fight.request(agent, ask), Status::Refused(why)));
     }
 
     /// The fight after a save, and a load into a new arbiter.

@@ -38,10 +38,10 @@ fn on_the_spot_grants_and_refunds_need_no_tick_and_make_no_event() {
 }
 
 #[test]
-fn with_no_line_a_refusal_is_forgotten() {
+fn with_no_line_a_refusal_never_becomes_a_claim() {
     let (mut fight, pool) = fight(budget(1).grant(Grant::SpotOrRefuse));
     fight.take(A, ask(pool));
-    fight.unchanged_by(|fight| assert_eq!(fight.request(B, ask(pool)), Status::Refused(Refusal::Full)));
+    fight.turns_away(B, ask(pool), Refusal::Full);
     fight.release(A, pool);
     fight.step(ms(16));
     assert_eq!((fight.holding(pool), fight.line(pool)), (vec![], vec![]));

@@ -106,15 +106,16 @@ fn explain_tells_waiting_for_the_tick_from_room_that_is_held_for_another() {
 }
 
 #[test]
-fn would_grant_does_not_count_the_agents_own_ticket_unless_it_is_locked() {
+fn would_grant_does_not_count_the_agents_own_ticket_and_does_not_move_a_locked_one() {
     for (mut fight, pool) in fights(WAYS, budget(2)) {
+        let other = fight.beside(pool, budget(2));
         assert_eq!(fight.would_grant(A, ask(pool)), Ok(()));
         fight.take(A, ask(pool));
         assert_eq!([A, B].map(|agent| fight.would_grant(agent, ask(pool).cost(2)).is_ok()), [true, false]);
         fight.lock(A, pool).unwrap();
         assert_eq!(
-            [1, 2].map(|cost| fight.would_grant(A, ask(pool).cost(cost))),
-            [Ok(()), Err(Refusal::Locked.into())]
+            [ask(pool), ask(pool).cost(2), ask(other)].map(|next| fight.would_grant(A, next)),
+            [Ok(()), Ok(()), Err(Refusal::Locked.into())]
         );
     }
 }
@@ -130,7 +131,8 @@ fn holders_and_waiters_list_a_whole_tree_with_their_times() {
         fight.join_in_turn(&[C], ask(level).ready(false));
         fight.join_in_turn(&[E, D], ask(target));
         let holders = [(newer, true, 3), (older, false, 13)];
-        let holders = holders.map(|(ticket, locked, time)| Holder { ticket, locked, held_for: ms(time) });
+        let holders =
+            holders.map(|(ticket, locked, time)| Holder { ticket, locked, offered: false, held_for: ms(time) });
         let waiters = [(E, target, 2, false), (D, target, 1, false), (C, level, 3, true)];
         let waiters = waiters.map(|(agent, pool, time, aside)| Waiter { agent, pool, waited: ms(time), aside });
         assert_eq!(fight.holders(level).collect::<Vec<_>>(), holders);
@@ -177,7 +179,7 @@ fn the_table_shows_who_holds_who_waits_and_why() {
     fight.join(&[D], ask(pool).ready(false));
     fight.step(ms(20));
     let expected = "\
-pool 0: 3/3 in use, peak 3, idle 5 ms, 0 expired, 0 stolen
+pool 0: 3/3 in use, peak 3, 1 waiting, idle 5 ms, 0 expired, 0 stolen, 0 lapsed
    agent   pool  state         ms  detail
        0      0  held          20  cost 2, slot 0
        1      0  locked        20  cost 1, slot 1
@@ -191,7 +193,13 @@ pool 0: 3/3 in use, peak 3, idle 5 ms, 0 expired, 0 stolen
 fn an_agents_record_has_its_turns_its_longest_wait_and_its_last_completed_attack() {
     let (mut fight, pool) = fight(budget(1));
     let assert_record = |fight: &Fight, turns, wait, since: Option<u64>| {
-        let expected = AgentStats { turns, longest_wait: ms(wait), since_last_attack: since.map(ms) };
+        let expected = AgentStats {
+            turns,
+            choices: [turns as u16, 0, 0, 0],
+            lapsed: 0,
+            longest_wait: ms(wait),
+            since_last_attack: since.map(ms),
+        };
         assert_eq!(fight.agent_stats(A, Lane::ATTACK), Ok(expected));
     };
     fight.take(B, ask(pool));
@@ -235,6 +243,8 @@ fn a_pools_record_has_its_peak_its_idle_time_and_its_losses() {
             idle: ms(27),
             expiries: 1,
             steals: 0,
+            lapsed: 0,
+            waiters: 0,
         };
         assert_eq!(
             [target, level].map(|pool| fight.stats(pool)),
@@ -270,12 +280,13 @@ fn the_history_follows_a_claim_from_the_line_to_its_end() {
     fight.lock(A, pool).unwrap();
     fight.join(&[B], ask(pool).priority(1));
     fight.step(ms(10));
-    fight.unlock(A, pool);
+    fight.unlock(A, pool).unwrap();
     fight.release(B, pool);
     fight.step(ms(20));
     let expected = [
         (0, A, Change::Joined),
         (0, B, Change::Joined),
+        (10, A, Change::Offered),
         (10, A, Change::Granted),
         (10, A, Change::Locked),
         (20, A, Change::Unlocked),
@@ -330,7 +341,7 @@ fn queries_change_nothing() {
         fight.unchanged_by(|fight| {
             for agent in [A, B, C, D, E] {
                 let _ = (fight.explain(agent, Lane::ATTACK), fight.would_grant(agent, slam), fight.status(agent, pool));
-                let _ = (fight.holds(agent, pool), fight.agent_stats(agent, Lane::ATTACK));
+                let _ = (fight.is_locked(agent, pool), fight.line_length(pool), fight.agent_stats(agent, Lane::ATTACK));
             }
             let _ = (fight.table(pool).to_string(), fight.availability(pool), history(fight), fight.audit());
         });

@@ -13,7 +13,7 @@ fn a_forgotten_ticket_expires_after_ten_seconds_and_the_next_agent_gets_it() {
 }
 
 #[test]
-fn a_lease_counts_from_the_grant_and_not_from_the_request_or_the_pickup() {
+fn a_lease_counts_from_the_pickup_and_not_from_the_request_or_the_offer() {
     for (mut fight, pool) in fights(WAYS_WITH_A_LINE, budget(1)) {
         let brief = ask(pool).lease(ms(1_000));
         fight.take(A, ask(pool));
@@ -23,7 +23,7 @@ fn a_lease_counts_from_the_grant_and_not_from_the_request_or_the_pickup() {
         fight.step(ms(16));
         fight.step(ms(100));
         assert!(fight.request(B, brief).is_held());
-        fight.ends_at(ms(6_016), B, End::Expired);
+        fight.ends_at(ms(6_116), B, End::Expired);
     }
 }
 
@@ -109,7 +109,7 @@ fn unlocking_brings_the_ordinary_lease_back() {
         fight.take(A, ask(pool));
         fight.lock(A, pool).unwrap();
         fight.step(ms(1_000));
-        assert_eq!(fight.unlock(A, pool), Outcome::Done);
+        assert_eq!(fight.unlock(A, pool), Ok(()));
         fight.ends_at(ms(10_000), A, End::Expired);
     }
 }
@@ -124,27 +124,28 @@ fn a_lock_fails_without_a_ticket() {
         assert_eq!(fight.lock(A, pool), Err(Refusal::Lost(End::Revoked)));
         for agent in [B, C] {
             assert_eq!([fight.lock(agent, pool), fight.refresh(agent, pool)], [Err(Refusal::NoClaim); 2]);
-            assert_eq!(fight.unlock(agent, pool), Outcome::Refused(Refusal::NoClaim));
+            assert_eq!(fight.unlock(agent, pool), Err(Refusal::NoClaim));
         }
     });
 }
 
 #[test]
-fn lock_unlock_and_refresh_pick_a_grant_up_but_looking_does_not() {
-    let (mut fight, pool) = fight(budget(4));
-    fight.join(&[A, B, C, D], ask(pool));
+fn holds_lock_unlock_and_refresh_take_an_offer_but_looking_does_not() {
+    let (mut fight, pool) = fight(budget(5));
+    fight.join(&[A, B, C, D, E], ask(pool));
     fight.settle();
     fight.lock(A, pool).unwrap();
-    fight.unlock(B, pool);
+    fight.unlock(B, pool).unwrap();
     fight.refresh(C, pool).unwrap();
-    assert!(fight.holds(D, pool) && fight.status(D, pool).is_held());
+    assert!(fight.holds(E, pool));
+    assert_eq!((fight.status(D, pool), fight.is_locked(D, pool)), (WAITING, false));
     fight.ends_at(ms(500), D, End::Unclaimed);
 }
 
 #[test]
-fn a_grant_that_is_not_picked_up_ends_by_whichever_limit_comes_first() {
+fn an_offer_ends_by_whichever_limit_comes_first_and_the_lease_is_not_one() {
     for (lease, pickup, give_up, time, reason) in [
-        (100, 200, 300, 100, End::Expired),
+        (100, 200, 300, 200, End::Unclaimed),
         (300, 100, 200, 100, End::Unclaimed),
         (200, 300, 100, 100, End::GaveUp),
         (100, 100, 300, 100, End::Unclaimed),

@@ -37,7 +37,11 @@ fn grants_of_one_tick_break_later_ties_in_the_order_that_they_were_made() {
     let (mut fight, pool) = fight(budget(0));
     fight.join_in_turn(&[C, A, B], ask(pool));
     fight.set_capacity(pool, 3).unwrap();
-    assert_eq!(fight.drain(pool), [C, A, B]);
+    fight.settle();
+    assert_eq!(fight.granted(), [C, A, B]);
+    for agent in [A, B, C] {
+        fight.attack(agent, ask(pool));
+    }
     fight.join(&[A, B, C], ask(pool));
     assert_eq!(fight.drain(pool), [C, A, B]);
 }

@@ -42,7 +42,7 @@ fn with_no_look_ahead_the_head_of_the_line_blocks_it() {
 
 #[test]
 fn a_tick_skips_as_many_waiters_as_the_rule_allows_and_no_more() {
-    for (rules, limit) in [(budget(2), 32), (budget(2).look_ahead(3, 4), 3)] {
+    for (rules, limit) in [(budget(2).look_ahead(32, 4), 32), (budget(2).look_ahead(3, 4), 3)] {
         for heavies in [limit, limit + 1] {
             let (mut fight, pool) = fight(rules);
             let crowd = fight.crowd(heavies + 2);
@@ -53,6 +53,17 @@ fn a_tick_skips_as_many_waiters_as_the_rule_allows_and_no_more() {
             assert_eq!(fight.try_take(B, ask(pool)).is_some(), heavies == limit);
         }
     }
+}
+
+#[test]
+fn by_default_no_crowd_of_heavies_hides_a_light_attack() {
+    let (mut fight, pool) = fight(budget(2));
+    let crowd = fight.crowd(AGENTS as u32);
+    fight.take(A, ask(pool));
+    fight.join(&crowd[2..], ask(pool).cost(2));
+    fight.step(ms(1));
+    assert_eq!(fight.would_grant(B, ask(pool)), Ok(()));
+    fight.take(B, ask(pool));
 }
 
 #[test]

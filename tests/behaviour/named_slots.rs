@@ -119,7 +119,9 @@ fn a_switch_on_the_spot_trades_one_slot_for_another_or_keeps_its_own() {
         fight.take(A, ask(ring));
         fight.take(B, ask(ring));
         let to = |slot| ask(ring).slots(Slots::only(slot));
-        assert_eq!(fight.switch(A, to(1)), Status::Refused(Refusal::SlotsTaken));
+        let blocked =
+            if fight.way(ring) == Grant::SpotOrQueue { WAITING } else { Status::Refused(Refusal::SlotsTaken) };
+        assert_eq!((fight.switch(A, to(1)), fight.status(A, ring).ticket().unwrap().slot), (blocked, Some(0)));
         assert_eq!(fight.switch(A, to(2)).ticket().unwrap().slot, Some(2));
         assert_eq!(fight.switch(A, to(2).cost(2)).ticket().unwrap().slot, Some(2));
         assert_eq!((fight.availability(ring).unwrap().slots, fight.used(ring)), (Slots::only(0), 3));

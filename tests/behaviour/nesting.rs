@@ -28,7 +28,7 @@ fn a_refusal_above_starts_no_gap_or_cooldown_below() {
     let target = fight.child(level, budget(1).gap_after_grant(ms(500)).gap_after_release(ms(500)).refill(ms(500)));
     let slam = ask(target).cooldown(fight.add_cooldown(Scope::Shared, ms(500)).unwrap());
     fight.take(A, ask(level));
-    fight.unchanged_by(|fight| assert_eq!(fight.request(B, slam), Status::Refused(Refusal::Full)));
+    fight.turns_away(B, slam, Refusal::Full);
     fight.release(A, level);
     assert!(fight.request(B, slam).is_held());
 }

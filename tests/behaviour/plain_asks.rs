@@ -1,4 +1,4 @@
-//! A plain ask on a pool with no other rule takes short cuts, which must check and count as the long way does.
+//! A plain ask on a pool with no other rule skips most steps, but must check and count as any other does.
 
 use crate::fight::*;
 
@@ -58,6 +58,7 @@ fn a_tie_in_a_new_pool_goes_to_whoever_was_granted_longest_ago_in_any() {
     for agent in [C, C, C, B] {
         fight.attack(agent, ask(busy));
     }
+    fight.step(ms(1));
     fight.attack(A, ask(quiet));
     fight.join(&[A, B], ask(new));
     fight.settle();

@@ -54,7 +54,7 @@ fn omitted_fields_take_their_defaults() {
         ("capacity = 2", budget(2)),
         ("capacity = 0", budget(0)),
         ("slots = [1, 0]", slots(2)),
-        ("capacity = 2\nlook_ahead.passes = 1", budget(2).look_ahead(32, 1)),
+        ("capacity = 2\nlook_ahead.passes = 1", budget(2).look_ahead(u16::MAX, 1)),
         ("capacity = 2\nshove.rest = '3s'", budget(2).shove(1_000, ms(500), ms(3_000))),
         ("capacity = 2\ngaps.revoke = '1s'", budget(2).gap_after_revoke(ms(1_000))),
     ] {

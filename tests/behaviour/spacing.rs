@@ -22,6 +22,7 @@ fn a_gap_after_a_grant_lets_one_waiter_through_in_a_tick() {
     for agent in [A, B, C] {
         fight.step(ms(16));
         assert_eq!(fight.granted(), [agent]);
+        assert!(fight.holds(agent, pool));
     }
 }
 
@@ -100,6 +101,7 @@ fn silences(way: Grant, seed: u64, gate: impl Into<Delay>) -> Vec<Duration> {
     fight.set_seed(seed);
     let speak = |line: u32| {
         fight.attack(agent(line % 4), ask(voice));
+        fight.settle();
         let silence = fight.would_grant(E, ask(voice)).unwrap_err().remaining.unwrap();
         fight.tick(silence);
         silence
@@ -223,10 +225,13 @@ fn pressure_closes_the_pool_at_the_high_mark_and_reopens_it_at_the_low() {
     for (mut fight, pool) in fights(WAYS, budget(9).pressure(5, 2, ms(100))) {
         fight.take(A, ask(pool).cost(3));
         fight.take(B, ask(pool));
+        fight.settle();
         assert_eq!((fight.stats(pool).pressure, fight.availability(pool).unwrap().open), (4, true));
         fight.take(C, ask(pool));
+        fight.settle();
         assert_eq!((fight.stats(pool).pressure, fight.availability(pool).unwrap().open), (5, false));
         fight.take_at(ms(300), D, ask(pool));
+        fight.settle();
         assert_eq!((fight.stats(pool).pressure, fight.holding(pool)), (3, vec![A, B, C, D]));
     }
 }

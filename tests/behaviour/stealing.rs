@@ -19,6 +19,8 @@ fn robbed_by(fight: &mut Fight, thief: Ask) -> Vec<Agent> {
     assert!(fight.ended().iter().all(|&(_, reason)| reason == End::Stolen));
     let mut robbed: Vec<_> = fight.ended().into_iter().map(|(victim, _)| victim).collect();
     robbed.sort();
+    // An offer cannot be robbed, so the newcomer takes any that it has.
+    fight.holds(newcomer, thief.pool());
     robbed
 }
 
@@ -98,7 +100,7 @@ fn a_lock_stops_a_thief_until_the_gap_in_the_combo() {
     let (mut fight, pool) = held_by(1, &[(1, 0)]);
     fight.lock(A, pool).unwrap();
     assert_eq!(robbed_by(&mut fight, ask(pool).priority(i32::MAX)), []);
-    fight.unlock(A, pool);
+    fight.unlock(A, pool).unwrap();
     fight.settle();
     assert_eq!(fight.ended(), [(A, End::Stolen)]);
 }
@@ -130,13 +132,15 @@ fn a_victim_that_a_larger_one_makes_needless_is_spared() {
 }
 
 #[test]
-fn what_the_thief_leaves_goes_to_the_front_of_the_line_in_the_same_tick() {
+fn what_the_thief_leaves_goes_to_the_front_of_the_line_at_the_next_tick() {
     let (mut fight, pool) = held_by(3, &[(3, 0)]);
     fight.join(&[B], ask(pool));
     fight.step(ms(100));
     fight.join_in_turn(&[D], ask(pool).cost(2));
     fight.join_in_turn(&[C], ask(pool).priority(10));
-    assert_eq!((fight.ended(), fight.granted()), (vec![(A, End::Stolen)], vec![C, B]));
+    assert_eq!((fight.ended(), fight.granted()), (vec![(A, End::Stolen)], vec![C]));
+    fight.settle();
+    assert_eq!(fight.granted(), [B]);
 }
 
 #[test]
@@ -155,9 +159,11 @@ fn a_thief_waits_out_a_gap_and_a_shut_and_gets_nothing_from_capacity_zero() {
     fight.take(A, ask(pool));
     fight.join(&[B], ask(pool).priority(1));
     fight.ends_at(ms(300), A, End::Stolen);
+    assert!(fight.holds(B, pool));
     fight.shut(pool, ms(400)).unwrap();
     fight.join(&[C], ask(pool).priority(2));
     fight.ends_at(ms(700), B, End::Stolen);
+    assert!(fight.holds(C, pool));
     fight.set_capacity(pool, 0).unwrap();
     fight.step(ms(400));
     assert_eq!(robbed_by(&mut fight, ask(pool).priority(3)), []);
@@ -259,13 +265,34 @@ fn the_lowest_rule_that_thief_and_holder_share_decides() {
 }
 
 #[test]
-fn a_waiter_that_thieves_keep_passing_has_room_held_for_it() {
+fn a_waiter_keeps_its_place_however_often_thieves_rob_each_other() {
     let (mut fight, pool) = held_by(1, &[(1, 0)]);
     fight.join(&[B], ask(pool));
     fight.step(ms(100));
     let steals =
         (1..10).take_while(|&priority| !robbed_by(&mut fight, ask(pool).priority(priority)).is_empty()).count();
-    assert_eq!((steals, fight.drain(pool)[0]), (4, B));
+    assert_eq!((steals, fight.drain(pool)[0]), (9, B));
+}
+
+#[test]
+fn an_agent_that_is_robbed_four_times_running_gets_to_finish_its_next_attack() {
+    let (mut fight, pool) = held_by(1, &[(1, 0)]);
+    for robbed in [true, true, true, true, false, true] {
+        fight.join_in_turn(&[B], ask(pool).priority(5_000));
+        assert_eq!(fight.holds(B, pool), robbed);
+        fight.release(B, pool);
+        fight.release(A, pool);
+        fight.take(A, ask(pool));
+    }
+}
+
+#[test]
+fn an_offer_cannot_be_robbed_until_it_is_taken() {
+    let (mut fight, pool) = held_by(1, &[]);
+    fight.join_in_turn(&[A], ask(pool));
+    assert_eq!(robbed_by(&mut fight, ask(pool).priority(1)), []);
+    assert!(fight.holds(A, pool));
+    fight.ends_at(ms(2) + INSTANT, A, End::Stolen);
 }
 
 #[test]

@@ -8,6 +8,7 @@ mod scoring;
 mod squad_memory;
 mod squad_roster;
 mod squad_slots;
+mod squad_swings;
 mod talk;
 mod tree;
 

@@ -121,10 +121,10 @@ fn a_staggered_attackers_position_can_be_stolen_again() {
 
 #[test]
 fn handing_positions_back_rotates_the_attackers() {
-    let attacks_with = |launch| {
+    let attacks_with = |launch, frames| {
         let (mut arbiter, ring, soldiers) = ringed::<6>();
         let (ask, mut swings_end) = (Ask::new(ring.attacks()).cost(3), [None; 6]);
-        for frame in 0..600 {
+        for frame in 0..frames {
             for (soldier, ends) in soldiers.into_iter().zip(&mut swings_end) {
                 if ends.is_some() {
                     assert!(ring.attack(&arbiter, soldier, ask).is_held(), "a swing outlives its position");
@@ -140,8 +140,10 @@ fn handing_positions_back_rotates_the_attackers() {
         }
         soldiers.map(|soldier| arbiter.agent_stats(soldier, Lane::ATTACK).unwrap().turns)
     };
-    assert_eq!(attacks_with(Launch::KeepPosition).map(|turns| turns > 0), [true, true, true, false, false, false]);
-    let turns = attacks_with(Launch::HandBack);
+    // A position that is kept turns over only with its lease, which is 500 frames.
+    let attackers = |frames| attacks_with(Launch::KeepPosition, frames).map(|turns| turns > 0);
+    assert_eq!([500, 600].map(attackers), [[true, true, true, false, false, false], [true; 6]]);
+    let turns = attacks_with(Launch::HandBack, 600);
     assert!(turns.iter().all(|&it| it > 20 && it.abs_diff(turns[0]) <= 1), "{turns:?}");
 }
 

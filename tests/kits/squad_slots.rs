@@ -116,8 +116,10 @@ fn a_slot_lasts_while_it_is_claimed_and_a_forgotten_one_heals() {
         step(&mut arbiter, secs(1));
         assert_eq!(squad.claim(&arbiter, faithful, engage()), ticket);
         assert_eq!(squad.claim(&arbiter, third, engage()).is_held(), second >= 10);
+        if second == 10 {
+            assert_eq!(squad.claim(&arbiter, forgetful, engage()).lost(), Some(End::Expired));
+        }
     }
-    assert_eq!(squad.claim(&arbiter, forgetful, engage()).lost(), Some(End::Expired));
 }
 
 #[test]
