@@ -6,7 +6,7 @@ use core::ffi::{c_int, c_void};
 use combat_tokens::{ArbiterIn, Error, Event, Placed, Pool, Sizes};
 
 use crate::code::{ct_code, ct_end};
-use crate::handles::{ct_agent, ct_pool};
+use crate::handles::{ct_agent, ct_pool, optional_pool};
 use crate::pointer::{check, give, give_list, outputs, run};
 use crate::time::{duration, seconds};
 
@@ -152,6 +152,14 @@ pub unsafe extern "C" fn ct_sweep(
     })
 }
 
+/// Ties an agent to a pool, in place of any other, or with zero unties it. Removing the agent unties it too.
+///
+/// Once the last of a pool's ties is gone, and no ticket of its own is locked, a tick removes it. Threads: exclusive.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ct_tie(arbiter: *mut ct_arbiter, agent: ct_agent, pool: ct_pool) -> ct_code {
+    run(|| Ok(exclusive(arbiter)?.tie(agent.into(), optional_pool(pool))))
+}
+
 /// Whether the agent was added, and not removed or replaced. False for any bad input. Threads: shared.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ct_has_agent(arbiter: *const ct_arbiter, agent: ct_agent) -> bool {
@@ -195,7 +203,8 @@ pub struct ct_event {
     pub agent: ct_agent,
     /// The pool that it asked, which may be dead by now.
     pub pool: ct_pool,
-    /// Why the claim was taken away. `CT_END_NONE` is a grant, which the agent's next request picks up.
+    /// Why the claim was taken away. `CT_END_NONE` is an offer, which `ct_request` or `ct_holds` takes, or the
+    /// follow-up that a holder waited for.
     pub end: ct_end,
 }
 
@@ -210,7 +219,7 @@ impl From<Event> for ct_event {
     }
 }
 
-/// What the last tick did: every grant from a line, and every end that an agent did not ask for.
+/// What the last tick did: every offer, and every end that an agent did not ask for.
 ///
 /// There is at most one for each agent and lane. They stay until the next tick. Threads: shared.
 #[unsafe(no_mangle)]

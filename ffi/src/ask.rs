@@ -30,7 +30,7 @@ pub struct ct_terms {
     pub stamp: u32,
     /// The slots that the ask accepts. Default all.
     pub slots: ct_slots,
-    /// Cooldowns that must have run out, and that the grant starts. Default all zero: none.
+    /// Cooldowns that must have run out, and that the turn starts. Default all zero: none.
     pub cooldowns: [ct_cooldown; 3],
     /// Passes over choices that cost more. With 0, the agent steps aside and keeps its place. Default `UINT16_MAX`.
     pub max_cost: u16,
@@ -40,12 +40,14 @@ pub struct ct_terms {
     pub bearing: i32,
     /// The length of the lease. Default `CT_UNSET`: the pool's.
     pub lease: f64,
-    /// Ends the claim if no ticket has been picked up this long after it joined the line. Default `CT_UNSET`.
+    /// Ends the claim if no ticket has been taken this long after it joined the line. Default `CT_UNSET`.
     pub give_up_after: f64,
     /// How many of `fallbacks` are in use. Default 0.
     pub fallback_count: u32,
     /// Tried in order.
     pub fallbacks: [ct_fallback; 3],
+    /// Unless this is zero, each answer of `CT_OK` starts the lease again. Default 0.
+    pub renew: u32,
 }
 
 /// An agent, a pool, and what it wants from it.
@@ -60,7 +62,7 @@ pub struct ct_ask {
     pub cost: u16,
     /// A head start in line, in milliseconds of waiting. It may change every frame.
     pub priority: i32,
-    /// Further terms, or null. An ask with no terms and no priority is the fastest.
+    /// Further terms, or null. An ask with no terms is the fastest.
     pub terms: *const ct_terms,
 }
 
@@ -84,25 +86,26 @@ pub extern "C" fn ct_default_terms() -> ct_terms {
         give_up_after: CT_UNSET,
         fallback_count: 0,
         fallbacks: [ct_fallback { cost: 1, cooldowns: [0; 3], slots: !0 }; 3],
+        renew: 0,
     }
 }
 
 impl ct_ask {
-    /// Whether [`units`](Self::units) is the whole ask. The core answers such an ask from one cache line.
+    /// Whether [`units`](Self::units) is the whole ask. Its terms then cost nothing to build.
     #[inline(always)]
     pub(crate) fn is_plain(&self) -> bool {
         // Leaving malformed handles to the slow path makes their conversion free here.
         let well_formed = Pool::from_bits(self.pool).to_bits() == self.pool;
-        self.terms.is_null() && self.priority == 0 && well_formed
+        self.terms.is_null() && well_formed
     }
 
     #[inline(always)]
     pub(crate) fn units(&self) -> Ask {
-        Ask::new(Pool::from_bits(self.pool)).cost(self.cost)
+        Ask::new(Pool::from_bits(self.pool)).cost(self.cost).priority(self.priority)
     }
 
     pub(crate) unsafe fn whole(&self) -> Result<Ask, ct_code> {
-        let ask = self.units().priority(self.priority);
+        let ask = self.units();
         if self.terms.is_null() { Ok(ask) } else { input(self.terms)?.add_to(ask) }
     }
 }
@@ -111,6 +114,7 @@ impl ct_terms {
     fn add_to(&self, ask: Ask) -> Result<Ask, ct_code> {
         check_stamp::<Self>(self.stamp)?;
         let mut ask = narrow(ask, self.slots, self.cooldowns).max_cost(self.max_cost).prefer(slot_set(self.prefer));
+        ask = ask.renew(self.renew != 0);
         if self.bearing != CT_NO_BEARING {
             ask = ask.near(self.bearing.try_into().or(Err(ct_code::CT_ERROR_OUT_OF_RANGE))?);
         }

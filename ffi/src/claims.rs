@@ -28,10 +28,10 @@ pub(crate) unsafe fn request_whole(arbiter: &Core, ask: &ct_ask) -> Result<Statu
     Ok(arbiter.request(ask.agent.into(), ask.whole()?))
 }
 
-/// Asks for a ticket, or picks one up. `CT_OK` means that the agent may act, and `CT_WAITING` that it is in line.
+/// Asks for a ticket, or takes an offer. `CT_OK` means that the agent may act, and `CT_WAITING` that it is in line.
 ///
 /// Call it every frame, or once to join the line and once on each event. Asking again keeps the agent's place, and
-/// never extends a lease. `status`, or null, gets the whole answer with any code. Threads: shared.
+/// extends a lease only with `ct_terms.renew`. `status`, or null, gets the whole answer with any code. Threads: shared.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ct_request(arbiter: *const ct_arbiter, ask: *const ct_ask, status: *mut ct_status) -> ct_code {
     // A waiter's poll is nearly every call, so all else is out of line.
@@ -60,8 +60,9 @@ pub unsafe extern "C" fn ct_request(arbiter: *const ct_arbiter, ask: *const ct_a
 
 /// A `ct_request` that may change the pool or the terms of the agent's claim in the lane, as on a new target.
 ///
-/// A waiter keeps the time that it has waited, and a locked holder is refused. If the new pool grants on the spot, the
-/// old ticket goes only once the new one is won. Threads: shared.
+/// A waiter keeps the time that it has waited. A holder that switches within its pool keeps its ticket, even while the
+/// follow-up waits. To another pool, a locked holder is refused, and if that pool grants on the spot, the old ticket
+/// goes only once the new one is won. Threads: shared.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ct_switch(arbiter: *const ct_arbiter, ask: *const ct_ask, status: *mut ct_status) -> ct_code {
     give_status(status, || {
@@ -70,24 +71,30 @@ pub unsafe extern "C" fn ct_switch(arbiter: *const ct_arbiter, ask: *const ct_as
     })
 }
 
-/// Whether the claim is a ticket, picked up or not. False for any bad input. Threads: shared.
+/// Whether the agent may act. If the claim is an offer, this takes it. False for any bad input. Threads: shared.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ct_holds(arbiter: *const ct_arbiter, claim: ct_claim) -> bool {
     shared(arbiter).and_then(|arbiter| on_claim!(claim, arbiter.holds())) == Ok(true)
 }
 
-/// Answers as `ct_request` does, but asks for nothing and picks nothing up. Threads: shared.
+/// Answers as `ct_request` does, but asks for nothing, so an offer is still `CT_WAITING`. Threads: shared.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ct_get_status(arbiter: *const ct_arbiter, claim: ct_claim, status: *mut ct_status) -> ct_code {
     give_status(status, || shared(arbiter).and_then(|arbiter| on_claim!(claim, arbiter.status())))
 }
 
-/// Mid-swing: the ticket cannot be stolen or switched, and has the longer lease. A revoke still ends it.
+/// Mid-swing: the ticket cannot be stolen or moved to another pool, and has the longer lease. A revoke still ends it.
 ///
-/// Unless this returns `CT_OK`, the swing must not start. Threads: shared.
+/// Unless this returns `CT_OK`, the swing must not start. It takes an offer. Threads: shared.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ct_lock(arbiter: *const ct_arbiter, claim: ct_claim) -> ct_code {
     run(|| shared(arbiter).and_then(|arbiter| on_claim!(claim, arbiter.lock())))
+}
+
+/// Whether the claim is a ticket, and it is locked. False for any bad input. Threads: shared.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ct_is_locked(arbiter: *const ct_arbiter, claim: ct_claim) -> bool {
+    shared(arbiter).and_then(|arbiter| on_claim!(claim, arbiter.is_locked())) == Ok(true)
 }
 
 /// Undoes `ct_lock`, as between the swings of a combo. Threads: shared.
@@ -96,13 +103,13 @@ pub unsafe extern "C" fn ct_unlock(arbiter: *const ct_arbiter, claim: ct_claim) 
     run(|| shared(arbiter).and_then(|arbiter| on_claim!(claim, arbiter.unlock())))
 }
 
-/// Starts the ticket's lease again from now. Threads: shared.
+/// Starts the ticket's lease again from now. It takes an offer. Threads: shared.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ct_refresh(arbiter: *const ct_arbiter, claim: ct_claim) -> ct_code {
     run(|| shared(arbiter).and_then(|arbiter| on_claim!(claim, arbiter.refresh())))
 }
 
-/// Gives a ticket back, or leaves the line. With no such claim it changes nothing. Threads: shared.
+/// Gives a ticket or an offer back, or leaves the line. With no such claim it changes nothing. Threads: shared.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ct_release(arbiter: *const ct_arbiter, claim: ct_claim) -> ct_code {
     run(|| shared(arbiter).and_then(|arbiter| on_claim!(claim, arbiter.release())))

@@ -1,4 +1,6 @@
 //! What calls return, and why claims end.
+//!
+//! The core's enums are non-exhaustive. `tests/variants.rs` shows that no variant is left to a wildcard.
 
 use combat_tokens::kit::KitError;
 use combat_tokens::{End, Error, Outcome, Refusal, SnapshotError};
@@ -19,7 +21,7 @@ pub enum ct_code {
     CT_REFUSED_NO_CLAIM,
     /// The lane is in use for another pool or other terms. `ct_switch` changes them.
     CT_REFUSED_BUSY,
-    /// A locked ticket cannot be switched.
+    /// A locked ticket cannot be switched to another pool.
     CT_REFUSED_LOCKED,
     /// The agent was revoked, or the end of its last claim has yet to be reported.
     CT_REFUSED_BARRED,
@@ -29,11 +31,11 @@ pub enum ct_code {
     CT_REFUSED_FULL,
     /// Every acceptable slot is taken or blocked.
     CT_REFUSED_SLOTS_TAKEN,
-    /// A pool is in a gap, or its pressure meter has closed it.
+    /// A pool is in a gap, or its pressure meter has closed it, or an offer that is out may bring that about.
     CT_REFUSED_GAP,
     /// The game holds a pool shut.
     CT_REFUSED_SHUT,
-    /// Others are in line.
+    /// Others are in line, or with no line, it is another's turn.
     CT_REFUSED_LINE,
     /// A cooldown is running.
     CT_REFUSED_COOLING,
@@ -41,6 +43,8 @@ pub enum ct_code {
     CT_REFUSED_REISSUE,
     /// Every choice is above `max_cost`. For a shove: not close for long enough.
     CT_REFUSED_NOT_READY,
+    /// From `ct_explain` only: the agent has an offer, and has yet to take it.
+    CT_REFUSED_OFFERED,
     /// A pointer is null. This and all higher codes are errors.
     CT_ERROR_NULL_POINTER = 64,
     /// A pointer is not aligned for its type.
@@ -79,7 +83,7 @@ pub enum ct_code {
     CT_ERROR_POOL_TABLE_FULL,
     /// Pools would nest more than eight deep.
     CT_ERROR_TOO_DEEP,
-    /// A child's `lane`, `grant` or `order` is not its parent's.
+    /// A child sets a `lane`, `grant` or `order` that is not its parent's.
     CT_ERROR_DIFFERS_FROM_PARENT,
     /// Two pools on one path would have slots. A ticket holds one slot.
     CT_ERROR_SLOTS_TWICE,
@@ -154,6 +158,8 @@ impl From<Refusal> for ct_code {
             Refusal::Cooling => Self::CT_REFUSED_COOLING,
             Refusal::Reissue => Self::CT_REFUSED_REISSUE,
             Refusal::NotReady => Self::CT_REFUSED_NOT_READY,
+            Refusal::Offered => Self::CT_REFUSED_OFFERED,
+            _ => Self::CT_ERROR_BROKEN,
         }
     }
 }
@@ -185,6 +191,7 @@ impl From<Error> for ct_code {
             Error::BadSizes => Self::CT_ERROR_BAD_SIZES,
             Error::MemoryTooShort => Self::CT_ERROR_MEMORY_TOO_SHORT,
             Error::MemoryMisaligned => Self::CT_ERROR_MEMORY_MISALIGNED,
+            _ => Self::CT_ERROR_BROKEN,
         }
     }
 }
@@ -201,6 +208,7 @@ impl From<SnapshotError> for ct_code {
             SnapshotError::BadChecksum => Self::CT_ERROR_SNAPSHOT_BAD_CHECKSUM,
             SnapshotError::Inconsistent => Self::CT_ERROR_SNAPSHOT_INCONSISTENT,
             SnapshotError::TooLarge { .. } => Self::CT_ERROR_SNAPSHOT_TOO_LARGE,
+            _ => Self::CT_ERROR_BROKEN,
         }
     }
 }
@@ -217,6 +225,7 @@ impl From<KitError> for ct_code {
             KitError::NotAMember => Self::CT_ERROR_NOT_A_MEMBER,
             KitError::CapDiffers => Self::CT_ERROR_CAP_DIFFERS,
             KitError::NotFinite => Self::CT_ERROR_NOT_FINITE,
+            _ => Self::CT_ERROR_BROKEN,
         }
     }
 }
@@ -244,9 +253,9 @@ impl<E: Into<Self>> From<Result<(), E>> for ct_code {
 pub enum ct_end {
     /// Nothing ended.
     CT_END_NONE = 0,
-    /// The agent released a ticket that it had picked up: a completed attack.
+    /// The agent released a ticket: a completed attack.
     CT_END_RELEASED,
-    /// The agent left the line, or released a grant that it had not picked up.
+    /// The agent left the line, or released an offer.
     CT_END_WITHDRAWN,
     /// The agent switched to another pool or other terms.
     CT_END_SWITCHED,
@@ -256,7 +265,7 @@ pub enum ct_end {
     CT_END_REVOKED,
     /// The lease ran out.
     CT_END_EXPIRED,
-    /// The grant was not picked up in time.
+    /// The offer was not taken in time.
     CT_END_UNCLAIMED,
     /// The ask's own waiting time ran out.
     CT_END_GAVE_UP,
@@ -287,6 +296,7 @@ impl From<Option<End>> for ct_end {
             End::Swept => Self::CT_END_SWEPT,
             End::PoolRemoved => Self::CT_END_POOL_REMOVED,
             End::Unsupported => Self::CT_END_UNSUPPORTED,
+            _ => Self::CT_END_REVOKED,
         }
     }
 }

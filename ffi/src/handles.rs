@@ -73,7 +73,7 @@ pub struct ct_ticket {
     pub agent: ct_agent,
     /// The pool that was asked.
     pub pool: ct_pool,
-    /// How many grants the agent has had in this lane, wrapping.
+    /// It counts up with each of the agent's turns in this lane, wrapping.
     pub serial: u16,
     /// The units that it draws, after clamping.
     pub cost: u16,

@@ -34,6 +34,12 @@ pub unsafe extern "C" fn ct_get_availability(
     })
 }
 
+/// How many are in line in a pool and below it, as of the last tick, leaving out those aside. Threads: shared.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ct_get_line_length(arbiter: *const ct_arbiter, pool: ct_pool, length: *mut u32) -> ct_code {
+    give(length, || Ok(shared(arbiter)?.line_length(Pool::from_bits(pool))?))
+}
+
 /// What stands between an agent and a ticket.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[repr(C)]
@@ -105,10 +111,14 @@ pub unsafe extern "C" fn ct_would_grant(
 pub struct ct_agent_stats {
     /// Its longest time in line, the present wait included.
     pub longest_wait: f64,
-    /// The time since it last released a ticket that it had picked up, or `CT_UNSET`.
+    /// The time since it last released a ticket, or `CT_UNSET`.
     pub since_last_attack: f64,
-    /// Its grants.
+    /// The turns that it has begun. An offer that it did not take is none.
     pub turns: u32,
+    /// How many of those were with each choice of its ask, wrapping.
+    pub choices: [u16; 4],
+    /// The offers that it let lapse, up to 65,535: the sign of an agent that sleeps in line.
+    pub lapsed: u16,
 }
 
 /// An agent's turns and waits in a lane. Threads: shared.
@@ -120,10 +130,10 @@ pub unsafe extern "C" fn ct_get_agent_stats(
     stats: *mut ct_agent_stats,
 ) -> ct_code {
     give(stats, || {
-        let AgentStats { turns, longest_wait, since_last_attack } =
+        let AgentStats { turns, choices, lapsed, longest_wait, since_last_attack } =
             shared(arbiter)?.agent_stats(agent.into(), Lane(lane))?;
         let (longest_wait, since_last_attack) = (seconds(longest_wait), seconds_or_unset(since_last_attack));
-        Ok(ct_agent_stats { longest_wait, since_last_attack, turns })
+        Ok(ct_agent_stats { longest_wait, since_last_attack, turns, choices, lapsed })
     })
 }
 
@@ -133,7 +143,7 @@ pub unsafe extern "C" fn ct_get_agent_stats(
 pub struct ct_pool_stats {
     /// Its budget.
     pub capacity: u16,
-    /// The units in live leases.
+    /// The units in tickets and offers.
     pub in_use: u16,
     /// Released units that have yet to come back.
     pub refilling: u16,
@@ -147,9 +157,13 @@ pub struct ct_pool_stats {
     pub expiries: u32,
     /// Tickets that were stolen.
     pub steals: u32,
+    /// Offers that lapsed.
+    pub lapsed: u32,
+    /// As from `ct_get_line_length`.
+    pub waiters: u32,
 }
 
-/// A pool's use, peak, idle time and losses. Threads: shared.
+/// A pool's use, peak, line, idle time and losses. Threads: shared.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ct_get_pool_stats(
     arbiter: *const ct_arbiter,
@@ -157,8 +171,9 @@ pub unsafe extern "C" fn ct_get_pool_stats(
     stats: *mut ct_pool_stats,
 ) -> ct_code {
     give(stats, || {
-        let PoolStats { capacity, in_use, refilling, pressure, peak, idle, expiries, steals } =
+        let PoolStats { capacity, in_use, refilling, pressure, peak, idle, expiries, steals, lapsed, waiters } =
             shared(arbiter)?.pool_stats(Pool::from_bits(pool))?;
-        Ok(ct_pool_stats { capacity, in_use, refilling, peak, idle: seconds(idle), pressure, expiries, steals })
+        let idle = seconds(idle);
+        Ok(ct_pool_stats { capacity, in_use, refilling, peak, idle, pressure, expiries, steals, lapsed, waiters })
     })
 }

@@ -22,6 +22,7 @@ extern crate std;
 // The header lists functions in this order.
 mod arbiter;
 
+mod inherit;
 mod pools;
 mod rules;
 
@@ -43,7 +44,7 @@ mod pointer;
 mod time;
 
 pub use {arbiter::*, ask::*, batch::*, claims::*, code::*, handles::*};
-pub use {inspect::*, kit::*, names::*, overlay::*, pools::*, rules::*, snapshot::*, time::*};
+pub use {inherit::*, inspect::*, kit::*, names::*, overlay::*, pools::*, rules::*, snapshot::*, time::*};
 
 /// Rust demands a handler. `checks/link` shows that nothing reaches it, by linking with no `abort`.
 #[cfg(static_library)]

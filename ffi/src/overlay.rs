@@ -16,19 +16,22 @@ use crate::time::seconds;
 pub struct ct_holder {
     /// Who holds what, from which pool.
     pub ticket: ct_ticket,
-    /// The time since its grant.
+    /// The time since its turn began, or since the offer was made.
     pub held_for: f64,
     /// Whether it is locked.
     pub locked: bool,
+    /// It is an offer that the agent has yet to take, and `ticket` is what it would get.
+    pub offered: bool,
 }
 
 impl From<Holder> for ct_holder {
-    fn from(Holder { ticket, locked, held_for }: Holder) -> Self {
-        Self { ticket: Some(ticket).into(), held_for: seconds(held_for), locked }
+    fn from(Holder { ticket, locked, offered, held_for }: Holder) -> Self {
+        Self { ticket: Some(ticket).into(), held_for: seconds(held_for), locked, offered }
     }
 }
 
-/// The holders of a pool and of those below it, by index, as of the last tick if it grants there. Threads: shared.
+/// The tickets and offers of a pool and of those below it, by index, as of the last tick if it grants there.
+/// Threads: shared.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ct_list_holders(
     arbiter: *const ct_arbiter,
@@ -86,9 +89,9 @@ pub unsafe extern "C" fn ct_list_waiters(
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(u8)]
 pub enum ct_change {
-    /// It joined the line, or moved to another pool's.
+    /// It joined the line, moved to another pool's, or went back to its place from an offer.
     CT_CHANGE_JOINED,
-    /// It was granted, from the line or on the spot.
+    /// Its turn began: it took an offer, or was granted on the spot.
     CT_CHANGE_GRANTED,
     /// It was locked.
     CT_CHANGE_LOCKED,
@@ -98,6 +101,8 @@ pub enum ct_change {
     CT_CHANGE_ENDED,
     /// Tickets were granted on the spot and ended between two ticks.
     CT_CHANGE_BRIEF_TURNS,
+    /// The tick made it an offer.
+    CT_CHANGE_OFFERED,
 }
 
 /// One entry of the history.
@@ -127,6 +132,9 @@ impl From<Transition> for ct_transition {
             Change::Unlocked => (ct_change::CT_CHANGE_UNLOCKED, None, 0),
             Change::Ended(end) => (ct_change::CT_CHANGE_ENDED, Some(end), 0),
             Change::BriefTurns(turns) => (ct_change::CT_CHANGE_BRIEF_TURNS, None, turns),
+            Change::Offered => (ct_change::CT_CHANGE_OFFERED, None, 0),
+            // `tests/variants.rs` shows that no variant is left to this.
+            _ => (ct_change::CT_CHANGE_JOINED, None, 0),
         };
         let (agent, pool) = (transition.agent.into(), transition.pool.to_bits());
         Self { at: seconds(transition.at()), agent, pool, turns, change, end: end.into() }

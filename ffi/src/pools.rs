@@ -17,8 +17,8 @@ pub unsafe extern "C" fn ct_add_pool(arbiter: *mut ct_arbiter, rules: *const ct_
 
 /// Adds a pool below `parent`. A grant draws on a pool and all above it, or on none.
 ///
-/// The child's `lane`, `grant` and `order` must be the parent's. Pools nest eight deep, and one pool on each path may
-/// have slots. Threads: exclusive.
+/// The child inherits each `CT_SETTING_*` that it leaves unset, and cannot set another `lane`, `grant` or `order`.
+/// Pools nest eight deep, and one pool on each path may have slots. Threads: exclusive.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ct_add_child(
     arbiter: *mut ct_arbiter,
@@ -35,16 +35,20 @@ pub unsafe extern "C" fn ct_remove_pool(arbiter: *mut ct_arbiter, pool: ct_pool)
     run(|| Ok(exclusive(arbiter)?.remove_pool(Pool::from_bits(pool))))
 }
 
-/// Replaces a live pool's rules, all but its lane. No ticket is lost. Threads: exclusive.
+/// Replaces a live pool's rules, all but its lane. Those below inherit from them. No ticket is lost. Threads: exclusive.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ct_set_rules(arbiter: *mut ct_arbiter, pool: ct_pool, rules: *const ct_rules) -> ct_code {
-    run(|| Ok(exclusive(arbiter)?.set_rules(Pool::from_bits(pool), input(rules)?.try_into()?)))
+    run(|| {
+        let (arbiter, pool) = (exclusive(arbiter)?, Pool::from_bits(pool));
+        let rules = input(rules)?.replacing(arbiter.rules(pool).unwrap_or_default())?;
+        Ok(arbiter.set_rules(pool, rules))
+    })
 }
 
-/// A pool's rules as they stand, ready to change and pass to `ct_set_rules`. Threads: shared.
+/// A pool's rules with what it inherits filled in, ready to change and pass to `ct_set_rules`. Threads: shared.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ct_get_rules(arbiter: *const ct_arbiter, pool: ct_pool, rules: *mut ct_rules) -> ct_code {
-    give(rules, || Ok(shared(arbiter)?.rules(Pool::from_bits(pool))?.into()))
+    give(rules, || Ok(ct_rules::as_they_stand(shared(arbiter)?.rules(Pool::from_bits(pool))?)))
 }
 
 /// The pool above this one, or zero. Threads: shared.
@@ -65,6 +69,12 @@ pub unsafe extern "C" fn ct_list_pools(
     run(|| give_list(shared(arbiter)?.pools().map(Pool::to_bits), skip, pools, capacity, count))
 }
 
+/// How many more pools and cooldowns there is room for. Threads: shared.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ct_get_spare_pools(arbiter: *const ct_arbiter, spare: *mut usize) -> ct_code {
+    give(spare, || Ok(shared(arbiter)?.spare_pools()))
+}
+
 /// Whose timer a cooldown is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(u8)]
@@ -82,7 +92,7 @@ fn scope_number(scope: Scope) -> u32 {
     }) as u32
 }
 
-/// Adds a cooldown that runs for `time` from each grant that names it. `scope` is a `ct_scope`.
+/// Adds a cooldown that runs for `time` from the start of each turn that names it. `scope` is a `ct_scope`.
 ///
 /// It takes one of `ct_sizes.pools` for good: add one for each kind of attack, not each enemy. Threads: exclusive.
 #[unsafe(no_mangle)]
@@ -125,7 +135,8 @@ pub unsafe extern "C" fn ct_set_bypass(arbiter: *mut ct_arbiter, pool: ct_pool, 
     run(|| Ok(exclusive(arbiter)?.set_bypass(Pool::from_bits(pool), bypassed != 0)))
 }
 
-/// Grants nothing from a pool for `time`, as for grace after a hit. Tickets and places are kept. Threads: exclusive.
+/// Grants nothing from a pool for `time`, as for grace after a hit. Tickets and places are kept, and offers go back.
+/// Threads: exclusive.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ct_shut(arbiter: *mut ct_arbiter, pool: ct_pool, time: f64) -> ct_code {
     run(|| Ok(exclusive(arbiter)?.shut(Pool::from_bits(pool), duration(time)?)))

@@ -4,7 +4,10 @@ use combat_tokens::{Gaps, Grant, Lane, LookAhead, Order, PoolRules, Pressure, Sh
 
 use crate::code::ct_code;
 use crate::handles::{CT_NO_LANE, ct_lane, ct_slots, slot_set};
-use crate::pointer::{check_stamp, stamp};
+use crate::inherit::{
+    ALL_SETTINGS, CT_SETTING_LEASE, CT_SETTING_PICKUP, CT_SETTING_SHOVE, ct_settings, set_in, with_origins,
+};
+use crate::pointer::{check_stamp, input, run, stamp};
 use crate::time::{ct_delay, optional, seconds, seconds_or_unset, span};
 
 /// In place of `ct_rules.steal_margin`: nobody steals.
@@ -57,8 +60,9 @@ pub(crate) fn variant<T: Copy>(number: u32, all: &[T], number_of: fn(T) -> u32) 
 
 /// A pool's supply and policy. Start from `ct_default_rules`.
 ///
-/// The leases, `pickup`, `reissue`, `supports` and the shove govern asks made to this pool itself. The others also
-/// govern asks made to the pools below it.
+/// A child pool inherits each `CT_SETTING_*` that it leaves unset. The other fields govern the pool and all below it.
+/// Assigning a field sets it. So that this shows for a time that equals its default, an unset time starts as the next
+/// `double` above, which is the same to the nanosecond. To set any other field to its default, name it in `set`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[repr(C)]
 pub struct ct_rules {
@@ -76,21 +80,22 @@ pub struct ct_rules {
     pub grant: u32,
     /// A `ct_order`. Default `CT_ORDER_FAIR`.
     pub order: u32,
-    /// How many waiters that do not fit a tick may skip. Default 32; 0 is strict order.
+    /// How many waiters that do not fit a tick may skip. Default `UINT16_MAX`: any number. 0 is strict order.
     pub look_ahead_waiters: u16,
-    /// How many grants may pass a waiter that is too large, before the pool holds room for it. Default 4.
+    /// How many offers may pass a waiter before it is overdue, and has what it lacks held for it. Default 4.
     pub look_ahead_passes: u8,
-    /// A ticket expires this long after its grant or last refresh. Default 10.
+    /// A ticket expires this long after it was taken or last renewed. Default 10.
     pub lease: f64,
     /// The same for a locked ticket. Default `CT_UNSET`: 30, or the ordinary lease if that is longer.
     pub locked_lease: f64,
-    /// A grant from the line goes back if it is not picked up in this time. Default 0.5.
+    /// An offer lapses if it is not taken in this time. Default 0.5, and less while offers go on lapsing.
     pub pickup: f64,
     /// An agent that releases gets no ticket in the lane for this long. Default `CT_UNSET`: 0.1 with no line, else 0.
+    /// A pool with no line shares turns evenly unless this is set.
     pub reissue: f64,
-    /// How long the pool grants nothing after each grant. All gaps default to 0, and a longer one always stands.
+    /// How long the pool grants nothing once a turn begins. All gaps default to 0, and a longer one always stands.
     pub gap_after_grant: ct_delay,
-    /// The same after the release of a ticket that was picked up.
+    /// The same after the release of a ticket.
     pub gap_after_release: ct_delay,
     /// The same after a holder is revoked: relief for a stagger.
     pub gap_after_revoke: ct_delay,
@@ -108,7 +113,7 @@ pub struct ct_rules {
     pub pressure_decay: f64,
     /// A waiter takes an unlocked ticket if its priority is higher by more than this. Default `CT_NO_STEALING`.
     pub steal_margin: u32,
-    /// A ticket is safe from stealing for this long after its grant. Default 0.
+    /// A ticket is safe from stealing for this long after it is taken. Default 0.
     pub steal_after: f64,
     /// For `ct_shove`, the agent must be nearer than this, in millimetres. Default 1,000; 0 allows no shoves.
     pub shove_within: u32,
@@ -116,12 +121,44 @@ pub struct ct_rules {
     pub shove_after: f64,
     /// The least time between two shoves. Default 2.
     pub shove_rest: f64,
+    /// Settings that are the pool's own even if they hold their defaults. Default none.
+    pub set: ct_settings,
+    /// From `ct_get_rules`, the settings that the pool leaves unset. `ct_set_rules` keeps each so, unless it is edited.
+    pub inherited: ct_settings,
 }
 
 const NO_PRESSURE: Pressure = Pressure { high: 0, low: 0, decay: Span::ZERO };
 
+/// Rules for C to edit, in which assigning a default time shows.
 impl From<PoolRules> for ct_rules {
     fn from(rules: PoolRules) -> Self {
+        let mut c = Self { inherited: 0, ..Self::as_they_stand(rules) };
+        let set = c.set;
+        c.times().into_iter().filter(|(bit, _)| set & bit == 0).for_each(|(_, time)| *time = time.next_up());
+        c
+    }
+}
+
+impl ct_rules {
+    /// The inheritable times that have no `CT_UNSET`.
+    fn times(&mut self) -> [(ct_settings, &mut f64); 4] {
+        [
+            (CT_SETTING_LEASE, &mut self.lease),
+            (CT_SETTING_PICKUP, &mut self.pickup),
+            (CT_SETTING_SHOVE, &mut self.shove_after),
+            (CT_SETTING_SHOVE, &mut self.shove_rest),
+        ]
+    }
+
+    /// The settings with a time that is not as `ct_default_rules` left it.
+    fn assigned_times(mut self) -> ct_settings {
+        let mut usual = Self::from(PoolRules::default());
+        let pairs = self.times().into_iter().zip(usual.times());
+        pairs.filter(|(time, usual)| time != usual).fold(0, |all, ((bit, _), _)| all | bit)
+    }
+
+    pub(crate) fn as_they_stand(rules: PoolRules) -> Self {
+        let set = set_in(&rules);
         let pressure = rules.pressure.unwrap_or(NO_PRESSURE);
         let steal = rules.steal.unwrap_or(Steal { margin: CT_NO_STEALING, after: Span::ZERO });
         Self {
@@ -152,16 +189,20 @@ impl From<PoolRules> for ct_rules {
             shove_within: rules.shove.within,
             shove_after: seconds(rules.shove.after),
             shove_rest: seconds(rules.shove.rest),
+            set,
+            inherited: ALL_SETTINGS & !set,
         }
     }
-}
 
-impl TryFrom<&ct_rules> for PoolRules {
-    type Error = ct_code;
-
-    fn try_from(c: &ct_rules) -> Result<Self, ct_code> {
-        check_stamp::<ct_rules>(c.stamp)?;
-        let mut rules = Self::budget(c.capacity);
+    /// These rules, for a pool that now has `present`.
+    pub(crate) fn replacing(&self, present: PoolRules) -> Result<PoolRules, ct_code> {
+        let c = self;
+        check_stamp::<Self>(c.stamp)?;
+        if (c.set | c.inherited) & !ALL_SETTINGS != 0 {
+            return Err(ct_code::CT_ERROR_OUT_OF_RANGE);
+        }
+        let mut rules = with_origins(present, c.set | c.assigned_times() & !c.inherited, c.inherited);
+        rules.capacity = c.capacity;
         rules.lane = Lane(c.lane);
         rules.supports = (c.supports != CT_NO_LANE).then_some(Lane(c.supports));
         rules.slots = slot_set(c.slots);
@@ -189,8 +230,22 @@ impl TryFrom<&ct_rules> for PoolRules {
     }
 }
 
+impl TryFrom<&ct_rules> for PoolRules {
+    type Error = ct_code;
+
+    fn try_from(c: &ct_rules) -> Result<Self, ct_code> {
+        c.replacing(Self::default())
+    }
+}
+
 /// The default rules for a pool of `capacity` units. For a pool of slots alone, pass `UINT16_MAX`. Threads: any.
 #[unsafe(no_mangle)]
 pub extern "C" fn ct_default_rules(capacity: u16) -> ct_rules {
     PoolRules::budget(capacity).into()
+}
+
+/// Refuses rules that cannot mean anything in an arbiter of `lanes` lanes, as `ct_add_pool` would. Threads: any.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ct_check_rules(rules: *const ct_rules, lanes: usize) -> ct_code {
+    run(|| Ok(PoolRules::try_from(input(rules)?)?.check(lanes)))
 }

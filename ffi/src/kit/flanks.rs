@@ -18,7 +18,7 @@ pub unsafe extern "C" fn ct_add_flanks(arbiter: *mut ct_arbiter, flanks: ct_slot
     give(pool, || Ok(Flanks::new(exclusive(arbiter)?, slot_set(flanks))?.pool.to_bits()))
 }
 
-/// Claims one of `flanks`, or refreshes the one that is held. Call it every frame while the plan lasts.
+/// Claims one of `flanks`, or renews the one that is held. Call it every frame while the plan lasts.
 ///
 /// It answers as `ct_switch` does. Threads: shared.
 #[unsafe(no_mangle)]

@@ -110,6 +110,7 @@ pub unsafe extern "C" fn ct_ring_get_position(ring: *const ct_ring, bearing: ct_
 
 /// Asks for the free position nearest to `bearing`, or keeps the one that the agent has. Call it every frame.
 ///
+/// Each call renews the position, but only while nobody waits outside.
 /// `weight` counts against the grid's capacity. It answers as `ct_request` does. Threads: shared.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ct_ring_approach(

@@ -57,7 +57,7 @@ pub unsafe extern "C" fn ct_squad_leave(arbiter: *mut ct_arbiter, squad: *mut ct
     run(|| Ok(kit_mut(squad)?.leave(exclusive(arbiter)?, member.into())))
 }
 
-/// Everyone leaves, and the squad's pools are removed. Call it before you drop a squad. Threads: exclusive.
+/// Everyone leaves, and the squad's pools are removed. Threads: exclusive.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ct_squad_disband(arbiter: *mut ct_arbiter, squad: *mut ct_squad) -> ct_code {
     run(|| {
@@ -92,7 +92,8 @@ unsafe fn optional_enemy(enemy: *const ct_enemy) -> Result<Option<Enemy>, ct_cod
     input(enemy).map(|enemy| Some(Enemy { id: enemy.id, cap: optional_pool(enemy.cap) }))
 }
 
-/// Gives every member one enemy, or null for none. Those whose enemy changes release their slots.
+/// Gives every member one enemy, or null for none. Those whose enemy changes release their slots, but a locked
+/// ticket stands until it is released or unlocked.
 ///
 /// A new enemy needs a spare pool, since its pool is added before the old ones are removed. Threads: exclusive.
 #[unsafe(no_mangle)]

@@ -33,7 +33,7 @@ pub const CT_SLOTS_HOUNDEYE_ATTACK: ct_slots = 0x380;
 #[repr(C)]
 pub struct ct_squad {
     /// Not for reading or writing.
-    pub opaque: [MaybeUninit<u64>; 128],
+    pub opaque: [MaybeUninit<u64>; 160],
 }
 
 impl Opaque for ct_squad {

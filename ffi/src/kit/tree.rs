@@ -75,7 +75,7 @@ pub unsafe extern "C" fn ct_tree_wait_for(
     give(result, || Ok(kit_mut(tree)?.wait_for(shared(arbiter)?, input(ask)?.whole()?).into()))
 }
 
-/// The condition: whether the ticket is still held. Guard the attack with it. Threads: shared.
+/// The condition: whether the ticket is held. It takes an offer. Guard the attack with it. Threads: shared.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ct_tree_holds(
     arbiter: *const ct_arbiter,
