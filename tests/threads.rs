@@ -110,7 +110,8 @@ impl Stage {
             10..200 => _ = arbiter.lock(agent, lane),
             200..400 => _ = arbiter.unlock(agent, lane),
             400..600 => _ = arbiter.refresh(agent, lane),
-            600..1_800 => _ = arbiter.release(agent, lane),
+            600..700 => _ = arbiter.holds(agent, lane),
+            700..1_800 => _ = arbiter.release(agent, lane),
             1_800..2_600 => _ = arbiter.switch(agent, self.any_ask(random)),
             _ => _ = arbiter.request(agent, self.any_ask(random)),
         }
@@ -148,10 +149,14 @@ impl Stage {
         held.iter().flatten().for_each(|&ticket| self.discount(ticket));
     }
 
-    /// Just after a tick, every agent's ticket is counted, and the counts must be the pools' own.
+    /// Just after a tick, every ticket and offer is counted, and the counts must be the pools' own.
     fn reconcile(&self, arbiter: &Fight) {
         assert_eq!(arbiter.audit(), Ok(()));
-        let tickets = || arbiter.agents().filter_map(|agent| arbiter.status(agent, Lane::ATTACK).ticket());
+        let roots = self.tallies.iter().filter(|tally| tally.parent.is_none());
+        let offers = roots.flat_map(|root| arbiter.holders(root.pool)).filter(|holder| holder.offered);
+        let offers: Vec<_> = offers.map(|holder| holder.ticket).collect();
+        let held = arbiter.agents().filter_map(|agent| arbiter.status(agent, Lane::ATTACK).ticket());
+        let tickets = || held.clone().chain(offers.iter().copied());
         tickets().for_each(|ticket| self.count(ticket));
         for Tally { pool, units, .. } in &self.tallies {
             assert_eq!(u32::from(arbiter.pool_stats(*pool).unwrap().in_use), units.load(Relaxed), "{pool:?}");

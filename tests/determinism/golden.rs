@@ -89,7 +89,7 @@ fn story(left_out: Option<Rule>) -> impl Iterator<Item = Vec<(Event, Option<Tick
         scene.end_frame(&mut arbiter);
         let told = |event| {
             let (Event::Granted { agent, pool } | Event::Ended { agent, pool, .. }) = event;
-            (event, arbiter.status(agent, pool).ticket())
+            (event, arbiter.holders(pool).map(|holder| holder.ticket).find(|ticket| ticket.agent == agent))
         };
         arbiter.events().map(told).collect()
     };
@@ -113,13 +113,13 @@ fn the_scene_takes_claims_away_for_every_reason() {
 
 /// No setting turns this rule off, so it is seen in the snapshots.
 #[test]
-fn the_scene_keeps_a_shared_cooldown_for_a_waiter() {
-    const KEEP: u8 = 6;
+fn the_scene_has_a_waiter_next_for_a_shared_cooldown() {
+    const NEXT: u8 = 6;
     let mut arbiter = Fight::boxed();
     let mut scene = Scene::new(&mut arbiter, Grant::AtTick, None);
     assert!((0..FRAMES).any(|_| {
         scene.act_in_order(arbiter.view(), &mut DefaultHasher::new());
         scene.end_frame(&mut arbiter);
-        fields(&saved(&mut arbiter)).iter().any(|&(kind, ..)| kind == KEEP)
+        fields(&saved(&mut arbiter)).iter().any(|&(kind, ..)| kind == NEXT)
     }));
 }

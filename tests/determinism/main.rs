@@ -2,6 +2,7 @@
 
 #![cfg(not(loom))]
 
+mod every_field;
 mod fixture;
 mod format;
 mod golden;

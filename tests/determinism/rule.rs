@@ -17,9 +17,9 @@ rules! {
     GapAfterGrant GapAfterRelease GapAfterRevoke GapAfterRemoval GapAfterExpiry
     // An ask's terms.
     Cost Clamp Fallback PersonalCooldown SharedCooldown Priority HoldFor GiveUp MaxCost NotReady
-    AcceptedSlots PreferredSlots Near
+    AcceptedSlots PreferredSlots Near Renew
     // An agent's calls.
-    Switch Lock Unlock Refresh NamedGap ReleaseAll Revoke RevokeFor
+    Holds Switch Lock Unlock Refresh NamedGap ReleaseAll Revoke RevokeFor
     // The director's calls.
     Seed Removal Sweep Respawn Capacity RevokeExcess Blocked Bypass Shut Reopen RevokePool NewRules NewCooldown
     PoolRemoval Pause

@@ -16,7 +16,8 @@ pub const AGENTS: usize = 40;
 pub const POOLS: usize = 16;
 pub const FRAMES: u32 = 300;
 
-/// [`play`]'s result at the tick, on every platform. It changes only with the rules of granting or the snapshot format.
+/// [`play`]'s result at the tick, on every platform. It changes only with the rules of granting or the snapshot format,
+/// and `the_golden_hash_on_one_thread` then prints the new one.
 pub const GOLDEN_HASH: u64 = 0xDEF4_182A_9B8F_6533;
 
 type Tuning = (Rule, fn(PoolRules) -> PoolRules);
@@ -142,6 +143,7 @@ impl Scene {
         change(Fallback, 90, 4, &|ask| ask.fallback().cost(2).fallback().cost(2).fallback());
         change(Priority, 40, 3, &|ask| ask.priority(self.roll(agent, Seed, 5, 2_000) as i32 - 400));
         change(HoldFor, 90, 8, &|ask| ask.lease(ms(60)));
+        change(Renew, 40, 4, &|ask| ask.renew(true));
         change(MaxCost, 20, 8, &|ask| ask.max_cost(2));
         change(NotReady, 10, 10, &|ask| ask.ready(false));
         ask
@@ -161,7 +163,7 @@ impl Scene {
 
     /// One agent's calls for this frame. Every answer goes into `answers`.
     pub fn act(&self, arbiter: View<'_>, agent: Agent, answers: &mut impl Hasher) {
-        // A distracted agent picks nothing up and releases nothing.
+        // A distracted agent takes no offer and releases nothing.
         if self.roll(agent, Lease, 30, 7) == 0 {
             return;
         }
@@ -170,6 +172,9 @@ impl Scene {
         }
         if self.chance(agent, RevokeFor, 1, 400) {
             arbiter.revoke_for(agent, &[Lane::ATTACK, Lane::POSITION], ms(200)).hash(answers);
+        }
+        if self.chance(agent, Holds, 20, 4) {
+            arbiter.holds(agent, Lane::ATTACK).hash(answers);
         }
         let status = arbiter.switch(agent, self.attack(agent));
         status.hash(answers);
@@ -292,8 +297,8 @@ impl Scene {
     pub fn query(&self, arbiter: View<'_>, agent: Agent, answers: &mut impl Hasher) {
         let (ask, lane) = (self.attack(agent), Lane::ATTACK);
         let pool = ask.pool();
-        (arbiter.holds(agent, pool), arbiter.status(agent, lane), arbiter.agent_stats(agent, lane)).hash(answers);
-        (arbiter.explain(agent, lane), arbiter.would_grant(agent, ask)).hash(answers);
+        (arbiter.is_locked(agent, pool), arbiter.status(agent, lane), arbiter.agent_stats(agent, lane)).hash(answers);
+        (arbiter.explain(agent, lane), arbiter.would_grant(agent, ask), arbiter.line_length(pool)).hash(answers);
         (arbiter.availability(pool), arbiter.pool_stats(pool), arbiter.rules(pool), arbiter.parent(pool)).hash(answers);
         arbiter.holders(pool).for_each(|holder| holder.hash(answers));
         arbiter.waiters(pool).for_each(|waiter| waiter.hash(answers));

@@ -6,10 +6,12 @@ use std::time::Duration;
 
 use combat_tokens::{Agent, ArbiterIn, Ask, Error, Grant, Lane, Placed, PoolRules, Sizes, SnapshotError, StorageMut};
 
+use crate::every_field::Large;
 use crate::scene::{AGENTS, FRAMES, POOLS, Scene};
 use crate::{Fight, fixture};
 
 const SIZES: Sizes = Sizes { agents: AGENTS, pools: POOLS, lanes: 3 };
+const FIXTURES: [&[u8]; 2] = [fixture::VERSION_1, fixture::VERSION_2];
 
 pub fn saved(arbiter: &mut ArbiterIn<impl StorageMut>) -> Vec<u8> {
     let mut bytes = vec![0; arbiter.snapshot_size()];
@@ -113,12 +115,13 @@ fn a_copy_or_a_restore_leaves_nothing_of_a_larger_fight() {
 #[test]
 fn a_copy_between_other_sizes_is_refused() {
     let mut arbiter = fixture_fight();
+    let before = saved(&mut arbiter);
     for sizes in
         [Sizes { agents: AGENTS + 1, ..SIZES }, Sizes { pools: POOLS - 1, ..SIZES }, Sizes { lanes: 2, ..SIZES }]
     {
         assert_eq!(arbiter.copy_from(&mut placed(sizes)), Err(Error::BadSizes));
     }
-    assert_eq!(saved(&mut arbiter), fixture::VERSION_1);
+    assert_eq!(saved(&mut arbiter), before);
 }
 
 #[test]
@@ -152,19 +155,20 @@ fn the_size_follows_the_live_agents_and_pools() {
     agents.iter().for_each(|&agent| arbiter.remove_agent(agent).unwrap());
     pools.iter().for_each(|&pool| arbiter.remove_pool(pool).unwrap());
     arbiter.tick(Duration::from_millis(16));
-    // What is left is the time, the count of ticks and the last pool's generation.
-    assert_eq!(arbiter.snapshot_size(), empty + 3 * 8);
+    // What is left is the time and the last pool's generation.
+    assert_eq!(arbiter.snapshot_size(), empty + 2 * 8);
 }
 
 #[test]
 fn a_short_buffer_is_told_the_size_that_it_needs() {
-    let (mut arbiter, needed) = (fixture_fight(), fixture::VERSION_1.len());
+    let (mut arbiter, needed) = (Large::boxed(), fixture::VERSION_2.len());
+    arbiter.restore(fixture::VERSION_2).unwrap();
     let mut bytes = vec![0xA5; needed + 9];
     for length in [0, 7, 24, needed - 8, needed - 1] {
         assert_eq!(arbiter.save(&mut bytes[..length]), Err(SnapshotError::BufferTooShort { needed }));
     }
     assert_eq!(arbiter.save(&mut bytes), Ok(needed));
-    assert_eq!(bytes.split_at(needed), (fixture::VERSION_1, &[0xA5; 9][..]));
+    assert_eq!(bytes.split_at(needed), (fixture::VERSION_2, &[0xA5; 9][..]));
 }
 
 /// Runs `attempts` on an arbiter in the middle of a fight, and asserts that the fight goes on as without them.
@@ -182,17 +186,17 @@ fn assert_untouched(attempts: impl FnOnce(&mut Fight)) {
 #[test]
 fn every_truncation_is_refused() {
     assert_untouched(|arbiter| {
-        for length in 0..fixture::VERSION_1.len() {
-            assert_eq!(arbiter.restore(&fixture::VERSION_1[..length]), Err(SnapshotError::Truncated), "{length} bytes");
-        }
+        for bytes in FIXTURES { for length in 0..bytes.len() {
+            assert_eq!(arbiter.restore(&bytes[..length]), Err(SnapshotError::Truncated), "{length} bytes");
+        } }
     });
 }
 
 #[test]
 fn bytes_after_the_end_are_refused() {
     assert_untouched(|arbiter| {
-        for extra in 1..=16 {
-            let longer = [fixture::VERSION_1, &[0; 16][..extra]].concat();
+        for (bytes, extra) in FIXTURES.into_iter().flat_map(|bytes| (1..=16).map(move |extra| (bytes, extra))) {
+            let longer = [bytes, &[0; 16][..extra]].concat();
             assert_eq!(arbiter.restore(&longer), Err(SnapshotError::TrailingBytes));
         }
     });
@@ -207,7 +211,7 @@ fn assert_changes_are_refused(mut bytes: Vec<u8>, flips: &[u8]) {
             let length = u64::from_le_bytes(bytes[8..16].try_into().unwrap());
             let expected = match at {
                 0..4 => SnapshotError::WrongKind,
-                4..8 if version > 1 => SnapshotError::NewerVersion(version),
+                4..8 if version > 2 => SnapshotError::NewerVersion(version),
                 8..16 if length > bytes.len() as u64 => SnapshotError::Truncated,
                 8..16 => SnapshotError::TrailingBytes,
                 _ => SnapshotError::BadChecksum,
@@ -229,8 +233,8 @@ fn every_single_byte_change_is_refused() {
 }
 
 #[test]
-fn every_flipped_bit_of_the_fixture_is_refused() {
-    assert_changes_are_refused(fixture::VERSION_1.to_vec(), &[1, 2, 4, 8, 16, 32, 64, 128]);
+fn every_flipped_bit_of_the_fixtures_is_refused() {
+    FIXTURES.into_iter().for_each(|bytes| assert_changes_are_refused(bytes.to_vec(), &[1, 2, 4, 8, 16, 32, 64, 128]));
 }
 
 #[test]

@@ -2,11 +2,11 @@
 
 use combat_tokens::{Ask, Lane, PoolRules};
 
-use crate::race::{A, B, FRAME, SECOND, ask, both_routes, given, held_by_a, hold, said, spot};
+use crate::race::{A, B, SECOND, ask, with_and_without_slots, given, held_by_a, hold, said, spot};
 
 #[test]
 fn release_against_revoke() {
-    for rules in [spot(1), PoolRules::budget(1)].into_iter().flat_map(both_routes) {
+    for rules in [spot(1), PoolRules::budget(1)].into_iter().flat_map(with_and_without_slots) {
         given(move |arbiter| held_by_a(arbiter, rules)).race(
             &[|arbiter, &pool| said(arbiter.release(A, pool)), |arbiter, _| said(arbiter.revoke(A))],
             &["done | done => idle", "Lost(Revoked) | done => A revoked"],
@@ -24,7 +24,7 @@ fn only_the_end_that_won_starts_its_gap() {
 
 #[test]
 fn release_against_release() {
-    for rules in both_routes(spot(1)) {
+    for rules in with_and_without_slots(spot(1)) {
         given(move |arbiter| held_by_a(arbiter, rules)).race(
             &[|arbiter, &pool| said(arbiter.release(A, pool)), |arbiter, &pool| said(arbiter.release(A, pool))],
             &["done | NoClaim => idle", "NoClaim | done => idle"],
@@ -42,7 +42,7 @@ fn revoke_against_revoke_reports_once() {
 
 #[test]
 fn release_against_claim() {
-    for rules in both_routes(spot(1)) {
+    for rules in with_and_without_slots(spot(1)) {
         given(move |arbiter| held_by_a(arbiter, rules)).race(
             &[|arbiter, &pool| said(arbiter.release(A, pool)), |arbiter, &pool| ask(arbiter, B, pool)],
             &["done | holds => B holds", "done | Full => idle"],
@@ -52,7 +52,7 @@ fn release_against_claim() {
 
 #[test]
 fn revoke_against_the_agents_own_claim() {
-    for rules in both_routes(spot(1)) {
+    for rules in with_and_without_slots(spot(1)) {
         given(move |arbiter| arbiter.add_pool(rules).unwrap()).race(
             &[|arbiter, &pool| ask(arbiter, A, pool), |arbiter, _| said(arbiter.revoke(A))],
             &["holds | done => A revoked", "Barred | done => idle"],
@@ -73,20 +73,6 @@ fn refresh_against_revoke() {
     given(|arbiter| held_by_a(arbiter, spot(1))).race(
         &[|arbiter, &pool| said(arbiter.refresh(A, pool)), |arbiter, _| said(arbiter.revoke(A))],
         &["done | done => A revoked", "Lost(Revoked) | done => A revoked"],
-    );
-}
-
-#[test]
-fn pickup_against_revoke() {
-    given(|arbiter| {
-        let pool = arbiter.add_pool(PoolRules::budget(1)).unwrap();
-        assert!(arbiter.request(A, Ask::new(pool)).is_waiting());
-        arbiter.tick(FRAME);
-        pool
-    })
-    .race(
-        &[|arbiter, &pool| ask(arbiter, A, pool), |arbiter, _| said(arbiter.revoke(A))],
-        &["holds | done => A revoked", "Lost(Revoked) | done => A revoked"],
     );
 }
 

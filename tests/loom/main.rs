@@ -3,9 +3,12 @@
 #![cfg(loom)]
 
 mod ends;
+mod follow_ups;
+mod offers;
 mod one_agent;
 mod pacing;
 mod race;
+mod repeats;
 mod squads;
 mod supply;
 mod switches;

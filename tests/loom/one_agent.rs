@@ -1,31 +1,31 @@
-//! Two threads that speak for the same agent.
+//! Two threads that speak for the same agent. One is `Contended` if it finds the other storing new terms.
 
 use std::time::Duration;
 
 use combat_tokens::{Ask, Pool, PoolRules, Slots};
 
-use crate::race::{A, FRAME, SECOND, Small, answer, ask, both_routes, given, held_by_a, said, spot};
+use crate::race::{A, FRAME, SECOND, Small, answer, ask, with_and_without_slots, given, held_by_a, said, spot};
 
 #[test]
 fn the_same_ask_twice_draws_once() {
     given(|arbiter| arbiter.add_pool(spot(2)).unwrap()).race(
         &[|arbiter, &pool| ask(arbiter, A, pool), |arbiter, &pool| ask(arbiter, A, pool)],
-        &["holds | holds => A holds"],
+        &["holds | holds => A holds", "holds | Contended => A holds", "Contended | holds => A holds"],
     );
 }
 
 #[test]
 fn asks_of_two_pools_win_one_ticket() {
-    for rules in both_routes(spot(1)) {
+    for rules in with_and_without_slots(spot(1)) {
         given(move |arbiter| [(); 2].map(|()| arbiter.add_pool(rules).unwrap())).race(
             &[|arbiter, &[left, _]| ask(arbiter, A, left), |arbiter, &[_, right]| ask(arbiter, A, right)],
-            &["holds | Busy => A holds", "Busy | holds in 1 => A holds in 1"],
+            &["holds | Busy => A holds", "Busy | holds in 1 => A holds in 1", "holds | Contended => A holds", "Contended | holds in 1 => A holds in 1"],
         );
     }
 }
 
 /// Asks whose cost and slot are stored in different words, so that a mix of two would show in the grant.
-fn ask_for(arbiter: &Small, pool: Pool, cost_and_slot: u8) -> String {
+pub fn ask_for(arbiter: &Small, pool: Pool, cost_and_slot: u8) -> String {
     answer(arbiter.request(A, Ask::new(pool).cost(cost_and_slot.into()).slots(Slots::only(cost_and_slot))))
 }
 
@@ -34,10 +34,10 @@ fn two_asks_never_mix_their_terms() {
     given(|arbiter| arbiter.add_pool(PoolRules::slots(Slots::first(4))).unwrap()).race(
         &[|arbiter, &pool| ask_for(arbiter, pool, 2), |arbiter, &pool| ask_for(arbiter, pool, 3)],
         &[
-            "waits | waits => A holds cost 2 slot 2",
-            "waits | waits => A holds cost 3 slot 3",
-            "waits | Contended => A holds cost 2 slot 2",
-            "Contended | waits => A holds cost 3 slot 3",
+            "waits | waits => A offered cost 2 slot 2",
+            "waits | waits => A offered cost 3 slot 3",
+            "waits | Contended => A offered cost 2 slot 2",
+            "Contended | waits => A offered cost 3 slot 3",
         ],
     );
 }
@@ -57,7 +57,7 @@ fn a_new_priority_against_a_release() {
             |arbiter, &pool| answer(arbiter.request(A, Ask::new(pool).priority(5))),
             |arbiter, &pool| said(arbiter.release(A, pool)),
         ],
-        &["holds | done => idle", "waits | done => A holds"],
+        &["holds | done => idle", "waits | done => A offered"],
     );
 }
 
@@ -65,7 +65,7 @@ fn a_new_priority_against_a_release() {
 fn a_release_at_the_tick_against_the_next_request() {
     given(|arbiter| held_by_a(arbiter, PoolRules::budget(1))).race(
         &[|arbiter, &pool| said(arbiter.release(A, pool)), |arbiter, &pool| ask(arbiter, A, pool)],
-        &["done | holds => idle", "done | waits => A holds"],
+        &["done | holds => idle", "done | waits => A offered"],
     );
 }
 
@@ -84,7 +84,7 @@ fn a_loss_is_told_once() {
 
 #[test]
 fn a_request_cannot_slip_between_a_release_and_its_reissue_delay() {
-    for rules in both_routes(spot(2).reissue(SECOND)) {
+    for rules in with_and_without_slots(spot(2).reissue(SECOND)) {
         given(move |arbiter| held_by_a(arbiter, rules)).race(
             &[|arbiter, &pool| said(arbiter.release(A, pool)), |arbiter, &pool| ask(arbiter, A, pool)],
             &["done | holds => idle", "done | Reissue => idle"],

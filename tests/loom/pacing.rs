@@ -63,7 +63,7 @@ fn two_lanes(arbiter: &mut Small, scope: Scope) -> ([Pool; 2], Cooldown) {
     (rules.map(|rules| arbiter.add_pool(rules).unwrap()), arbiter.add_cooldown(scope, SECOND).unwrap())
 }
 
-fn ask_cooled(arbiter: &Small, agent: Agent, pool: Pool, cooldown: Cooldown) -> String {
+pub fn ask_cooled(arbiter: &Small, agent: Agent, pool: Pool, cooldown: Cooldown) -> String {
     answer(arbiter.request(agent, Ask::new(pool).cooldown(cooldown)))
 }
 

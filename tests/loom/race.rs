@@ -22,14 +22,22 @@ pub const SECOND: Duration = Duration::from_secs(1);
 
 type SetUp<Handles> = dyn Fn(&mut Small) -> Handles + Send + Sync;
 
-pub struct Given<Handles>(Arc<SetUp<Handles>>);
+pub struct Given<Handles> {
+    set_up: Arc<SetUp<Handles>>,
+    afterwards: Option<Job<Handles>>,
+}
 
 /// An arbiter with agents `A`, `B` and `C`, as `set_up` leaves it. That returns what the jobs need.
 pub fn given<H>(set_up: impl Fn(&mut Small) -> H + Send + Sync + 'static) -> Given<H> {
-    Given(Arc::new(set_up))
+    Given { set_up: Arc::new(set_up), afterwards: None }
 }
 
 impl<H: Send + Sync + 'static> Given<H> {
+    /// Runs `job` once the race is over, before the tick. Its answer comes last.
+    pub fn afterwards(self, job: Job<H>) -> Self {
+        Self { afterwards: Some(job), ..self }
+    }
+
     /// Asserts that the endings of a race are exactly `expected`, so a schedule that is never tried fails too.
     ///
     /// An ending is each job's answer, then `=>`, then the [`scene`] one tick later. Every schedule must also pass the
@@ -38,13 +46,14 @@ impl<H: Send + Sync + 'static> Given<H> {
         let reached = Arc::new(Mutex::new(BTreeSet::new()));
         // loom can skip a schedule in load-then-swap code, so each job takes a turn at being spawned first.
         for first in 0..jobs.len() {
-            let (set_up, jobs, reached) = (self.0.clone(), jobs.to_vec(), reached.clone());
+            let (set_up, jobs, reached) = (self.set_up.clone(), jobs.to_vec(), reached.clone());
+            let afterwards = self.afterwards;
             let mut model = loom::model::Builder::new();
             model.max_branches = 20_000;
             model.preemption_bound.get_or_insert(PREEMPTIONS);
             model.check(move || {
                 let (set_up, jobs) = (set_up.clone(), jobs.clone());
-                let ending = spawn(move || run(&*set_up, &jobs, first)).join().unwrap();
+                let ending = spawn(move || run(&*set_up, &jobs, first, afterwards)).join().unwrap();
                 reached.lock().unwrap().insert(ending);
             });
         }
@@ -58,7 +67,7 @@ fn spawn(job: impl FnOnce() -> String + Send + 'static) -> JoinHandle<String> {
     Builder::new().stack_size(1 << 15).spawn(job).unwrap()
 }
 
-fn run<H: Send + Sync + 'static>(set_up: &SetUp<H>, jobs: &[Job<H>], first: usize) -> String {
+fn run<H: Send + Sync + 'static>(set_up: &SetUp<H>, jobs: &[Job<H>], first: usize, afterwards: Option<Job<H>>) -> String {
     let mut arbiter = Small::boxed();
     [A, B, C].into_iter().for_each(|agent| arbiter.add_agent(agent).unwrap());
     let handles = set_up(&mut arbiter);
@@ -71,11 +80,13 @@ fn run<H: Send + Sync + 'static>(set_up: &SetUp<H>, jobs: &[Job<H>], first: usiz
     let mut answers: Vec<_> = threads.into_iter().map(|thread| thread.join().unwrap()).collect();
     answers.rotate_right(first);
 
-    let (mut arbiter, _) = Arc::into_inner(shared).unwrap();
+    let (mut arbiter, handles) = Arc::into_inner(shared).unwrap();
+    answers.extend(afterwards.map(|job| job(&arbiter, &handles)));
     assert_eq!(arbiter.audit(), Ok(()), "after {answers:?}");
+    assert_every_ticket_is_listed(&arbiter, &answers);
     arbiter.tick(FRAME);
     assert_eq!(arbiter.audit(), Ok(()), "a tick after {answers:?}");
-    assert_usage_is_the_sum_of_tickets(&arbiter);
+    assert_usage_is_the_sum_of_tickets_and_offers(&arbiter);
     let ending = format!("{} => {}", answers.join(" | "), scene(&arbiter));
     [A, B, C].into_iter().for_each(|agent| _ = arbiter.release_all(agent));
     arbiter.tick(60 * SECOND);
@@ -87,12 +98,24 @@ fn run<H: Send + Sync + 'static>(set_up: &SetUp<H>, jobs: &[Job<H>], first: usiz
     ending
 }
 
-fn claims(arbiter: &Small) -> impl Iterator<Item = (Agent, Status)> {
-    [A, B, C].into_iter().flat_map(|agent| [0, 1].map(|lane| (agent, arbiter.status(agent, Lane(lane)))))
+fn claims(arbiter: &Small) -> impl Iterator<Item = (Agent, Lane, Status)> {
+    [A, B, C].into_iter().flat_map(|agent| [0, 1].map(|lane| (agent, Lane(lane), arbiter.status(agent, Lane(lane)))))
 }
 
-fn assert_usage_is_the_sum_of_tickets(arbiter: &Small) {
-    let tickets: Vec<_> = claims(arbiter).filter_map(|(_, status)| status.ticket()).collect();
+fn offers(arbiter: &Small) -> impl Iterator<Item = Ticket> {
+    let of_pool = |pool| arbiter.holders(pool).filter(move |holder| holder.offered && holder.ticket.pool == pool);
+    arbiter.pools().flat_map(of_pool).map(|holder| holder.ticket)
+}
+
+fn assert_every_ticket_is_listed(arbiter: &Small, answers: &[String]) {
+    for ticket in claims(arbiter).filter_map(|(.., status)| status.ticket()) {
+        let listed = arbiter.holders(ticket.pool).filter(|holder| holder.ticket == ticket).count();
+        assert_eq!(listed, 1, "{ticket:?} after {answers:?}");
+    }
+}
+
+fn assert_usage_is_the_sum_of_tickets_and_offers(arbiter: &Small) {
+    let tickets: Vec<_> = claims(arbiter).filter_map(|(.., status)| status.ticket()).chain(offers(arbiter)).collect();
     for pool in arbiter.pools() {
         let draws_on_it = |ticket: &&Ticket| {
             let path = std::iter::successors(Some(ticket.pool), |&below| arbiter.parent(below).unwrap());
@@ -104,11 +127,15 @@ fn assert_usage_is_the_sum_of_tickets(arbiter: &Small) {
     }
 }
 
-/// Who holds, who waits, which ends were reported, and whether a pool is in a gap.
+/// Who holds, who has an offer, who waits, which ends were reported, and whether a pool is in a gap.
 fn scene(arbiter: &Small) -> String {
     let name = |agent: Agent| ["A", "B", "C"][agent.index() as usize];
-    let active = claims(arbiter).filter(|(_, status)| !matches!(status, Status::Refused(_)));
-    let mut facts: Vec<_> = active.map(|(agent, status)| format!("{} {}", name(agent), answer(status))).collect();
+    let offers: Vec<_> = offers(arbiter).collect();
+    let fact = |(agent, lane, status)| match offers.iter().find(|it| (it.agent, it.pool.lane()) == (agent, lane)) {
+        Some(&offer) => format!("{} {}", name(agent), share("offered", offer)),
+        None => format!("{} {}", name(agent), answer(status)),
+    };
+    let mut facts: Vec<_> = claims(arbiter).filter(|(.., it)| !matches!(it, Status::Refused(_))).map(fact).collect();
     for event in arbiter.events() {
         if let Event::Ended { agent, reason, .. } = event {
             facts.push(format!("{} {reason}", name(agent)));
@@ -120,14 +147,17 @@ fn scene(arbiter: &Small) -> String {
     if facts.is_empty() { "idle".into() } else { facts.join(", ") }
 }
 
-/// A status in few words. A ticket names its pool's row, cost and slot only where they are not the first.
+/// Names a ticket's pool by its row, and its cost and slot, only where they are not the first.
+fn share(verb: &str, Ticket { pool, cost, slot, .. }: Ticket) -> String {
+    let details = [("in", pool.index(), 0), ("cost", cost, 1), ("slot", slot.unwrap_or(0).into(), 0)];
+    let unusual = details.into_iter().filter(|(_, value, usual)| value != usual);
+    unusual.fold(verb.into(), |text, (name, value, _)| format!("{text} {name} {value}"))
+}
+
+/// A status in few words.
 pub fn answer(status: Status) -> String {
     match status {
-        Status::Held(Ticket { pool, cost, slot, .. }) => {
-            let details = [("in", pool.index(), 0), ("cost", cost, 1), ("slot", slot.unwrap_or(0).into(), 0)];
-            let unusual = details.into_iter().filter(|(_, value, usual)| value != usual);
-            unusual.fold("holds".into(), |text, (name, value, _)| format!("{text} {name} {value}"))
-        }
+        Status::Held(ticket) => share("holds", ticket),
         Status::Waiting { lost: None } => "waits".into(),
         Status::Waiting { lost: Some(end) } => format!("waits, {end}"),
         Status::Refused(refusal) => format!("{refusal:?}"),
@@ -146,18 +176,20 @@ pub fn spot(capacity: u16) -> PoolRules {
     PoolRules::budget(capacity).grant(Grant::SpotOrRefuse).reissue(Duration::ZERO)
 }
 
-/// `rules` as they are, which plain calls have short cuts for, and with spare slots, which force the general path.
-pub fn both_routes(rules: PoolRules) -> [PoolRules; 2] {
+/// `rules` as they are, and with slots to spare.
+pub fn with_and_without_slots(rules: PoolRules) -> [PoolRules; 2] {
     let mut slotted = rules;
     slotted.slots = Slots::first(3);
     [rules, slotted]
 }
 
-/// Gives `agent` a ticket that it has picked up and that is on the books.
+/// Gives `agent` a ticket that a tick has taken in.
 pub fn hold(arbiter: &mut Small, agent: Agent, ask: Ask) -> Ticket {
     let _ = arbiter.request(agent, ask);
     arbiter.tick(FRAME);
-    arbiter.request(agent, ask).ticket().unwrap()
+    let ticket = arbiter.request(agent, ask).ticket().unwrap();
+    arbiter.tick(Duration::ZERO);
+    ticket
 }
 
 /// A pool from which `A` holds one unit.

@@ -3,7 +3,7 @@
 use combat_tokens::{Agent, Ask, Grant, Pool, PoolRules, Slots};
 use loom::cell::UnsafeCell;
 
-use crate::race::{A, B, C, SECOND, Small, answer, ask, both_routes, given, held_by_a, said, spot};
+use crate::race::{A, B, C, SECOND, Small, answer, ask, with_and_without_slots, given, held_by_a, said, spot};
 
 fn slots(count: u8) -> PoolRules {
     PoolRules::slots(Slots::first(count)).grant(Grant::SpotOrRefuse)
@@ -11,7 +11,7 @@ fn slots(count: u8) -> PoolRules {
 
 #[test]
 fn last_unit() {
-    for rules in both_routes(spot(1)) {
+    for rules in with_and_without_slots(spot(1)) {
         given(move |arbiter| arbiter.add_pool(rules).unwrap()).race(
             &[|arbiter, &pool| ask(arbiter, A, pool), |arbiter, &pool| ask(arbiter, B, pool)],
             &["holds | Full => A holds", "Full | holds => B holds"],
@@ -79,8 +79,8 @@ fn a_rollback_starts_no_gap() {
 fn a_claim_against_a_forming_line() {
     given(|arbiter| held_by_a(arbiter, PoolRules::budget(2).grant(Grant::SpotOrQueue))).race(
         &[|arbiter, &pool| answer(arbiter.request(B, Ask::new(pool).cost(2))), |arbiter, &pool| ask(arbiter, C, pool)],
-        // Behind the line, C is granted only by the tick's look-ahead.
-        &["waits | holds => A holds, B waits, C holds", "waits | waits => A holds, B waits, C holds"],
+        // Behind the line, C gets its offer only by the tick's look-ahead.
+        &["waits | holds => A holds, B waits, C holds", "waits | waits => A holds, B waits, C offered"],
     );
 }
 
@@ -88,7 +88,7 @@ fn a_claim_against_a_forming_line() {
 fn a_line_that_forms_as_the_holder_leaves_is_served() {
     given(|arbiter| held_by_a(arbiter, PoolRules::budget(1).grant(Grant::SpotOrQueue))).race(
         &[|arbiter, &pool| said(arbiter.release(A, pool)), |arbiter, &pool| ask(arbiter, B, pool)],
-        &["done | holds => B holds", "done | waits => B holds"],
+        &["done | holds => B holds", "done | waits => B offered"],
     );
 }
 
@@ -101,7 +101,7 @@ fn a_release_lets_no_claim_jump_the_line() {
     })
     .race(
         &[|arbiter, &pool| said(arbiter.release(A, pool)), |arbiter, &pool| ask(arbiter, C, pool)],
-        &["done | waits => B holds, C waits"],
+        &["done | waits => B offered, C waits"],
     );
 }
 
@@ -112,7 +112,7 @@ fn calls_at_the_tick_have_one_ending() {
             |arbiter, &pool| said(arbiter.release(A, pool)),
             |arbiter, &pool| ask(arbiter, B, pool) + ", " + &ask(arbiter, C, pool),
         ],
-        &["done | waits, waits => B holds, C waits"],
+        &["done | waits, waits => B offered, C waits"],
     );
 }
 
@@ -133,7 +133,7 @@ fn the_next_holder_sees_what_the_last_one_wrote() {
         arbiter.release(agent, *pool);
         format!("saw {earlier}")
     }
-    for rules in both_routes(spot(1)) {
+    for rules in with_and_without_slots(spot(1)) {
         given(move |arbiter| {
             let pool = arbiter.add_pool(rules).unwrap();
             // An agent's first call in a frame marks its row for the tick, which would order the two threads by itself.

@@ -1,4 +1,6 @@
 //! Switches, which count the old ticket as credit before they own it.
+//!
+//! A loss is news only to an ask of the pool that it was from, so a switch to another that comes too late is `Barred`.
 
 use combat_tokens::{Ask, Grant, Pool, PoolRules, Slots};
 
@@ -44,7 +46,7 @@ fn a_switch_whose_ancestors_a_revoke_refunds_and_another_claims() {
             |arbiter, &[left, _]| said(arbiter.revoke(A)) + ", " + &ask(arbiter, B, left),
         ],
         &[
-            "Lost(Revoked) | done, holds in 1 => B holds in 1, A revoked",
+            "Barred | done, holds in 1 => B holds in 1, A revoked",
             "holds in 2 | done, holds in 1 => B holds in 1, A revoked",
             // The switch has yet to refund the pool that it left.
             "holds in 2 | done, Full => A revoked",
@@ -94,7 +96,7 @@ fn two_switches_do_not_spend_one_credit_twice() {
             |arbiter, &pool| switch(arbiter, Ask::new(pool).cost(2)),
             |arbiter, &pool| switch(arbiter, Ask::new(pool).cost(3)),
         ],
-        &["holds cost 2 | holds cost 3 => A holds cost 2", "holds cost 2 | holds cost 3 => A holds cost 3"],
+        &["holds cost 2 | holds cost 3 => A holds cost 2", "holds cost 2 | holds cost 3 => A holds cost 3", "holds cost 2 | Contended => A holds cost 2", "Contended | holds cost 3 => A holds cost 3"],
     );
 }
 
@@ -106,6 +108,6 @@ fn a_switch_into_a_line_against_a_revoke() {
     })
     .race(
         &[|arbiter, &new| switch(arbiter, Ask::new(new)), |arbiter, _| said(arbiter.revoke(A))],
-        &["waits | done => A revoked", "Lost(Revoked) | done => A revoked"],
+        &["waits | done => A revoked", "Barred | done => A revoked"],
     );
 }
