@@ -28,10 +28,11 @@ pub(crate) fn answer(f: &Fight<impl Storage>, agent: Agent, ask: &Ask) -> Option
         return Some(Status::Held(claim.ticket(agent, ask.pool)));
     }
     let refusal_stands = claim.is_turned_away() && f.rows.memo(row) == f.pools.seal(claim.pool());
-    (claim.is_just(State::Idle) && refusal_stands).then(|| {
+    if claim.is_just(State::Idle) && refusal_stands {
         f.rows.set_time(row, f.clock.now);
-        Status::Refused(claim.refusal().map_or(Refusal::NoClaim, |(why, _)| why.into()))
-    })
+        return Some(Status::Refused(claim.refusal().map_or(Refusal::NoClaim, |(why, _)| why.into())));
+    }
+    None
 }
 
 #[inline(always)]

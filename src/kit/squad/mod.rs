@@ -139,7 +139,10 @@ impl Squad {
     pub fn claim(&self, arbiter: &ArbiterIn<impl Storage>, member: Agent, ask: Ask) -> Status {
         // Only a member's ask can have been stored, so a repeat needs no look at the roster.
         let ask = ask.renew(true).of(self.common);
-        arbiter.poll(member, ask).unwrap_or_else(|| self.claim_anew(arbiter, member, &ask.copied()))
+        match arbiter.poll(member, ask) {
+            Some(status) => status,
+            None => self.claim_anew(arbiter, member, &ask.copied()),
+        }
     }
 
     /// The roster is read only if the member's tie does not settle which pool is meant.
