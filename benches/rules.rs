@@ -85,6 +85,20 @@ fn ask_rules(criterion: &mut Criterion) {
     }
 }
 
+/// Rescoring, fallbacks, cooldowns, stealing and nesting in one fight.
+fn combined(criterion: &mut Criterion) {
+    let build = |arbiter: &mut Medium| {
+        let parent = arbiter.add_pool(PoolRules::budget(5_700).steal(700, millis(400))).unwrap();
+        let lunge = arbiter.add_cooldown(Scope::Personal, millis(4_000)).unwrap();
+        let ask = move |pool, index: u32, frame| {
+            let score = index % 5 * 300 + (index + frame) % 97;
+            Ask::new(pool).priority(score as i32).cost(2).cooldown(lunge).fallback()
+        };
+        (Some(parent), ask)
+    };
+    time(criterion, "combined", || scene(PoolRules::budget(3).steal(700, millis(400)), build), |_| {});
+}
+
 fn calls_between_ticks(criterion: &mut Criterion) {
     let build = || scene(TWO, |_| (None, plain));
     time(criterion, "shove", build, |ours| {
@@ -95,11 +109,8 @@ fn calls_between_ticks(criterion: &mut Criterion) {
     time(criterion, "lock and unlock", build, |ours| {
         for index in (ours.frame % 30..AGENTS).step_by(30) {
             let (agent, pool) = (agent(index), ours.pools[index as usize]);
-            let _ = if ours.frame % 60 < 30 {
-                ours.arbiter.lock(agent, pool).into()
-            } else {
-                ours.arbiter.unlock(agent, pool)
-            };
+            let _ =
+                if ours.frame % 60 < 30 { ours.arbiter.lock(agent, pool) } else { ours.arbiter.unlock(agent, pool) };
         }
     });
     time(criterion, "shut", build, |ours| {
@@ -109,5 +120,5 @@ fn calls_between_ticks(criterion: &mut Criterion) {
     });
 }
 
-criterion_group!(name = benches; config = support::criterion(); targets = pool_rules, ask_rules, calls_between_ticks);
+criterion_group!(name = benches; config = support::criterion(); targets = pool_rules, ask_rules, combined, calls_between_ticks);
 criterion_main!(benches);

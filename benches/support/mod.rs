@@ -24,6 +24,13 @@ pub fn agent(index: u32) -> Agent {
     Agent::new(index, 1)
 }
 
+pub fn granted(events: impl Iterator<Item = Event>) -> impl Iterator<Item = Agent> {
+    events.filter_map(|event| match event {
+        Event::Granted { agent, .. } => Some(agent),
+        Event::Ended { .. } => None,
+    })
+}
+
 /// Whatever decides who attacks: the arbiter, or a baseline.
 pub trait Pacer {
     /// Whether `ask` answers a waiter that has not been named by `tick`.
@@ -62,10 +69,7 @@ impl<F: Fn(Pool, u32, u32) -> Ask, const AGENTS: usize, const POOLS: usize, cons
         self.arbiter.tick(FRAME);
         self.frame += 1;
         if !POLLED {
-            granted.extend(self.arbiter.events().filter_map(|event| match event {
-                Event::Granted { agent, .. } => Some(agent.index()),
-                Event::Ended { .. } => None,
-            }));
+            granted.extend(self::granted(self.arbiter.events()).map(Agent::index));
         }
     }
 }

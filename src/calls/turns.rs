@@ -105,7 +105,7 @@ pub(crate) fn is_kept(f: &Fight<impl Storage>, row: usize, id: usize) -> bool {
             && hungry_at(f, claim).is_some()
             && (0..f.rows.terms(other).fallbacks() + 1).any(names_it)
     };
-    (0..f.pools.end()).flat_map(|at| f.lines.hungry(at)).any(is_overdue)
+    f.lines.hungry_for_shared.iter().flat_map(|at| f.lines.hungry(at)).any(is_overdue)
 }
 
 /// The slots of a pool that `row` must leave to others, looking no further once those include `wanted`. `None` if it

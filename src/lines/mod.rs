@@ -16,6 +16,7 @@ use self::holds::Serving;
 use crate::api::rules::Order;
 use crate::pools::Pools;
 use crate::rows::Rows;
+use crate::rows::record::Summary;
 use crate::rows::watch::Bounds;
 use crate::shape::{VARIED, unless_left_out};
 use crate::store::extent::{One, PerPool, PerRow, PoolWords};
@@ -23,6 +24,7 @@ use crate::store::heap::{Heap, Key, Keyed};
 use crate::store::list::{Link, Links, List};
 use crate::store::marks::Marks;
 use crate::store::storage::{Storage, StorageMut};
+use crate::store::sync::ALONE;
 use crate::store::table::{Table, tables};
 
 /// What a plain turn touches of a pool's lists.
@@ -65,6 +67,8 @@ tables! {
         parked: Table<S, List, PerPool>,
         /// The rows that each pool or cooldown has turned away and that still ask, the longest waiting first.
         hungry: Table<S, Heap, PerPool>,
+        /// Those of the pools where some hungry row may name a shared cooldown.
+        pub hungry_for_shared: Marks<S, PoolWords>,
         /// The round in which each pool's first loose waiter was last found.
         looked_at: Table<S, u32, PerPool>,
         branches: Table<S, Branch, PerPool>,
@@ -376,13 +380,19 @@ impl<S: StorageMut> Lines<S> {
         self.second_links[row] = Links::holding(time);
     }
 
-    pub fn add_hungry(&mut self, id: usize, row: usize) {
+    pub fn add_hungry(&mut self, rows: &Rows<S>, id: usize, row: usize) {
+        if rows.summary(row).contains(Summary::NAMES_SHARED) {
+            self.hungry_for_shared.insert::<ALONE>(id);
+        }
         (self.entries[row].weight, self.entries.filings[row]) = (0, Filing::new(Place::Hungry, false, false));
         self.hungry[id].push(&mut self.entries, row);
     }
 
     pub fn remove_hungry(&mut self, id: usize, row: usize) {
         self.hungry[id].remove(&mut self.entries, row);
+        if !self.hungry_for_shared.is_empty() && self.hungry[id].first().is_none() {
+            self.hungry_for_shared.remove(id);
+        }
         self.entries.filings[row] = Filing::default();
     }
 

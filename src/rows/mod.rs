@@ -187,7 +187,7 @@ impl<S: Storage> Rows<S> {
     #[inline(always)]
     pub fn summary(&self, row: usize) -> Summary {
         let all = Summary::from_bits_retain(self.records[row].summary.get());
-        all - Summary::OF_TERMS | unless_left_out::<S, _>(VARIED, Summary::empty(), || all & Summary::OF_TERMS)
+        (all - Summary::OF_TERMS) | unless_left_out::<S, _>(VARIED, Summary::empty(), || all & Summary::OF_TERMS)
     }
 
     /// Whether the row's ask is more than a cost.

@@ -210,7 +210,7 @@ fn past(f: &mut Fight<impl StorageMut>, row: usize, saved: &RowRecord) {
 fn list(f: &mut Fight<impl StorageMut>, row: usize, saved: &SavedRow, known: Claim) {
     let (record, pool, now) = (&saved.row, known.pool(), f.clock.now);
     if let Some((_, at)) = known.refusal() {
-        f.lines.add_hungry(at, row);
+        f.lines.add_hungry(&f.rows, at, row);
     } else if known.is(State::Waiting) {
         f.rows.remind(row, lease::gives_up_at(&f.rows, row));
         match record.parked {

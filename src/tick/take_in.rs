@@ -171,7 +171,7 @@ fn turned_away(f: &mut Fight<impl StorageMut>, row: usize, claim: Claim, still_h
             f.rows.record_mut(row).facts.remove(Facts::SENIOR | Facts::LAPSED);
         }
         f.rows.record_mut(row).known = claim;
-        f.lines.add_hungry(at, row);
+        f.lines.add_hungry(&f.rows, at, row);
     }
     f.rows.timers.set(row, refusal_stands_until(f, row));
 }

@@ -26,8 +26,18 @@ fn patient(capacity: u16) -> PoolRules {
 pub fn fight() -> Box<Large> {
     let mut stage = Stage { arbiter: Large::boxed(), before_the_last_tick: vec![], after_it: vec![] };
     stage.arbiter.set_seed(0x5EED);
-    let episodes =
-        [a_death, a_lapse, a_steal, pacing, a_bypass, fallbacks, an_overdue_waiter, a_missed_cooldown, follow_ups, losses];
+    let episodes = [
+        a_death,
+        a_lapse,
+        a_steal,
+        pacing,
+        a_bypass,
+        fallbacks,
+        an_overdue_waiter,
+        a_missed_cooldown,
+        follow_ups,
+        losses,
+    ];
     episodes.into_iter().for_each(|episode| episode(&mut stage));
     let Stage { mut arbiter, before_the_last_tick, after_it } = stage;
     before_the_last_tick.into_iter().for_each(|calls| calls(&mut arbiter));
