@@ -46,6 +46,12 @@ impl<S: Storage> Fight<S> {
         unsafe { &*core::ptr::from_ref(self).cast() }
     }
 
+    /// Undoes [`narrow`](Self::narrow), for a look at the rows of other trees.
+    #[inline(always)]
+    pub fn whole(&self) -> &Fight<Narrow<S, 0>> {
+        self.narrow()
+    }
+
     #[inline(always)]
     pub fn ticket(&self, row: usize, claim: Claim) -> Ticket {
         claim.ticket(self.rows.agent_in(row), self.pools.handle(claim.pool()))

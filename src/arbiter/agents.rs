@@ -58,10 +58,12 @@ impl<S: Storage> ArbiterIn<S> {
         self.fight.rows.find(agent, Lane::ATTACK).is_ok()
     }
 
-    /// Whether the agent's index is [tied](Self::tie) to the pool's row. It checks neither handle's generation.
+    /// Whether the agent is [tied](Self::tie) to the pool.
     #[inline(always)]
-    pub(crate) fn is_tied(&self, agent: Agent, pool: Pool) -> bool {
-        self.fight.ties.pool_of(agent.index() as usize) == Some(pool.id())
+    pub fn is_tied(&self, agent: Agent, pool: Pool) -> bool {
+        self.has_agent(agent)
+            && self.fight.ties.pool_of(agent.index() as usize) == Some(pool.id())
+            && self.fight.pools.find(pool).is_ok()
     }
 
     /// Every agent, by index.

@@ -53,7 +53,7 @@ impl<'a> Call<'a> {
         }
         self.store_extras(f);
         // A row whose claim has ended since the last tick is marked already, and the tick looks at its new offers anyway.
-        if !self.old.has(ENDED) && !(self.old.is(State::Offered) && new.is_ticket() && f.rows.has_new_offer(self.row)) {
+        if !(self.old.has(ENDED) || self.old.is(State::Offered) && new.is_ticket() && f.rows.has_new_offer(self.row)) {
             f.rows.changed.insert::<PARALLEL>(self.row);
         }
         true

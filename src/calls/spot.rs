@@ -67,8 +67,12 @@ pub(crate) fn claim(f: &Fight<impl Storage>, call: &Call<'_>) -> Result<Option<S
     }
     f.pools.start_turn::<PARALLEL>(&f.clock, new, &|| new.ticket(call.agent, call.ask.pool));
     take::count_choice(f, row, new, fit.fell_back);
+    if new.serial() == f.rows.known(row).serial() {
+        // The serial has come full circle since the last tick, which would see no turns in it.
+        f.rows.record(row).turns.update::<PARALLEL>(|turns| turns.wrapping_add(1 << u16::BITS));
+    }
     // A chain through the pool's new tickets, so that a query can find them without a look at strangers.
-    f.rows.set_memo(row, f.pools[new.pool()].last_granted.update::<PARALLEL>(|_| row as u32 + 1).into());
+    f.rows.set_link(row, f.pools[new.pool()].last_granted.update::<PARALLEL>(|_| row as u32 + 1));
     Ok(Some(call.held(f, new)))
 }
 

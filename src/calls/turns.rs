@@ -20,6 +20,8 @@ use crate::why::Why;
 /// A row stays hungry for this long after a refusal: enough for an agent that asks four times a second.
 pub(crate) const HUNGER_LASTS: Span = Span::millis(250);
 
+const ROUNDS_BEFORE_KEPT: u32 = 4;
+
 /// Where a row with this claim is hungry, if it is.
 #[inline(always)]
 pub(crate) fn hungry_at(f: &Fight<impl Storage>, claim: Claim) -> Option<usize> {
@@ -83,6 +85,7 @@ pub(crate) fn leave_cooldowns(
     share: Claim,
 ) -> Result<Claim, Block> {
     let cooldowns = cooldown::shared(&f.pools, want.terms.choice(share.choice()).cooldowns);
+    let f = f.whole();
     let owed = cooldowns.filter(|&id| owed(f, want.row, want.pool, id, 0).is_none() || is_kept(f, want.row, id)).last();
     owed.map_or(Ok(share), |id| Err(Block::new(Why::YieldsCooldown, id, share)))
 }
@@ -90,7 +93,7 @@ pub(crate) fn leave_cooldowns(
 /// Whether a shared cooldown is kept for a row that is hungry at a pool, and has been hungry for several of its rounds.
 #[inline(never)]
 pub(crate) fn is_kept(f: &Fight<impl Storage>, row: usize, id: usize) -> bool {
-    let rounds = f.pools.rules(id).gaps.grant.max.times(4);
+    let rounds = f.pools.rules(id).gaps.grant.max.times(ROUNDS_BEFORE_KEPT);
     let is_waiting = f.rows.known(row).refusal().is_some() || f.rows.known(row).is(State::Waiting);
     let own = if is_waiting { f.lines.entry(row).arrival } else { f.clock.now };
     let is_overdue = |other: usize| {
@@ -119,6 +122,10 @@ fn owed(f: &Fight<impl Storage>, row: usize, pool: usize, id: usize, wanted: u32
     f.lines.first_hungry(id).filter(is_senior).map_or(Some(0), |_| {
         for other in f.lines.hungry(id).filter(is_senior).filter(|&other| other != row && !has_new_turn(other)) {
             let claim = f.rows.claim(other);
+            // Refused further up in this frame, it has yet to be listed there.
+            if hungry_at(f, claim).is_some_and(|at| f.pools.path(id).skip(1).any(|above| above == at)) {
+                return None;
+            }
             let Some((why, _)) = claim.refusal().filter(|_| hungry_at(f, claim) == Some(id)) else { continue };
             // It will need the pools below the slots at the same moment.
             let mut below = f.pools.path(claim.pool()).take_while(|&at| at != id);

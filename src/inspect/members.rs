@@ -70,13 +70,14 @@ fn is_new(f: &Fight<impl Storage>, row: usize, pool: usize) -> bool {
 /// has moved on.
 fn chain(f: &Fight<impl Storage>, pool: usize) -> impl Iterator<Item = usize> {
     let row_in = |link: u32| (link as usize).checked_sub(1).map(|row| row.min(f.rows.count() - 1));
-    iter::successors(row_in(f.pools[pool].last_granted.get()), move |&row| row_in(f.rows.memo(row) as u32))
+    iter::successors(row_in(f.pools[pool].last_granted.get()), move |&row| row_in(f.rows.link(row)))
 }
 
 fn is_chain_whole(f: &Fight<impl Storage>, pool: usize) -> bool {
     // A row that was granted twice makes a loop. Bypassed tickets draw no units here, and a squad has up to 16.
     let longest = usize::from(f.pools.in_use(pool)) + 16;
-    chain(f, pool).enumerate().all(|(at, row)| at < longest && is_new(f, row, pool))
+    let is_linked = |row| f.rows.link(row) as usize <= f.rows.count();
+    chain(f, pool).enumerate().all(|(at, row)| at < longest && is_new(f, row, pool) && is_linked(row))
 }
 
 pub(super) fn leases_below(f: &Fight<impl Storage>, top: usize) -> impl Iterator<Item = Lease> {

@@ -79,7 +79,7 @@ pub(crate) fn availability(pools: &Pools<impl Storage>, id: usize) -> Availabili
 #[inline]
 pub(crate) fn of_row(rows: &Rows<impl Storage>, row: usize, now: Instant) -> AgentStats {
     let record = rows.record(row);
-    let turns = record.turns.wrapping_add(rows.claim(row).serial().wrapping_sub(record.known.serial()).into());
+    let turns = record.turns.get().wrapping_add(rows.claim(row).serial().wrapping_sub(record.known.serial()).into());
     let [second, third, fourth] = record.fallbacks.each_ref().map(|count| count.get());
     let waited = if record.known.is(State::Waiting) { Span::between(record.since, now) } else { Span::ZERO };
     AgentStats {

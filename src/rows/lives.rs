@@ -47,7 +47,7 @@ impl<S: Storage> Rows<S> {
 
     /// The serial that each of an index's rows had before its first turn.
     pub fn first_serial(&self, index: usize) -> u16 {
-        self.known(index).serial().wrapping_sub(self.records[index].turns as u16)
+        self.known(index).serial().wrapping_sub(self.records[index].turns.get() as u16)
     }
 
     pub fn serials(&self) -> Serials {
@@ -69,7 +69,7 @@ impl<S: StorageMut> Rows<S> {
 
     /// Empties an index that has no claim. Only a serial, and any loss that is yet to be reported, last until the tick.
     pub fn vacate(&mut self, index: usize) {
-        let turns = self.of_index(index).fold(0u16, |sum, row| sum.wrapping_add(self.records[row].turns as u16));
+        let turns = self.of_index(index).fold(0u16, |sum, row| sum.wrapping_add(self.records[row].turns.get() as u16));
         let next_serial = self.first_serial(index).wrapping_add(turns);
         self.serials.retired = self.serials.retired.wrapping_add(turns);
         for row in self.of_index(index) {

@@ -250,6 +250,18 @@ impl<S: Storage> Rows<S> {
         self.watches[row].set_word(memo);
     }
 
+    /// The memo of a row that is newly granted on the spot: the row granted before it, plus one.
+    #[inline(always)]
+    pub fn link(&self, row: usize) -> u32 {
+        !(self.memo(row) as u32)
+    }
+
+    /// Inverted, so that a racing refusal that clears the memo does not look like the end of the chain.
+    #[inline(always)]
+    pub fn set_link(&self, row: usize, link: u32) {
+        self.set_memo(row, (!link).into());
+    }
+
     #[inline(always)]
     pub fn near(&self, row: usize) -> Option<u16> {
         unless_left_out::<S, _>(VARIED, None, || self.stamp(row).has_near().then(|| self.records[row].near.get()))

@@ -29,8 +29,8 @@ pub(crate) struct Record {
     /// One more than the time of its last completed attack. Zero is never.
     pub finished_at: Atomic64,
     pub longest_wait: Span,
-    /// The turns that have been taken in.
-    pub turns: u32,
+    /// Its turns, less those by which its serial is ahead of the known one.
+    pub turns: Atomic32,
     /// The turns taken with each fallback, wrapping.
     pub fallbacks: [Atomic16; CHOICES - 1],
     pub lapsed: u16,

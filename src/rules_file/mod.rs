@@ -149,7 +149,10 @@ impl<'de> Deserialize<'de> for PoolRules {
             return Err(D::Error::custom("a pool needs `capacity` or `slots`; for no limit, give a capacity of 65535"));
         }
         let rules = written.rules();
-        rules.check(MAX_LANES).map(|()| rules).map_err(|error| {
+        // With no lane of its own it may inherit one, so only adding the pool shows whether it supports itself.
+        let inherits_lane = !rules.is_set(Setting::Lane) && rules.supports == Some(rules.lane);
+        let checked = if inherits_lane { rules.unset(Setting::Supports) } else { rules };
+        checked.check(MAX_LANES).map(|()| rules).map_err(|error| {
             let field = match error {
                 Error::SupportsItself => "`supports`",
                 Error::NeedsLine => "`grant` is \"spot_or_refuse\"",

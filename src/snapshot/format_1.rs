@@ -112,7 +112,7 @@ impl Migration {
         let OldRow { index, lane, longest_wait, finished_at, passed, reissue_at, barred_until, .. } = old;
         let since = if known.state == 0 { self.clock.now } else { old.since };
         let row = RowRecord {
-            last_turn: self.turn(old.last_grant),
+            last_turn: self.turn(if known.state == WAITING && !parked { old.key_serial } else { old.last_grant }),
             arrival: since,
             time: if parked { old.key_time } else { old.renewed_at },
             refile: refile || known.state == WAITING && claim.state == WAITING && claim != known,

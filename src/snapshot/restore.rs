@@ -19,8 +19,8 @@ use crate::rules::offer::Run;
 use crate::rules::shove::Closeness;
 use crate::store::storage::StorageMut;
 use crate::store::sync::ALONE;
-use crate::tick::file;
 use crate::tick::remove::for_subtree;
+use crate::tick::{file, take_in};
 
 pub(crate) fn load(f: &mut Fight<impl StorageMut>, records: Records<'_>) {
     f.clear();
@@ -34,11 +34,15 @@ pub(crate) fn load(f: &mut Fight<impl StorageMut>, records: Records<'_>) {
     // A parent may come after its child, so the trees are built once all pools are in.
     pools.clone().for_each(|pool| f.pools.attach(pool.id.into(), pool.parent.checked_sub(1).map(usize::from)));
     pools.clone().filter(|pool| pool.parent == 0).for_each(|root| for_subtree(f, root.id.into(), apply_rules));
-    for record in records.flatten() {
+    let mut has_orphans = false;
+    for record in records.clone().flatten() {
         match record {
             Record::Clock(_) | Record::Pool(_) => {}
             Record::Agent(record) => agent(f, &record),
-            Record::Row(record) => _ = row(f, &record),
+            Record::Row(record) => {
+                has_orphans |= record.row.ending != 0 && !f.rows.is_live(record.row.index as usize);
+                row(f, &record);
+            }
             Record::Event(record) => event(f, &record),
             Record::Next(next) => {
                 f.cooldowns.put_next(next.cooldown.into(), f.rows.at(next.index as usize, Lane(next.lane)))
@@ -47,6 +51,20 @@ pub(crate) fn load(f: &mut Fight<impl StorageMut>, records: Records<'_>) {
         }
     }
     pools.for_each(|pool| finish_pool(f, &pool));
+    if has_orphans {
+        records.flatten().for_each(|record| close_orphan(f, &record));
+    }
+}
+
+/// Format 1 left a removed agent's claims for the tick to close. A successor must find nothing of them.
+fn close_orphan(f: &mut Fight<impl StorageMut>, record: &Record) {
+    let Record::Row(SavedRow { row: saved, .. }) = record else { return };
+    if saved.ending != 0 && !f.rows.is_live(saved.index as usize) {
+        let row = f.rows.at(saved.index as usize, Lane(saved.lane));
+        take_in::row(f, row);
+        f.rows.vacate(row);
+        f.lines.forget_row(row);
+    }
 }
 
 fn clock(f: &mut Fight<impl StorageMut>, record: &ClockRecord) {
@@ -161,7 +179,7 @@ fn row(f: &mut Fight<impl StorageMut>, saved: &SavedRow) -> Option<()> {
         f.pools.charge_alone(claim, f.clock.now);
         if claim.serial() != known.serial() {
             // A ticket that is in no list must be in its pool's chain.
-            f.rows.set_memo(row, f.pools[claim.pool()].last_granted.update::<ALONE>(|_| row as u32 + 1).into());
+            f.rows.set_link(row, f.pools[claim.pool()].last_granted.update::<ALONE>(|_| row as u32 + 1));
         }
     }
     list(f, row, saved, known);
@@ -174,7 +192,8 @@ fn row(f: &mut Fight<impl StorageMut>, saved: &SavedRow) -> Option<()> {
 #[inline(always)]
 fn past(f: &mut Fight<impl StorageMut>, row: usize, saved: &RowRecord) {
     let record = f.rows.record_mut(row);
-    (record.turns, record.lapsed, record.longest_wait) = (saved.turns, saved.lapsed, Span(saved.longest_wait));
+    record.turns.set(saved.turns);
+    (record.lapsed, record.longest_wait) = (saved.lapsed, Span(saved.longest_wait));
     (record.since, record.passed, record.missed) = (saved.since, saved.passed, saved.missed);
     (record.robbed, record.patience) = (saved.robbed, saved.patience);
     record.fallbacks.iter().zip(saved.fallbacks).for_each(|(count, saved)| count.set(saved));

@@ -130,8 +130,10 @@ fn is_as_new(f: &Fight<impl Storage>, row: usize) -> bool {
     // Lane 0's record speaks for the others: it has their serial, and shows that a vacant index is still in use.
     let (first, speaks) = (f.rows.first_serial(f.rows.index_of(row)), f.rows.lane_of(row).0 == 0);
     let is_empty = claim.is_just(State::Idle) && (first == 0 || !speaks) || claim.is_just(State::Vacant) && !speaks;
-    let is_unused =
-        record.known == claim.serial_alone() && claim.serial() == first && record.turns == 0 && record.lapsed == 0;
+    let is_unused = record.known == claim.serial_alone()
+        && claim.serial() == first
+        && record.turns.get() == 0
+        && record.lapsed == 0;
     let has_past = record.longest_wait.0 != 0 || record.facts.contains(Facts::SENIOR) || record.patience != 0;
     is_unused && !has_past && is_empty && claim.lost().is_none() && turns::hungry_at(f, claim).is_none()
 }
@@ -157,7 +159,7 @@ fn row(f: &Fight<impl Storage>, row: usize) -> SavedRow {
         row: RowRecord {
             index: f.rows.index_of(row) as u32,
             lane: f.rows.lane_of(row).0,
-            turns: record.turns,
+            turns: record.turns.get(),
             fallbacks: record.fallbacks.each_ref().map(|count| count.get()),
             lapsed: record.lapsed,
             longest_wait: record.longest_wait.0,

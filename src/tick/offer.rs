@@ -62,7 +62,9 @@ fn promise_cooldowns(f: &mut Fight<impl StorageMut>, row: usize, cooldowns: Cool
 /// A known waiter's place in line, wherever it is filed.
 pub(crate) fn key_of(f: &Fight<impl Storage>, row: usize) -> Key {
     let (entry, strict) = (f.lines.entry(row), f.pools[f.rows.known(row).pool()].order() == Order::StrictPriority);
-    entries::key(row, entry.arrival, entry.last_turn, f.rows.priority(row), strict)
+    // A wait that has ended since the tick has no priority, in a snapshot or here.
+    let priority = if f.rows.claim(row).is_active() { f.rows.priority(row) } else { 0 };
+    entries::key(row, entry.arrival, entry.last_turn, priority, strict)
 }
 
 /// When the row's known offer was made.

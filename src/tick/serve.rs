@@ -135,7 +135,7 @@ fn yields_cooldown(f: &Fight<impl Storage>, row: usize, fit: Fit) -> bool {
     let is_senior = |other| f.lines.entry(other).arrival < f.lines.entry(row).arrival;
     let cooldowns = f.rows.terms(row).choice(fit.share.choice()).cooldowns;
     cooldown::shared(&f.pools, cooldowns)
-        .any(|id| f.lines.first_hungry(id).is_some_and(is_senior) || turns::is_kept(f, row, id))
+        .any(|id| f.lines.first_hungry(id).is_some_and(is_senior) || turns::is_kept(f.whole(), row, id))
 }
 
 /// Tells claims on the spot whether anyone in the tree is in line.

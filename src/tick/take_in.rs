@@ -38,6 +38,10 @@ pub(crate) fn calls(f: &mut Fight<impl StorageMut>) {
 fn by_shape(f: &mut Fight<impl StorageMut>, at: usize) {
     let (claim, known) = (f.rows.claim(at), f.rows.known(at));
     let id = claim.pool();
+    // A restored loss may be from a removed pool that had a higher row than this arbiter has.
+    if id >= f.sizes().pools {
+        return row(f, at);
+    }
     if f.rows.is_varied(at) {
         f.pools.note_varied(id);
     }
@@ -217,6 +221,8 @@ fn unlock_supporters_of(f: &mut Fight<impl StorageMut>, lost: usize) {
             // One that differs from what the tick knows is marked, and is yet to be taken in.
             if f.rows.known(other) == claim {
                 turn::update(f, other, unlocked, false);
+                // Its ordinary lease may be over already, and this tick's timers have fired.
+                f.rows.changed.insert::<ALONE>(other);
             }
         }
     }

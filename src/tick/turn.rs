@@ -23,7 +23,8 @@ pub(super) fn start_from_offer(f: &mut Fight<impl StorageMut>, row: usize) {
     let record = f.rows.record_mut(row);
     rules::offer::took(record, Span::between(made_at, now));
     record.facts.remove(Facts::LAPSED);
-    (record.known, record.since, record.turns) = (ticket, now, record.turns.wrapping_add(1));
+    (record.known, record.since) = (ticket, now);
+    record.turns.set(record.turns.get().wrapping_add(1));
     f.record(row, ticket.pool(), Change::Granted);
 }
 
@@ -35,7 +36,8 @@ pub(super) fn start_on_the_spot(f: &mut Fight<impl StorageMut>, row: usize, clai
     let (number, entry) = (f.pools.number_turn(pool, now), f.lines.entry_mut(row));
     entry.last_turn = number;
     let record = f.rows.record_mut(row);
-    (record.known, record.turns) = (claim.serial_alone(), record.turns.wrapping_add(turns.into()));
+    record.known = claim.serial_alone();
+    record.turns.set(record.turns.get().wrapping_add(turns.into()));
     let brief = turns.wrapping_sub(claim.is_ticket().into());
     if brief != 0 {
         f.record(row, pool, Change::BriefTurns(brief));

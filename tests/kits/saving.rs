@@ -110,7 +110,9 @@ fn sealed(version: u64, tag: &[u8; 4], body: &[u64]) -> Vec<u8> {
     let covered = [&[first], body].concat();
     let checksum = match version {
         1 => covered.iter().fold(0, absorb),
-        _ => xxhash_rust::xxh64::xxh64(&covered.into_iter().flat_map(u64::to_le_bytes).collect::<Vec<_>>(), 0),
+        _ => [&[first][..]].into_iter().chain(body.chunks(64)).fold(0, |hash, block| {
+            xxhash_rust::xxh64::xxh64(&block.iter().flat_map(|word| word.to_le_bytes()).collect::<Vec<_>>(), hash)
+        }),
     };
     [&[first, 8 * (body.len() as u64 + 3)], body, &[checksum]].concat().into_iter().flat_map(u64::to_le_bytes).collect()
 }

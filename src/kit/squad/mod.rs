@@ -141,18 +141,16 @@ impl Squad {
         let ask = ask.renew(true).of(self.common);
         match arbiter.poll(member, ask) {
             Some(status) => status,
-            None => self.claim_anew(arbiter, member, &ask.copied()),
+            None => self.claim_anew(arbiter, member, ask),
         }
     }
 
     /// The roster is read only if the member's tie does not settle which pool is meant.
     #[cold]
     #[inline(never)]
-    fn claim_anew(&self, arbiter: &ArbiterIn<impl Storage>, agent: Agent, ask: &Ask) -> Status {
-        match arbiter.is_tied(agent, self.common).then(|| arbiter.switch(agent, *ask)) {
-            None | Some(Status::Refused(Refusal::Locked | Refusal::Invalid(_))) => {
-                self.claim_by_roster(arbiter, agent, *ask)
-            }
+    fn claim_anew(&self, arbiter: &ArbiterIn<impl Storage>, agent: Agent, ask: Ask) -> Status {
+        match arbiter.is_tied(agent, self.common).then(|| arbiter.switch(agent, ask)) {
+            None | Some(Status::Refused(Refusal::Locked)) => self.claim_by_roster(arbiter, agent, ask),
             Some(status) => status,
         }
     }
