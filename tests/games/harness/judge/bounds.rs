@@ -88,7 +88,10 @@ fn is_owed_turns(record: &Record, me: &Role) -> bool {
     } else if !asked.has_line() {
         let cost = record.cost(me, &me.enemy.moves[0]);
         let is_plain = |other: &Role| other.repertoire().all(|it| record.cost(other, it) == cost);
-        record.think(me) <= OFTEN && tree.all(|other| is_plain(other) && record.asked(other).reissue.is_none())
+        let opts_out = |other: &Role| {
+            !record.asked(other).has_line() && record.asked(other).reissue.is_some() && contend(record, me, other)
+        };
+        record.think(me) <= OFTEN && tree.all(is_plain) && !record.roles.iter().any(opts_out)
     } else {
         record.think(me) <= asked.lease
     }
