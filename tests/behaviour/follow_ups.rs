@@ -158,7 +158,8 @@ fn a_follow_up_starts_its_own_cooldown_and_is_not_stopped_by_its_tickets() {
             let [opener, finisher] = [(); 2].map(|()| fight.add_cooldown(scope, ms(500)).unwrap());
             fight.take(A, ask(pool).cost(2).cooldown(opener));
             fight.step(ms(100));
-            follow_up(&mut fight, A, ask(pool).cooldown(opener).cooldown(finisher));
+            assert!(fight.switch(A, ask(pool).cooldown(opener)).is_held());
+            follow_up(&mut fight, A, ask(pool).cooldown(finisher));
             for (time, cooldown) in [(500, opener), (600, finisher)] {
                 fight.release(A, pool);
                 fight.take_at(ms(time), A, ask(pool).cooldown(cooldown));

@@ -43,7 +43,8 @@ fn grants_of_one_tick_break_later_ties_in_the_order_that_they_were_made() {
         fight.attack(agent, ask(pool));
     }
     fight.join(&[A, B, C], ask(pool));
-    assert_eq!(fight.drain(pool), [C, A, B]);
+    fight.settle();
+    assert_eq!(fight.granted(), [C, A, B]);
 }
 
 #[test]
