@@ -164,3 +164,11 @@ fn a_childs_rules_are_written_without_what_it_inherits() {
     let read: PoolRules = toml::from_str(&toml::to_string(&fight.rules(target).unwrap()).unwrap()).unwrap();
     assert_eq!((read, set_in(read)), (budget(1).pickup(ms(50)), vec![Setting::Pickup]));
 }
+
+#[test]
+fn a_file_may_support_the_attack_lane_and_leave_its_own_to_the_parent() {
+    let (mut fight, grid) = fight(budget(9).lane(Lane::POSITION));
+    let rules = toml::from_str("capacity = 1\nsupports = 'attack'").unwrap();
+    assert_eq!(fight.add_child(grid, rules).map(Pool::lane), Ok(Lane::POSITION));
+    assert_eq!(fight.add_pool(rules), Err(Error::SupportsItself));
+}

@@ -2,6 +2,7 @@
 
 use combat_tokens::kit::{Bearing, Flanks, Launch, NodeStatus, Ring, RingRules, Sighting, TreeNodes};
 use combat_tokens::{Lane, Pool, PoolRules, Slots, SnapshotError};
+use xxhash_rust::xxh64::xxh64;
 
 use crate::*;
 
@@ -107,12 +108,12 @@ fn a_restored_squad_still_has_its_slots_taken() {
 fn sealed(version: u64, tag: &[u8; 4], body: &[u64]) -> Vec<u8> {
     let first = version << 32 | u64::from(u32::from_le_bytes(*tag));
     let absorb = |hash: u64, word: &u64| (hash.rotate_left(29) ^ word).wrapping_mul(0x9E37_79B9_7F4A_7C15);
-    let covered = [&[first], body].concat();
+    let bytes = |words: &[u64]| words.iter().flat_map(|word| word.to_le_bytes()).collect::<Vec<_>>();
     let checksum = match version {
-        1 => covered.iter().fold(0, absorb),
-        _ => xxhash_rust::xxh64::xxh64(&covered.into_iter().flat_map(u64::to_le_bytes).collect::<Vec<_>>(), 0),
+        1 => [first].iter().chain(body).fold(0, absorb),
+        _ => body.chunks(64).fold(xxh64(&bytes(&[first]), 0), |hash, block| xxh64(&bytes(block), hash)),
     };
-    [&[first, 8 * (body.len() as u64 + 3)], body, &[checksum]].concat().into_iter().flat_map(u64::to_le_bytes).collect()
+    bytes(&[&[first, 8 * (body.len() as u64 + 3)], body, &[checksum]].concat())
 }
 
 fn handle(index: u64, generation: u64, lane: u64) -> u64 {
@@ -129,7 +130,7 @@ fn squad_body(version: u64) -> Vec<u64> {
         .collect()
 }
 
-/// Version 2 adds the pool in which the member is finishing a swing.
+/// Version 2 adds the pool in which the member is finishing a swing. Only if there is one does its enemy follow.
 fn member_words(version: u64) -> usize {
     if version == 1 { 3 } else { 4 }
 }
@@ -166,6 +167,17 @@ fn version_2_is_written_and_every_version_is_read() {
         assert!(loaded == squad && loaded.is_eluded(&arbiter));
         assert_eq!((Ring::restore(ring_bytes), Flanks::restore(flanks_bytes)), (Ok(ring), Ok(flanks)));
         assert_eq!(TreeNodes::restore(nodes_bytes), Ok(nodes));
+    }
+}
+
+#[test]
+fn a_body_of_one_block_or_more_is_sealed_as_the_manual_describes() {
+    for size in [15, 16] {
+        let members = (0..size).flat_map(|index| [index.into(), 0, 0, 0]);
+        let bytes = sealed(2, b"CTKS", &[0; 4].into_iter().chain(members).collect::<Vec<_>>());
+        let mut squad = Squad::new(SquadRules { size, ..SquadRules::default() }).unwrap();
+        squad.restore(&bytes).unwrap();
+        assert_eq!(saved!(squad), bytes);
     }
 }
 
@@ -209,9 +221,10 @@ fn contents_that_no_kit_could_have_written_are_refused() {
     for (version, _) in VERSIONS {
         assert_impossible_contents_are_refused(version);
     }
-    let mut body = squad_body(2);
-    body[7] = 1 << 48;
-    assert_eq!(squad_error(&sealed(2, b"CTKS", &body)), Some(SnapshotError::Inconsistent), "a swing in no pool");
+    // The last member finishes a swing: its pool, and then its enemy.
+    let finishing = |words: &[u64]| squad_error(&sealed(2, b"CTKS", &[&squad_body(2)[..15], words].concat()));
+    let (inconsistent, pool) = (Some(SnapshotError::Inconsistent), handle(2, 3, 0));
+    assert_eq!([&[pool, 5][..], &[pool], &[1 << 48, 5]].map(finishing), [None, inconsistent, inconsistent]);
 }
 
 fn assert_impossible_contents_are_refused(version: u64) {

@@ -14,6 +14,13 @@ fn mid_swing() -> (Box<Fight>, Squad, [Agent; 3], Pool, Ticket) {
     (arbiter, squad, members, cap, swing)
 }
 
+fn reloaded(squad: &Squad) -> Squad {
+    let (mut bytes, mut loaded) = (vec![0; squad.snapshot_size()], Squad::new(*squad.rules()).unwrap());
+    squad.save(&mut bytes).unwrap();
+    loaded.restore(&bytes).unwrap();
+    loaded
+}
+
 fn in_use(arbiter: &Fight, pool: Pool) -> u16 {
     arbiter.pool_stats(pool).unwrap().in_use
 }
@@ -90,9 +97,7 @@ fn a_stagger_a_death_or_leaving_ends_the_swing_and_the_old_pool() {
 fn a_swing_survives_a_save() {
     let (mut arbiter, mut squad, [first, ..], _, swing) = mid_swing();
     squad.set_enemy(&mut arbiter, Some(GUARD)).unwrap();
-    let (mut bytes, mut loaded) = (vec![0; squad.snapshot_size()], Squad::new(*squad.rules()).unwrap());
-    squad.save(&mut bytes).unwrap();
-    loaded.restore(&bytes).unwrap();
+    let loaded = reloaded(&squad);
     assert_eq!((&loaded, loaded.claim(&arbiter, first, engage())), (&squad, Status::Held(swing)));
     assert_eq!(loaded.release(&arbiter, first), Outcome::Done);
 }
@@ -105,4 +110,17 @@ fn a_dropped_squad_leaves_no_pool_once_its_members_are_removed() {
     members.into_iter().for_each(|member| arbiter.remove_agent(member).unwrap());
     step(&mut arbiter, FRAME);
     assert_eq!(arbiter.pools().collect::<Vec<_>>(), [cap]);
+}
+
+#[test]
+fn swings_still_have_their_slots_when_the_old_enemy_comes_back_even_after_a_save() {
+    let (mut arbiter, mut squad, members) = grunts::<5>();
+    assert_eq!(shooters(&arbiter, &squad), 2);
+    members[..2].iter().for_each(|&member| arbiter.lock(member, Lane::ATTACK).unwrap());
+    squad.set_enemy(&mut arbiter, None).unwrap();
+    step(&mut arbiter, FRAME);
+    let mut squad = reloaded(&squad);
+    squad.set_enemy(&mut arbiter, Some(PLAYER)).unwrap();
+    step(&mut arbiter, FRAME);
+    assert_eq!((shooters(&arbiter, &squad), arbiter.pools().count()), (2, 1));
 }
