@@ -20,7 +20,7 @@ use crate::why::Why;
 /// A row stays hungry for this long after a refusal: enough for an agent that asks four times a second.
 pub(crate) const HUNGER_LASTS: Span = Span::millis(250);
 
-const ROUNDS_BEFORE_KEPT: u32 = 4;
+const ROUNDS_BEFORE_KEPT: u16 = 4;
 
 /// Where a row with this claim is hungry, if it is.
 #[inline(always)]
