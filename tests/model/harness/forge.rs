@@ -65,7 +65,7 @@ impl Forgery {
     /// Returns what it did, in words.
     fn edit(&mut self, at: usize, edit: Edit) -> String {
         let at = at % self.records.len();
-        let width = [5, 46, 15, 45, 6, 3, 2, 11, 26][usize::from(self.records[at].kind - 1)];
+        let width = [5, 46, 15, 44, 6, 3, 2, 11, 26][usize::from(self.records[at].kind - 1)];
         let field = edit.field.below(width);
         let Record { kind, fields: before } = self.records[at];
         match edit.how.0 {

@@ -14,11 +14,9 @@ impl Model {
         if self.agents.contains_key(&index) {
             self.clear_index(index, End::Removed);
         }
-        if self.just_removed.iter().all(|&(removed, _)| removed != index) {
-            let serial = self.past_turns as u16;
-            lanes().for_each(|lane| self.row((lane, index)).serial = serial);
-        }
-        self.agents.insert(index, AgentState { agent, ..AgentState::default() });
+        let first_serial = self.just_removed.get(&index).copied().unwrap_or(self.turns_as_of_tick);
+        lanes().for_each(|lane| self.row((lane, index)).serial = first_serial);
+        self.agents.insert(index, AgentState { agent, first_serial, ..AgentState::default() });
         Ok(())
     }
 
@@ -36,10 +34,11 @@ impl Model {
             self.turn_stagger_into_kill(id, end);
             self.end_alone(id, end, None);
         }
+        let turns = lanes().map(|lane| self.rows[&(lane, index)].record.turns).sum::<u32>() as u16;
+        self.turns_of_removed = self.turns_of_removed.wrapping_add(turns);
+        self.just_removed.insert(index, self.agents[&index].first_serial.wrapping_add(turns));
         for id in lanes().map(|lane| (lane, index)) {
             self.take_in_row(id);
-            let turns = self.rows[&id].record.turns;
-            self.just_removed.push((index, turns));
             let row = self.row(id);
             (row.loss, row.barred_until, row.record) = (None, None, Record::default());
         }

@@ -20,16 +20,19 @@ pub struct Model {
     /// Pools are never forgotten, so that no handle is given out twice.
     pub dead_pools: Vec<Pool>,
     pub cooldowns: HashMap<Cooldown, CooldownState>,
-    /// The turns of the agents that were removed before the last tick.
-    pub past_turns: u32,
-    /// The index and the turns of each agent that was removed since.
-    pub just_removed: Vec<(u32, u32)>,
+    /// The turns that removed agents had, wrapping.
+    pub turns_of_removed: u16,
+    /// The same as of the last tick.
+    pub turns_as_of_tick: u16,
+    /// Each index whose agent was removed since, and where its successor's serials start.
+    pub just_removed: HashMap<u32, u16>,
     pub reached: HashSet<Reach>,
 }
 
 #[derive(Default)]
 pub struct AgentState {
     pub agent: Agent,
+    pub first_serial: u16,
     pub timers: HashMap<Cooldown, Time>,
     pub close: Option<(Pool, Time)>,
     pub next_shove: Time,

@@ -12,7 +12,8 @@ impl Model {
     pub fn tick(&mut self, dt: Time) -> Vec<Event> {
         self.take_in_calls();
         self.row_ids().into_iter().for_each(|id| self.expire_hunger(id));
-        self.past_turns += self.just_removed.drain(..).map(|(_, turns)| turns).sum::<u32>();
+        self.turns_as_of_tick = self.turns_of_removed;
+        self.just_removed.clear();
         self.advance(frame(dt.min(30 * DAY)));
         self.expire();
         let (mut events, mut holds) = (self.take_reports(), Holds::default());
@@ -36,7 +37,8 @@ impl Model {
 
     fn expire(&mut self) {
         let now = self.now;
-        for id in self.row_ids() {
+        // Twice, since a loss may unlock a ticket in an earlier lane whose ordinary lease is over.
+        for id in self.row_ids().repeat(2) {
             let Some(claim) = &self.rows[&id].claim else { continue };
             let (due, end) = self.deadline(claim);
             if due <= now {
