@@ -1,5 +1,7 @@
 //! Snapshots that no arbiter wrote: taken apart into records, changed, and given a checksum that holds.
 
+use xxhash_rust::xxh64::xxh64;
+
 use super::call::{Answer, Call};
 use super::compare::{Audited, audit, same, save};
 use super::director::{Checked, Player, Subject};
@@ -12,8 +14,9 @@ pub fn words(bytes: &[u8]) -> Vec<u64> {
 
 /// Frames a body under a snapshot's first word, which is its tag and version.
 pub fn seal(first: u64, body: &[u64]) -> Vec<u8> {
-    let covered: Vec<_> = [first].iter().chain(body).flat_map(|word| word.to_le_bytes()).collect();
-    let checksum = xxhash_rust::xxh64::xxh64(&covered, 0);
+    let absorb =
+        |hash, block: &[u64]| xxh64(&block.iter().flat_map(|word| word.to_le_bytes()).collect::<Vec<_>>(), hash);
+    let checksum = body.chunks(64).fold(absorb(0, &[first]), absorb);
     let length = (body.len() as u64 + 3) * 8;
     [&[first, length], body, &[checksum]].concat().into_iter().flat_map(u64::to_le_bytes).collect()
 }

@@ -31,6 +31,7 @@ impl Model {
             // The wait has ended before it could be taken in and given this.
             claim.standing = seniority.standing;
         }
+        let is_first_end = !std::mem::replace(&mut self.row(id).ended, true);
         let taken_away = !matches!(end, End::Released | End::Withdrawn | End::Switched | End::Removed);
         if taken_away {
             self.leave_loss(id, &claim, end);
@@ -52,6 +53,9 @@ impl Model {
             let by_default = if rules.grant == Grant::SpotOrRefuse { 100 * MILLISECOND } else { 0 };
             row.record.reissue_at = now + rules.reissue.map_or(by_default, time);
             row.record.last_attack = Some(now);
+            if !is_first_end {
+                row.record.last_attack_seen = Some(now);
+            }
         }
         row.record.robbed = match end {
             End::Released | End::Expired => 0,

@@ -2,12 +2,13 @@
 
 use combat_tokens::{Event, Grant, Refusal, Ticket};
 
-use super::super::call::Terms;
+use super::super::call::{Choice, Terms};
 use super::fit::{Attempt, Fit, Miss, Occasion};
 use super::holds::Holds;
 use super::reach::Reach;
-use super::row::{Claim, FollowUp, RowId};
+use super::row::{Claim, FollowUp, Place, Row, RowId};
 use super::state::Model;
+use super::time::Time;
 
 impl Model {
     /// The changed ticket, or None if the follow-up waits.
@@ -28,7 +29,7 @@ impl Model {
             return Ok(Some(ticket));
         }
         match self.fit(attempt) {
-            Ok(fit) if grant != Grant::AtTick => {
+            Ok(fit) if grant != Grant::AtTick && !self.takes_owed_slot(id, fit) => {
                 self.reach(Reach::FollowUpOnTheSpot);
                 Ok(Some(self.grant_follow_up(id, fit, terms)))
             }
@@ -63,7 +64,7 @@ impl Model {
     }
 
     /// Grants, turns down or holds for each follow-up. Returns the rows that it granted.
-    pub fn serve_follow_ups(&mut self, holds: &mut Holds, events: &mut Vec<Event>) -> Vec<RowId> {
+    pub fn serve_follow_ups(&mut self, earlier: Time, holds: &mut Holds, events: &mut Vec<Event>) -> Vec<RowId> {
         let mut ids = self.rows_where(|claim| claim.follow_up.is_some());
         ids.sort_by_key(|&id| self.claim(id).follow_up.as_ref().map(|follow_up| follow_up.place));
         let (mut granted, mut left_waiting) = (Vec::new(), Vec::new());
@@ -72,6 +73,11 @@ impl Model {
             let terms = follow_up.expect("the row was chosen for it").terms;
             let attempt = Attempt { spared: &[id], ..Attempt::new(id, pool, &terms, Occasion::FollowUp) };
             match self.fit(attempt) {
+                Ok(fit)
+                    if self.has_just_cooled(&terms.choices[fit.choice], earlier) || self.takes_owed_slot(id, fit) =>
+                {
+                    self.reach(Reach::FollowUpGaveWay);
+                }
                 Ok(fit) => {
                     self.grant_follow_up(id, fit, &terms);
                     events.push(Event::Granted { agent, pool });
@@ -89,6 +95,27 @@ impl Model {
             self.take_in_row(id);
         }
         granted
+    }
+
+    /// In the tick in which a shared cooldown ends, the lines go first.
+    fn has_just_cooled(&self, choice: &Choice, earlier: Time) -> bool {
+        self.shared(&choice.cooldowns).iter().any(|name| self.cooldowns[name].shared_until > earlier)
+    }
+
+    /// Whether the holder would move to a slot that someone in line has wanted since before its last attack ended.
+    fn takes_owed_slot(&self, id: RowId, fit: Fit) -> bool {
+        let held = self.claim(id).draw().expect("the row has a ticket");
+        let (Some(top), Some(slot)) = (self.pool_with_slots(held.pool), fit.slot) else { return false };
+        let is_owed = |row: &Row| {
+            row.seen.as_ref().is_some_and(|seen| {
+                let terms = &row.claim.as_ref().unwrap_or(seen).terms;
+                seen.place == Place::InLine
+                    && self.is_within(seen.pool, top)
+                    && Some(seen.standing.arrival) < self.rows[&id].record.last_attack_seen
+                    && terms.choices.iter().any(|choice| choice.slots >> slot & 1 == 1)
+            })
+        };
+        fit.slot != held.slot && self.rows.values().any(is_owed)
     }
 
     /// Whether the follow-up waits for tickets that will stand for as long as their own follow-ups wait.

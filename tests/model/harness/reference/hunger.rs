@@ -1,8 +1,8 @@
 //! "Turns with no line".
 
-use combat_tokens::{Agent, Grant, Pool, Refusal, Ticket, Which};
+use combat_tokens::{Agent, Cooldown, Grant, Pool, Refusal, Ticket, Which};
 
-use super::super::call::Terms;
+use super::super::call::{Choice, Terms};
 use super::fit::{Attempt, Block, Fit, Miss, Occasion};
 use super::reach::Reach;
 use super::row::{Hunger, Lack, RowId, TurnedAway};
@@ -81,14 +81,24 @@ impl Model {
 
     /// The last step for a choice that fits: it may have to leave what it would take to another row.
     pub fn yield_to_the_hungry(&self, attempt: Attempt<'_>, mut fit: Fit) -> Result<Fit, Miss> {
-        if attempt.occasion != Occasion::Spot || !self.yields(attempt.pool) {
+        if !self.yields(attempt.pool) {
             return Ok(fit);
         }
         let (choice, why, hungry) =
             (&attempt.terms.choices[fit.choice], Refusal::Line, self.owed_a_turn_by(attempt.id));
         let lacking = |lack| hungry.iter().filter(move |(_, last)| last.lacks == Some(lack));
-        for at in self.counted_path(attempt.pool) {
-            if lacking(Lack::Pool { at, slot: false }).next().is_some() {
+        // A follow-up yields only cooldowns.
+        for at in self.counted_path(attempt.pool).into_iter().filter(|_| attempt.occasion == Occasion::Spot) {
+            // A row that lacks a slot will need the pools below the slots at the same moment.
+            let shares_a_child = |&(_, last): &(RowId, &TurnedAway)| {
+                self.path(last.pool)
+                    .into_iter()
+                    .take_while(|&below| below != at)
+                    .any(|below| self.is_within(attempt.pool, below))
+            };
+            if lacking(Lack::Pool { at, slot: false }).next().is_some()
+                || lacking(Lack::Pool { at, slot: true }).any(shares_a_child)
+            {
                 return Err(Miss::Blocked(Block { why, at, wanted: fit, for_slot: false }));
             }
             let yielded =
@@ -99,10 +109,34 @@ impl Model {
                 fit.slot = Some(slot.ok_or(Miss::Blocked(Block { why, at, wanted: fit, for_slot: true }))?);
             }
         }
-        match choice.cooldowns.iter().find(|&&name| lacking(Lack::Cooldown(name)).next().is_some()) {
+        let is_owed =
+            |&&name: &&Cooldown| lacking(Lack::Cooldown(name)).next().is_some() || self.is_kept_from(attempt.id, name);
+        match self.shared(&choice.cooldowns).iter().find(is_owed) {
             Some(&on) => Err(Miss::Cooling { why, on, until: self.now, wanted: fit }),
             None => Ok(fit),
         }
+    }
+
+    /// Whether a shared cooldown is kept for a row that could use it, and has been hungry for four of its lengths.
+    fn is_kept_from(&self, asker: RowId, name: Cooldown) -> bool {
+        let own = &self.rows[&asker];
+        let arrival = own.seen.as_ref().filter(|seen| seen.waits()).map(|seen| seen.standing.arrival);
+        let own_since = own.record.hunger.map(|hunger| hunger.since).or(arrival).unwrap_or(self.now);
+        self.rows.iter().any(|(&id, row)| {
+            let (Some(Hunger { since, .. }), Some(last)) = (row.record.hunger, &row.record.turned_away) else {
+                return false;
+            };
+            let attempt = Attempt::new(id, last.pool, &last.terms, Occasion::Spot);
+            let could_use_it = |(at, choice): (usize, &Choice)| {
+                choice.cooldowns.contains(&name)
+                    && self.check_asker(attempt, at, &[]).is_ok()
+                    && self.first_cooling(choice, attempt.holds).is_none()
+            };
+            since < own_since
+                && since + 4 * self.cooldowns[&name].length <= self.now
+                && last.lacks.is_some()
+                && last.terms.choices.iter().enumerate().any(could_use_it)
+        })
     }
 
     /// The other rows that are still turned away where they are hungry, and were before the asker's last turn.

@@ -27,6 +27,7 @@ reaches! {
     FollowUpOnTheSpot,
     FollowUpAtTheTick,
     FollowUpHeld,
+    FollowUpGaveWay,
     FollowUpTurnedDown,
     OverdueHeld,
     OverdueHeldSlot,

@@ -21,6 +21,8 @@ pub struct Row {
     pub won_on_the_spot: bool,
     /// Whether a claim was made since then.
     pub claimed: bool,
+    /// Whether a claim ended since then.
+    pub ended: bool,
     /// A ticket that was taken away since then.
     pub lost_ticket: Option<Ticket>,
     /// The pool of the row's latest claim.
@@ -46,6 +48,8 @@ pub struct Record {
     pub last_turn: Time,
     pub longest_wait: Time,
     pub last_attack: Option<Time>,
+    /// The same, but for a release that was the first end since the last take-in.
+    pub last_attack_seen: Option<Time>,
     pub reissue_at: Time,
     pub seniority: Option<Seniority>,
     pub patience: Time,

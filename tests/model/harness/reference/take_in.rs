@@ -29,7 +29,7 @@ impl Model {
             self.take_in_claim(id);
         }
         let row = self.row(id);
-        row.seen = row.claim.clone();
+        (row.seen, row.ended, row.record.last_attack_seen) = (row.claim.clone(), false, row.record.last_attack);
     }
 
     fn take_in_turns(&mut self, id: RowId) {

@@ -14,10 +14,11 @@ impl Model {
         self.row_ids().into_iter().for_each(|id| self.expire_hunger(id));
         self.turns_as_of_tick = self.turns_of_removed;
         self.just_removed.clear();
+        let earlier = self.now;
         self.advance(frame(dt.min(30 * DAY)));
         self.expire();
         let (mut events, mut holds) = (self.take_reports(), Holds::default());
-        let followed_up = self.serve_follow_ups(&mut holds, &mut events);
+        let followed_up = self.serve_follow_ups(earlier, &mut holds, &mut events);
         self.serve_lines(holds, &mut events);
         self.serve_thieves(&followed_up, &mut events);
         self.remove_abandoned_pools();
