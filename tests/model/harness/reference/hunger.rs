@@ -7,7 +7,7 @@ use super::fit::{Attempt, Block, Fit, Miss, Occasion};
 use super::reach::Reach;
 use super::row::{Hunger, Lack, RowId, TurnedAway};
 use super::state::Model;
-use super::time::MILLISECOND;
+use super::time::{MILLISECOND, NEVER};
 
 impl Model {
     /// Whether turns go round in the pool by yielding.
@@ -112,7 +112,7 @@ impl Model {
         let is_owed =
             |&&name: &&Cooldown| lacking(Lack::Cooldown(name)).next().is_some() || self.is_kept_from(attempt.id, name);
         match self.shared(&choice.cooldowns).iter().find(is_owed) {
-            Some(&on) => Err(Miss::Cooling { why, on, until: self.now, wanted: fit }),
+            Some(&on) => Err(Miss::Cooling { why, on, until: NEVER, wanted: fit }),
             None => Ok(fit),
         }
     }

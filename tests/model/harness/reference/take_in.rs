@@ -66,16 +66,17 @@ impl Model {
 
     fn restore_seniority(&mut self, id: RowId, Seniority { standing, loss }: Seniority) {
         let (memory, absence) = (self.pool(self.claim(id).pool).memory(), self.now - loss.at);
-        if self.claim(id).terms.give_up_after.is_some() || absence > memory {
+        let (remembered, lapsed) = (absence <= memory, loss.end == End::Unclaimed);
+        if remembered && lapsed {
+            let patience = &mut self.row(id).record.patience;
+            *patience = as_patience((2 * absence).min(memory)).max(*patience);
+        }
+        if !remembered || self.claim(id).terms.give_up_after.is_some() {
             return self.reach(Reach::SeniorityLost);
         }
         self.reach(Reach::SeniorityKept);
         let claim = self.claim_mut(id);
-        (claim.standing, claim.came_back) = (standing, loss.end == End::Unclaimed);
-        if claim.came_back {
-            let patience = &mut self.row(id).record.patience;
-            *patience = as_patience((2 * absence).min(memory)).max(*patience);
-        }
+        (claim.standing, claim.came_back) = (standing, lapsed);
     }
 
     pub fn file(&mut self, id: RowId) {
