@@ -2,11 +2,12 @@
 
 use core::time::Duration;
 
-use combat_tokens::{End, Event, Pool, PoolRules};
+use combat_tokens::{End, Event, Lane, Pool, PoolRules};
 
 use crate::harness::call::{Answer, Call, Choice, Terms};
 use crate::harness::compare::Modelled;
 use crate::harness::director::{Player, Subject, cast};
+use crate::harness::reference::Reach;
 
 fn terms(cost: u16, priority: i32) -> Terms {
     let choices = vec![Choice { cost, slots: u32::MAX, cooldowns: Vec::new() }];
@@ -74,4 +75,23 @@ fn a_root_stops_holding_room_for_a_waiter_whose_own_pool_has_filled() {
         fight.arbiter().holders(root).map(|holder| holder.ticket.agent.index()).collect::<Vec<_>>()
     });
     assert_eq!(holders, [&[0, 2][..], &[0, 2, 3]]);
+}
+
+/// What needs a lock at just the right moment.
+pub const LOCKS: [Reach; 3] = [Reach::LockOutlastedSupport, Reach::SupportUnlocked, Reach::AbandonedPoolKeptByLock];
+
+#[test]
+fn a_lock_outlasts_its_support_and_its_pools_last_tie() {
+    let (mut fight, frame, agent) = (Modelled::new(Subject::boxed()), Duration::from_millis(10), cast(1)[0]);
+    let attacks = add_pool(&mut fight, None, PoolRules::budget(1).locked_lease(3 * frame));
+    let place = PoolRules::budget(1).lane(Lane(1)).supports(Lane::ATTACK).lease(frame);
+    let (brief, locked) = (add_pool(&mut fight, None, place), add_pool(&mut fight, None, place.lane(Lane(2))));
+    let mut calls = vec![Call::AddAgent(agent), Call::Tie(agent, Some(attacks))];
+    calls.extend([attacks, brief, locked].map(|pool| Call::Request(agent, pool, terms(1, 0))));
+    calls.extend([Call::Tick(frame), Call::Holds(agent, brief.into()), Call::Tie(agent, None)]);
+    calls.extend([attacks, locked].map(|pool| Call::Lock(agent, pool.into())));
+    calls.extend(vec![Call::Tick(frame); 4]);
+    calls.iter().for_each(|call| _ = fight.play(call).unwrap());
+    assert!(LOCKS.iter().all(|reach| fight.model.reached.contains(reach)));
+    assert!(fight.arbiter().rules(attacks).is_err());
 }

@@ -45,7 +45,7 @@ fn the_library_does_what_the_manual_says() {
     );
     assert_eq!(never_seen(every_end(), &ends), [], "the scripts are too tame");
     assert_eq!(never_seen(every_refusal(), &refusals), [], "the scripts are too tame");
-    let elsewhere = [&REMEDIES[..], &YIELDS, &[Reach::OverdueHeldSlot]].concat();
+    let elsewhere = [&REMEDIES[..], &YIELDS, &[Reach::OverdueHeldSlot], &corners::LOCKS].concat();
     let others = Reach::ALL.iter().copied().filter(|reach| !elsewhere.contains(reach));
     assert_eq!(never_seen(others, &reached), [], "the scripts are too tame");
     assert!(polled > 0, "no poll had an answer");

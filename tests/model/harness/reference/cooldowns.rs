@@ -57,6 +57,7 @@ impl Model {
         for &name in names {
             let until = self.now + self.cooldowns[&name].length;
             match self.cooldowns[&name].scope {
+                Scope::Shared if until == self.now => {}
                 Scope::Shared => self.cooldown_mut(name).shared_until = until,
                 Scope::Personal => drop(self.agent_mut(id.1).timers.insert(name, until)),
             }
