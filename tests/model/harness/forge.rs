@@ -14,8 +14,9 @@ pub fn words(bytes: &[u8]) -> Vec<u64> {
 
 /// Frames a body under a snapshot's first word, which is its tag and version.
 pub fn seal(first: u64, body: &[u64]) -> Vec<u8> {
-    let covered: Vec<_> = [first].iter().chain(body).flat_map(|word| word.to_le_bytes()).collect();
-    let checksum = covered[8..].chunks(512).fold(xxh64(&covered[..8], 0), |hash, block| xxh64(block, hash));
+    let absorb =
+        |hash, block: &[u64]| xxh64(&block.iter().flat_map(|word| word.to_le_bytes()).collect::<Vec<_>>(), hash);
+    let checksum = body.chunks(64).fold(absorb(0, &[first]), absorb);
     let length = (body.len() as u64 + 3) * 8;
     [&[first, length], body, &[checksum]].concat().into_iter().flat_map(u64::to_le_bytes).collect()
 }
@@ -67,7 +68,7 @@ impl Forgery {
     /// Returns what it did, in words.
     fn edit(&mut self, at: usize, edit: Edit) -> String {
         let at = at % self.records.len();
-        let width = [5, 46, 15, 45, 6, 3, 2, 11, 26][usize::from(self.records[at].kind - 1)];
+        let width = [5, 46, 15, 44, 6, 3, 2, 11, 26][usize::from(self.records[at].kind - 1)];
         let field = edit.field.below(width);
         let Record { kind, fields: before } = self.records[at];
         match edit.how.0 {
