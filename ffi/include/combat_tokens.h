@@ -64,7 +64,7 @@ enum ct_code
     CT_REFUSED_NO_CLAIM,
     /// The lane is in use for another pool or other terms. `ct_switch` changes them.
     CT_REFUSED_BUSY,
-    /// A locked ticket cannot be switched.
+    /// A locked ticket cannot be switched to another pool.
     CT_REFUSED_LOCKED,
     /// The agent was revoked, or the end of its last claim has yet to be reported.
     CT_REFUSED_BARRED,
@@ -74,11 +74,11 @@ enum ct_code
     CT_REFUSED_FULL,
     /// Every acceptable slot is taken or blocked.
     CT_REFUSED_SLOTS_TAKEN,
-    /// A pool is in a gap, or its pressure meter has closed it.
+    /// A pool is in a gap, or its pressure meter has closed it, or an offer that is out may bring that about.
     CT_REFUSED_GAP,
     /// The game holds a pool shut.
     CT_REFUSED_SHUT,
-    /// Others are in line.
+    /// Others are in line, or with no line, it is another's turn.
     CT_REFUSED_LINE,
     /// A cooldown is running.
     CT_REFUSED_COOLING,
@@ -86,6 +86,8 @@ enum ct_code
     CT_REFUSED_REISSUE,
     /// Every choice is above `max_cost`. For a shove: not close for long enough.
     CT_REFUSED_NOT_READY,
+    /// From `ct_explain` only: the agent has an offer, and has yet to take it.
+    CT_REFUSED_OFFERED,
     /// A pointer is null. This and all higher codes are errors.
     CT_ERROR_NULL_POINTER = 64,
     /// A pointer is not aligned for its type.
@@ -124,7 +126,7 @@ enum ct_code
     CT_ERROR_POOL_TABLE_FULL,
     /// Pools would nest more than eight deep.
     CT_ERROR_TOO_DEEP,
-    /// A child's `lane`, `grant` or `order` is not its parent's.
+    /// A child sets a `lane`, `grant` or `order` that is not its parent's.
     CT_ERROR_DIFFERS_FROM_PARENT,
     /// Two pools on one path would have slots. A ticket holds one slot.
     CT_ERROR_SLOTS_TWICE,
@@ -195,9 +197,9 @@ enum ct_end
  {
     /// Nothing ended.
     CT_END_NONE = 0,
-    /// The agent released a ticket that it had picked up: a completed attack.
+    /// The agent released a ticket: a completed attack.
     CT_END_RELEASED,
-    /// The agent left the line, or released a grant that it had not picked up.
+    /// The agent left the line, or released an offer.
     CT_END_WITHDRAWN,
     /// The agent switched to another pool or other terms.
     CT_END_SWITCHED,
@@ -207,7 +209,7 @@ enum ct_end
     CT_END_REVOKED,
     /// The lease ran out.
     CT_END_EXPIRED,
-    /// The grant was not picked up in time.
+    /// The offer was not taken in time.
     CT_END_UNCLAIMED,
     /// The ask's own waiting time ran out.
     CT_END_GAVE_UP,
@@ -234,9 +236,9 @@ enum ct_change
   : uint8_t
 #endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
  {
-    /// It joined the line, or moved to another pool's.
+    /// It joined the line, moved to another pool's, or went back to its place from an offer.
     CT_CHANGE_JOINED,
-    /// It was granted, from the line or on the spot.
+    /// Its turn began: it took an offer, or was granted on the spot.
     CT_CHANGE_GRANTED,
     /// It was locked.
     CT_CHANGE_LOCKED,
@@ -246,6 +248,8 @@ enum ct_change
     CT_CHANGE_ENDED,
     /// Tickets were granted on the spot and ended between two ticks.
     CT_CHANGE_BRIEF_TURNS,
+    /// The tick made it an offer.
+    CT_CHANGE_OFFERED,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
@@ -434,7 +438,8 @@ typedef struct ct_event {
     struct ct_agent agent;
     /// The pool that it asked, which may be dead by now.
     ct_pool pool;
-    /// Why the claim was taken away. `CT_END_NONE` is a grant, which the agent's next request picks up.
+    /// Why the claim was taken away. `CT_END_NONE` is an offer, which `ct_request` or `ct_holds` takes, or the
+    /// follow-up that a holder waited for.
     ct_end end;
 } ct_event;
 
@@ -452,10 +457,14 @@ typedef struct ct_delay {
     double max;
 } ct_delay;
 
+/// A set of `CT_SETTING_*`: what a child pool inherits unless it sets its own.
+typedef uint32_t ct_settings;
+
 /// A pool's supply and policy. Start from `ct_default_rules`.
 ///
-/// The leases, `pickup`, `reissue`, `supports` and the shove govern asks made to this pool itself. The others also
-/// govern asks made to the pools below it.
+/// A child pool inherits each `CT_SETTING_*` that it leaves unset. The other fields govern the pool and all below it.
+/// Assigning a field sets it. So that this shows for a time that equals its default, an unset time starts as the next
+/// `double` above, which is the same to the nanosecond. To set any other field to its default, name it in `set`.
 typedef struct ct_rules {
     /// Leave it as it is.
     uint32_t stamp;
@@ -471,21 +480,22 @@ typedef struct ct_rules {
     uint32_t grant;
     /// A `ct_order`. Default `CT_ORDER_FAIR`.
     uint32_t order;
-    /// How many waiters that do not fit a tick may skip. Default 32; 0 is strict order.
+    /// How many waiters that do not fit a tick may skip. Default `UINT16_MAX`: any number. 0 is strict order.
     uint16_t look_ahead_waiters;
-    /// How many grants may pass a waiter that is too large, before the pool holds room for it. Default 4.
+    /// How many offers may pass a waiter before it is overdue, and has what it lacks held for it. Default 4.
     uint8_t look_ahead_passes;
-    /// A ticket expires this long after its grant or last refresh. Default 10.
+    /// A ticket expires this long after it was taken or last renewed. Default 10.
     double lease;
     /// The same for a locked ticket. Default `CT_UNSET`: 30, or the ordinary lease if that is longer.
     double locked_lease;
-    /// A grant from the line goes back if it is not picked up in this time. Default 0.5.
+    /// An offer lapses if it is not taken in this time. Default 0.5, and less while offers go on lapsing.
     double pickup;
     /// An agent that releases gets no ticket in the lane for this long. Default `CT_UNSET`: 0.1 with no line, else 0.
+    /// A pool with no line shares turns evenly unless this is set.
     double reissue;
-    /// How long the pool grants nothing after each grant. All gaps default to 0, and a longer one always stands.
+    /// How long the pool grants nothing once a turn begins. All gaps default to 0, and a longer one always stands.
     struct ct_delay gap_after_grant;
-    /// The same after the release of a ticket that was picked up.
+    /// The same after the release of a ticket.
     struct ct_delay gap_after_release;
     /// The same after a holder is revoked: relief for a stagger.
     struct ct_delay gap_after_revoke;
@@ -503,7 +513,7 @@ typedef struct ct_rules {
     double pressure_decay;
     /// A waiter takes an unlocked ticket if its priority is higher by more than this. Default `CT_NO_STEALING`.
     uint32_t steal_margin;
-    /// A ticket is safe from stealing for this long after its grant. Default 0.
+    /// A ticket is safe from stealing for this long after it is taken. Default 0.
     double steal_after;
     /// For `ct_shove`, the agent must be nearer than this, in millimetres. Default 1,000; 0 allows no shoves.
     uint32_t shove_within;
@@ -511,6 +521,10 @@ typedef struct ct_rules {
     double shove_after;
     /// The least time between two shoves. Default 2.
     double shove_rest;
+    /// Settings that are the pool's own even if they hold their defaults. Default none.
+    ct_settings set;
+    /// From `ct_get_rules`, the settings that the pool leaves unset. `ct_set_rules` keeps each so, unless it is edited.
+    ct_settings inherited;
 } ct_rules;
 
 /// A timer that a grant starts, and that asks name. Zero names none.
@@ -532,7 +546,7 @@ typedef struct ct_terms {
     uint32_t stamp;
     /// The slots that the ask accepts. Default all.
     ct_slots slots;
-    /// Cooldowns that must have run out, and that the grant starts. Default all zero: none.
+    /// Cooldowns that must have run out, and that the turn starts. Default all zero: none.
     ct_cooldown cooldowns[3];
     /// Passes over choices that cost more. With 0, the agent steps aside and keeps its place. Default `UINT16_MAX`.
     uint16_t max_cost;
@@ -542,12 +556,14 @@ typedef struct ct_terms {
     int32_t bearing;
     /// The length of the lease. Default `CT_UNSET`: the pool's.
     double lease;
-    /// Ends the claim if no ticket has been picked up this long after it joined the line. Default `CT_UNSET`.
+    /// Ends the claim if no ticket has been taken this long after it joined the line. Default `CT_UNSET`.
     double give_up_after;
     /// How many of `fallbacks` are in use. Default 0.
     uint32_t fallback_count;
     /// Tried in order.
     struct ct_fallback fallbacks[3];
+    /// Unless this is zero, each answer of `CT_OK` starts the lease again. Default 0.
+    uint32_t renew;
 } ct_terms;
 
 /// An agent, a pool, and what it wants from it.
@@ -560,7 +576,7 @@ typedef struct ct_ask {
     uint16_t cost;
     /// A head start in line, in milliseconds of waiting. It may change every frame.
     int32_t priority;
-    /// Further terms, or null. An ask with no terms and no priority is the fastest.
+    /// Further terms, or null. An ask with no terms is the fastest.
     const struct ct_terms *terms;
 } ct_ask;
 
@@ -570,7 +586,7 @@ typedef struct ct_ticket {
     struct ct_agent agent;
     /// The pool that was asked.
     ct_pool pool;
-    /// How many grants the agent has had in this lane, wrapping.
+    /// It counts up with each of the agent's turns in this lane, wrapping.
     uint16_t serial;
     /// The units that it draws, after clamping.
     uint16_t cost;
@@ -654,17 +670,21 @@ typedef struct ct_obstacle {
 typedef struct ct_agent_stats {
     /// Its longest time in line, the present wait included.
     double longest_wait;
-    /// The time since it last released a ticket that it had picked up, or `CT_UNSET`.
+    /// The time since it last released a ticket, or `CT_UNSET`.
     double since_last_attack;
-    /// Its grants.
+    /// The turns that it has begun. An offer that it did not take is none.
     uint32_t turns;
+    /// How many of those were with each choice of its ask, wrapping.
+    uint16_t choices[4];
+    /// The offers that it let lapse, up to 65,535: the sign of an agent that sleeps in line.
+    uint16_t lapsed;
 } ct_agent_stats;
 
 /// A pool's state and record. Tickets from the pools below it count too.
 typedef struct ct_pool_stats {
     /// Its budget.
     uint16_t capacity;
-    /// The units in live leases.
+    /// The units in tickets and offers.
     uint16_t in_use;
     /// Released units that have yet to come back.
     uint16_t refilling;
@@ -678,16 +698,22 @@ typedef struct ct_pool_stats {
     uint32_t expiries;
     /// Tickets that were stolen.
     uint32_t steals;
+    /// Offers that lapsed.
+    uint32_t lapsed;
+    /// As from `ct_get_line_length`.
+    uint32_t waiters;
 } ct_pool_stats;
 
 /// One of a pool's holders.
 typedef struct ct_holder {
     /// Who holds what, from which pool.
     struct ct_ticket ticket;
-    /// The time since its grant.
+    /// The time since its turn began, or since the offer was made.
     double held_for;
     /// Whether it is locked.
     bool locked;
+    /// It is an offer that the agent has yet to take, and `ticket` is what it would get.
+    bool offered;
 } ct_holder;
 
 /// One of a pool's waiters.
@@ -752,7 +778,7 @@ typedef uint16_t ct_bearing;
 /// A leader and up to 15 followers, who share slots and a memory of their enemy. It takes a pool for each enemy.
 typedef struct ct_squad {
     /// Not for reading or writing.
-    uint64_t opaque[128];
+    uint64_t opaque[160];
 } ct_squad;
 
 /// A place in the game's world.
@@ -859,6 +885,36 @@ typedef struct ct_tree {
     uint64_t opaque[8];
 } ct_tree;
 
+/// `ct_rules.lane`.
+#define CT_SETTING_LANE 1
+
+/// `ct_rules.grant`.
+#define CT_SETTING_GRANT 2
+
+/// `ct_rules.order`.
+#define CT_SETTING_ORDER 4
+
+/// Both of `ct_rules.look_ahead_*`.
+#define CT_SETTING_LOOK_AHEAD 8
+
+/// `ct_rules.lease`.
+#define CT_SETTING_LEASE 16
+
+/// `ct_rules.locked_lease`.
+#define CT_SETTING_LOCKED_LEASE 32
+
+/// `ct_rules.pickup`.
+#define CT_SETTING_PICKUP 64
+
+/// `ct_rules.reissue`.
+#define CT_SETTING_REISSUE 128
+
+/// `ct_rules.supports`.
+#define CT_SETTING_SUPPORTS 256
+
+/// All three of `ct_rules.shove_*`.
+#define CT_SETTING_SHOVE 512
+
 /// Among a default squad's slots: two human grunts may fire.
 #define CT_SLOTS_GRUNT_ENGAGE 3
 
@@ -913,6 +969,11 @@ ct_code ct_remove_agent(struct ct_arbiter *arbiter, struct ct_agent agent);
 /// `is_alive` gets `context`, which is yours or null. It must not throw, or use this arbiter. Threads: exclusive.
 ct_code ct_sweep(struct ct_arbiter *arbiter, int (*is_alive)(void *context, struct ct_agent agent), void *context);
 
+/// Ties an agent to a pool, in place of any other, or with zero unties it. Removing the agent unties it too.
+///
+/// Once the last of a pool's ties is gone, and no ticket of its own is locked, a tick removes it. Threads: exclusive.
+ct_code ct_tie(struct ct_arbiter *arbiter, struct ct_agent agent, ct_pool pool);
+
 /// Whether the agent was added, and not removed or replaced. False for any bad input. Threads: shared.
 bool ct_has_agent(const struct ct_arbiter *arbiter, struct ct_agent agent);
 
@@ -931,7 +992,7 @@ ct_code ct_tick(struct ct_arbiter *arbiter, double dt);
 /// The game time that ticks have added up. Threads: shared.
 ct_code ct_get_now(const struct ct_arbiter *arbiter, double *now);
 
-/// What the last tick did: every grant from a line, and every end that an agent did not ask for.
+/// What the last tick did: every offer, and every end that an agent did not ask for.
 ///
 /// There is at most one for each agent and lane. They stay until the next tick. Threads: shared.
 ct_code ct_list_events(const struct ct_arbiter *arbiter,
@@ -945,17 +1006,19 @@ ct_code ct_add_pool(struct ct_arbiter *arbiter, const struct ct_rules *rules, ct
 
 /// Adds a pool below `parent`. A grant draws on a pool and all above it, or on none.
 ///
-/// The child's `lane`, `grant` and `order` must be the parent's. Pools nest eight deep, and one pool on each path may
-/// have slots. Threads: exclusive.
+/// The child inherits each `CT_SETTING_*` that it leaves unset, and cannot set another `lane`, `grant` or `order`.
+/// Pools nest eight deep, and one pool on each path may have slots. Threads: exclusive.
 ct_code ct_add_child(struct ct_arbiter *arbiter, ct_pool parent, const struct ct_rules *rules, ct_pool *pool);
 
 /// Removes a pool and all below it. The next tick reports each claim that this ends. Threads: exclusive.
 ct_code ct_remove_pool(struct ct_arbiter *arbiter, ct_pool pool);
 
-/// Replaces a live pool's rules, all but its lane. No ticket is lost. Threads: exclusive.
-ct_code ct_set_rules(struct ct_arbiter *arbiter, ct_pool pool, const struct ct_rules *rules);
+/// Replaces a live pool's rules, all but its lane. Those below inherit from them. No ticket is lost. Threads: exclusive.
+ct_code ct_set_rules(struct ct_arbiter *arbiter,
+                     ct_pool pool,
+                     const struct ct_rules *rules);
 
-/// A pool's rules as they stand, ready to change and pass to `ct_set_rules`. Threads: shared.
+/// A pool's rules with what it inherits filled in, ready to change and pass to `ct_set_rules`. Threads: shared.
 ct_code ct_get_rules(const struct ct_arbiter *arbiter, ct_pool pool, struct ct_rules *rules);
 
 /// The pool above this one, or zero. Threads: shared.
@@ -964,7 +1027,10 @@ ct_code ct_get_parent(const struct ct_arbiter *arbiter, ct_pool pool, ct_pool *p
 /// Every pool, by index. Threads: shared.
 ct_code ct_list_pools(const struct ct_arbiter *arbiter, size_t skip, ct_pool *pools, size_t capacity, size_t *count);
 
-/// Adds a cooldown that runs for `time` from each grant that names it. `scope` is a `ct_scope`.
+/// How many more pools and cooldowns there is room for. Threads: shared.
+ct_code ct_get_spare_pools(const struct ct_arbiter *arbiter, size_t *spare);
+
+/// Adds a cooldown that runs for `time` from the start of each turn that names it. `scope` is a `ct_scope`.
 ///
 /// It takes one of `ct_sizes.pools` for good: add one for each kind of attack, not each enemy. Threads: exclusive.
 ct_code ct_add_cooldown(struct ct_arbiter *arbiter, uint32_t scope, struct ct_delay time, ct_cooldown *cooldown);
@@ -981,7 +1047,8 @@ ct_code ct_set_blocked(struct ct_arbiter *arbiter, ct_pool pool, ct_slots slots)
 /// While `bypassed` is not zero, the pool's new tickets draw only on the pools above it. Threads: exclusive.
 ct_code ct_set_bypass(struct ct_arbiter *arbiter, ct_pool pool, uint32_t bypassed);
 
-/// Grants nothing from a pool for `time`, as for grace after a hit. Tickets and places are kept. Threads: exclusive.
+/// Grants nothing from a pool for `time`, as for grace after a hit. Tickets and places are kept, and offers go back.
+/// Threads: exclusive.
 ct_code ct_shut(struct ct_arbiter *arbiter, ct_pool pool, double time);
 
 /// Ends a `ct_shut` now. A running gap is not cut short. Threads: exclusive.
@@ -999,42 +1066,49 @@ ct_code ct_set_seed(struct ct_arbiter *arbiter, uint64_t seed);
 /// The default rules for a pool of `capacity` units. For a pool of slots alone, pass `UINT16_MAX`. Threads: any.
 struct ct_rules ct_default_rules(uint16_t capacity);
 
+/// Refuses rules that cannot mean anything in an arbiter of `lanes` lanes, as `ct_add_pool` would. Threads: any.
+ct_code ct_check_rules(const struct ct_rules *rules, size_t lanes);
+
 /// An ask for one unit, with no priority and no terms. Threads: any.
 struct ct_ask ct_default_ask(struct ct_agent agent, ct_pool pool);
 
 /// Terms that add nothing to an ask. Threads: any.
 struct ct_terms ct_default_terms(void);
 
-/// Asks for a ticket, or picks one up. `CT_OK` means that the agent may act, and `CT_WAITING` that it is in line.
+/// Asks for a ticket, or takes an offer. `CT_OK` means that the agent may act, and `CT_WAITING` that it is in line.
 ///
 /// Call it every frame, or once to join the line and once on each event. Asking again keeps the agent's place, and
-/// never extends a lease. `status`, or null, gets the whole answer with any code. Threads: shared.
+/// extends a lease only with `ct_terms.renew`. `status`, or null, gets the whole answer with any code. Threads: shared.
 ct_code ct_request(const struct ct_arbiter *arbiter, const struct ct_ask *ask, struct ct_status *status);
 
 /// A `ct_request` that may change the pool or the terms of the agent's claim in the lane, as on a new target.
 ///
-/// A waiter keeps the time that it has waited, and a locked holder is refused. If the new pool grants on the spot, the
-/// old ticket goes only once the new one is won. Threads: shared.
+/// A waiter keeps the time that it has waited. A holder that switches within its pool keeps its ticket, even while the
+/// follow-up waits. To another pool, a locked holder is refused, and if that pool grants on the spot, the old ticket
+/// goes only once the new one is won. Threads: shared.
 ct_code ct_switch(const struct ct_arbiter *arbiter, const struct ct_ask *ask, struct ct_status *status);
 
-/// Whether the claim is a ticket, picked up or not. False for any bad input. Threads: shared.
+/// Whether the agent may act. If the claim is an offer, this takes it. False for any bad input. Threads: shared.
 bool ct_holds(const struct ct_arbiter *arbiter, struct ct_claim claim);
 
-/// Answers as `ct_request` does, but asks for nothing and picks nothing up. Threads: shared.
+/// Answers as `ct_request` does, but asks for nothing, so an offer is still `CT_WAITING`. Threads: shared.
 ct_code ct_get_status(const struct ct_arbiter *arbiter, struct ct_claim claim, struct ct_status *status);
 
-/// Mid-swing: the ticket cannot be stolen or switched, and has the longer lease. A revoke still ends it.
+/// Mid-swing: the ticket cannot be stolen or moved to another pool, and has the longer lease. A revoke still ends it.
 ///
-/// Unless this returns `CT_OK`, the swing must not start. Threads: shared.
+/// Unless this returns `CT_OK`, the swing must not start. It takes an offer. Threads: shared.
 ct_code ct_lock(const struct ct_arbiter *arbiter, struct ct_claim claim);
+
+/// Whether the claim is a ticket, and it is locked. False for any bad input. Threads: shared.
+bool ct_is_locked(const struct ct_arbiter *arbiter, struct ct_claim claim);
 
 /// Undoes `ct_lock`, as between the swings of a combo. Threads: shared.
 ct_code ct_unlock(const struct ct_arbiter *arbiter, struct ct_claim claim);
 
-/// Starts the ticket's lease again from now. Threads: shared.
+/// Starts the ticket's lease again from now. It takes an offer. Threads: shared.
 ct_code ct_refresh(const struct ct_arbiter *arbiter, struct ct_claim claim);
 
-/// Gives a ticket back, or leaves the line. With no such claim it changes nothing. Threads: shared.
+/// Gives a ticket or an offer back, or leaves the line. With no such claim it changes nothing. Threads: shared.
 ct_code ct_release(const struct ct_arbiter *arbiter, struct ct_claim claim);
 
 /// A `ct_release` that names its own gap, up to two years, in place of the pool's rule. Threads: shared.
@@ -1089,6 +1163,9 @@ ct_code ct_release_many(const struct ct_arbiter *arbiter, const struct ct_claim 
 /// What a pool can give: now if it grants on the spot, and otherwise as of the last tick. Threads: shared.
 ct_code ct_get_availability(const struct ct_arbiter *arbiter, ct_pool pool, struct ct_availability *availability);
 
+/// How many are in line in a pool and below it, as of the last tick, leaving out those aside. Threads: shared.
+ct_code ct_get_line_length(const struct ct_arbiter *arbiter, ct_pool pool, uint32_t *length);
+
 /// `CT_OK` if the agent has a ticket in the lane, and otherwise why not. It takes time in proportion to the line.
 ///
 /// With a `CT_REFUSED_*` code, `obstacle`, or null, gets the details. Threads: shared.
@@ -1105,10 +1182,11 @@ ct_code ct_get_agent_stats(const struct ct_arbiter *arbiter,
                            ct_lane lane,
                            struct ct_agent_stats *stats);
 
-/// A pool's use, peak, idle time and losses. Threads: shared.
+/// A pool's use, peak, line, idle time and losses. Threads: shared.
 ct_code ct_get_pool_stats(const struct ct_arbiter *arbiter, ct_pool pool, struct ct_pool_stats *stats);
 
-/// The holders of a pool and of those below it, by index, as of the last tick if it grants there. Threads: shared.
+/// The tickets and offers of a pool and of those below it, by index, as of the last tick if it grants there.
+/// Threads: shared.
 ct_code ct_list_holders(const struct ct_arbiter *arbiter,
                         ct_pool pool,
                         size_t skip,
@@ -1173,7 +1251,7 @@ ct_code ct_get_state_hash(struct ct_arbiter *arbiter, uint64_t *hash);
 /// `ct_release`, `ct_would_grant` and the rest work on it as on any pool. Threads: exclusive.
 ct_code ct_add_flanks(struct ct_arbiter *arbiter, ct_slots flanks, ct_pool *pool);
 
-/// Claims one of `flanks`, or refreshes the one that is held. Call it every frame while the plan lasts.
+/// Claims one of `flanks`, or renews the one that is held. Call it every frame while the plan lasts.
 ///
 /// It answers as `ct_switch` does. Threads: shared.
 ct_code ct_flanks_claim(const struct ct_arbiter *arbiter,
@@ -1219,6 +1297,7 @@ ct_code ct_ring_get_position(const struct ct_ring *ring, ct_bearing bearing, uin
 
 /// Asks for the free position nearest to `bearing`, or keeps the one that the agent has. Call it every frame.
 ///
+/// Each call renews the position, but only while nobody waits outside.
 /// `weight` counts against the grid's capacity. It answers as `ct_request` does. Threads: shared.
 ct_code ct_ring_approach(const struct ct_arbiter *arbiter,
                          const struct ct_ring *ring,
@@ -1274,13 +1353,14 @@ ct_code ct_squad_recruit(struct ct_arbiter *arbiter,
 /// Takes a member off the roster, and releases its slot. If it led, the next leads. Threads: exclusive.
 ct_code ct_squad_leave(struct ct_arbiter *arbiter, struct ct_squad *squad, struct ct_agent member);
 
-/// Everyone leaves, and the squad's pools are removed. Call it before you drop a squad. Threads: exclusive.
+/// Everyone leaves, and the squad's pools are removed. Threads: exclusive.
 ct_code ct_squad_disband(struct ct_arbiter *arbiter, struct ct_squad *squad);
 
 /// Catches up after agents or caps were removed. Call it then, or simply once a frame. Threads: exclusive.
 ct_code ct_squad_update(struct ct_arbiter *arbiter, struct ct_squad *squad);
 
-/// Gives every member one enemy, or null for none. Those whose enemy changes release their slots.
+/// Gives every member one enemy, or null for none. Those whose enemy changes release their slots, but a locked
+/// ticket stands until it is released or unlocked.
 ///
 /// A new enemy needs a spare pool, since its pool is added before the old ones are removed. Threads: exclusive.
 ct_code ct_squad_set_enemy(struct ct_arbiter *arbiter, struct ct_squad *squad, const struct ct_enemy *enemy);
@@ -1393,7 +1473,7 @@ ct_code ct_tree_wait_for(const struct ct_arbiter *arbiter,
                          const struct ct_ask *ask,
                          ct_node *result);
 
-/// The condition: whether the ticket is still held. Guard the attack with it. Threads: shared.
+/// The condition: whether the ticket is held. It takes an offer. Guard the attack with it. Threads: shared.
 ct_code ct_tree_holds(const struct ct_arbiter *arbiter, struct ct_tree *tree, ct_node *result);
 
 /// The return action, and the abort hook: gives the ticket back, or leaves the line. Threads: shared.

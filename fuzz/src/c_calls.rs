@@ -93,7 +93,12 @@ unsafe fn call(v: &mut Values<'_>, fight: &Placed, other: &Placed, kits: &mut Ki
         17 => ct_remove_agent(a, v.agent()),
         18 => ct_sweep(a, (n > 0).then_some(is_even), null_mut()),
         19 => ct_remove_pool(a, v.pool()),
-        20 => ct_set_rules(a, v.pool(), v.input(1, Values::rules)),
+        20 if n < 3 => ct_set_rules(a, v.pool(), v.input(1, Values::rules)),
+        20 => {
+            let mut rules = ct_default_rules(1);
+            ct_get_rules(a, v.pool(), &mut rules);
+            ct_set_rules(a, v.pool(), &v.edited(rules))
+        }
         21 => ct_add_cooldown(a, v.mostly(&[0, 1, 2]), v.delay(), v.out()),
         22 => ct_set_cooldown(a, v.cooldown(), v.delay()),
         23 => ct_set_capacity(a, v.pool(), v.mostly(&[0, 1, 3])),
@@ -123,7 +128,13 @@ unsafe fn call(v: &mut Values<'_>, fight: &Placed, other: &Placed, kits: &mut Ki
             let asks = v.input(n, |v| ct_plain_ask { agent: v.agent(), pool: v.pool() });
             ct_request_many_plain(a, asks, n, v.mostly(&[1, 2, 0]), v.outputs(n), v.out())
         }
-        42..=72 => kits.call(v, a, n),
+        42 => ct_tie(a, v.agent(), if n == 0 { 0 } else { v.pool() }),
+        43 => {
+            let claim = v.claim();
+            assert_eq!(ct_holds(a, claim), ct_get_status(a, claim, null_mut()) == CT_OK);
+            CT_OK
+        }
+        44..=72 => kits.call(v, a, n),
         _ => {
             let before = fight.check();
             let code = query(v, a, n);
@@ -136,7 +147,7 @@ unsafe fn call(v: &mut Values<'_>, fight: &Placed, other: &Placed, kits: &mut Ki
 #[allow(unsafe_op_in_unsafe_fn, reason = "every line is a call under the one contract")]
 unsafe fn query(v: &mut Values<'_>, a: *mut ct_arbiter, n: usize) -> ct_code {
     let skip = v.mostly(&[0, 1, usize::MAX]);
-    match v.die().below(21) {
+    match v.die().below(24) {
         0 => ct_get_sizes(a, v.out()),
         1 => ct_get_now(a, v.out()),
         2 => ct_get_rules(a, v.pool(), v.out()),
@@ -172,10 +183,14 @@ unsafe fn query(v: &mut Values<'_>, a: *mut ct_arbiter, n: usize) -> ct_code {
             );
             CT_OK
         }
+        20 => ct_get_line_length(a, v.pool(), v.out()),
+        21 => ct_get_spare_pools(a, v.out()),
+        22 => ct_check_rules(v.input(1, Values::rules), v.mostly(&[3, 0, 8])),
         _ => {
             let claim = v.claim();
             let code = ct_get_status(a, claim, null_mut());
-            assert_eq!(ct_holds(a, claim), code == CT_OK);
+            assert!(code != CT_OK || ct_holds(a, claim));
+            assert!(code == CT_OK || !ct_is_locked(a, claim));
             assert!(code != CT_OK || ct_has_agent(a, claim.agent));
             code
         }

@@ -106,9 +106,13 @@ impl<'a> Values<'a> {
     }
 
     pub fn rules(&mut self) -> ct_rules {
-        let mut rules = ct_default_rules(self.mostly(&[1, 2, 0, u16::MAX]));
+        let rules = ct_default_rules(self.mostly(&[1, 2, 0, u16::MAX]));
+        self.edited(rules)
+    }
+
+    pub fn edited(&mut self, mut rules: ct_rules) -> ct_rules {
         for _ in 0..self.count() {
-            match self.die().below(18) {
+            match self.die().below(20) {
                 0 => rules.stamp = self.mostly(&[rules.stamp, 0]),
                 1 => rules.lane = self.lane(),
                 2 => rules.supports = self.lane(),
@@ -129,6 +133,8 @@ impl<'a> Values<'a> {
                     rules.pressure_decay = self.time();
                 }
                 16 => (rules.steal_margin, rules.steal_after) = (self.mostly(&[0, CT_NO_STEALING]), self.time()),
+                17 => rules.set ^= 1 << self.die().below(11),
+                18 => rules.inherited ^= 1 << self.die().below(11),
                 _ => (rules.shove_within, rules.shove_after, rules.shove_rest) = (self.any(), self.time(), self.time()),
             }
         }
@@ -138,7 +144,7 @@ impl<'a> Values<'a> {
     fn terms(&mut self) -> ct_terms {
         let mut terms = ct_default_terms();
         for _ in 0..self.count() {
-            match self.die().below(8) {
+            match self.die().below(9) {
                 0 => terms.stamp = self.mostly(&[terms.stamp, 0]),
                 1 => (terms.slots, terms.prefer) = (self.slots(), self.slots()),
                 2 => terms.cooldowns = [(); 3].map(|()| self.cooldown()),
@@ -146,6 +152,7 @@ impl<'a> Values<'a> {
                 4 => terms.bearing = self.mostly(&[0, 65_535, 65_536, -2]),
                 5 => terms.lease = self.time(),
                 6 => terms.give_up_after = self.time(),
+                7 => terms.renew = self.mostly(&[1]),
                 _ => {
                     terms.fallback_count = self.mostly(&[1, 2, 3, 4]);
                     let cooldowns = [self.cooldown(), 0, self.cooldown()];

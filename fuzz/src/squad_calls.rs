@@ -5,7 +5,7 @@ use std::collections::HashSet;
 
 use arbitrary::{Arbitrary, Unstructured};
 use combat_tokens::kit::{Enemy, HalfLifeSlots, KitError, Recruit, Split, Squad, SquadRules};
-use combat_tokens::{Agent, Grant, Lane, PoolRules, Ticket};
+use combat_tokens::{Agent, Grant, Lane, Pool, PoolRules, Ticket};
 
 use crate::harness::compare::{audit, same};
 use crate::harness::director::{Checked, Subject, cast};
@@ -28,6 +28,8 @@ enum Step {
     Claim(Die),
     EveryoneClaims(Die),
     Release,
+    Lock,
+    Unlock,
     Sight(Die),
     TakePause(bool),
     Tick(Die),
@@ -44,6 +46,8 @@ struct Fight {
     squads: [Squad; 2],
     rosters: [Vec<(Agent, Option<Enemy>)>; 2],
     tickets: Vec<Ticket>,
+    /// Pools that have had a locked ticket since the last tick. They may outlast their fronts.
+    swings: HashSet<Pool>,
 }
 
 pub fn run(bytes: &[u8]) -> Checked {
@@ -73,7 +77,15 @@ impl Fight {
         let (mut arbiter, agents) = (Subject::boxed(), cast(12));
         agents.iter().for_each(|&agent| arbiter.add_agent(agent).unwrap());
         let enemies = [0, 1, u64::MAX].map(|id| Enemy { id, cap: None });
-        Self { arbiter, agents, enemies, squads, rosters: Default::default(), tickets: Vec::new() }
+        Self {
+            arbiter,
+            agents,
+            enemies,
+            squads,
+            rosters: Default::default(),
+            tickets: Vec::new(),
+            swings: HashSet::new(),
+        }
     }
 
     fn step(&mut self, at: usize, agent: Agent, step: Step) -> Checked {
@@ -126,6 +138,11 @@ impl Fight {
             Step::Claim(die) => self.claim(at, agent, die)?,
             Step::EveryoneClaims(die) => before.0.members().try_for_each(|member| self.claim(at, member, die))?,
             Step::Release => drop(squad.release(arbiter, agent)),
+            Step::Lock => {
+                let _ = arbiter.lock(agent, Lane::ATTACK);
+                self.swings.extend(arbiter.status(agent, Lane::ATTACK).ticket().map(|ticket| ticket.pool));
+            }
+            Step::Unlock => drop(arbiter.unlock(agent, Lane::ATTACK)),
             Step::Sight(die) => result = squad.sight(arbiter, agent, [die.of(&COORDINATES); 3]),
             Step::TakePause(facing) => {
                 let was_eluded = squad.is_eluded(arbiter);
@@ -188,6 +205,9 @@ impl Fight {
         let ask = if die.is_high() { ask.fallback().slots(HalfLifeSlots::GRUNT_GRENADE) } else { ask };
         let (squad, old) = (&self.squads[at], self.arbiter.status(member, Lane::ATTACK).ticket());
         let Some(ticket) = squad.claim(&self.arbiter, member, ask).ticket() else { return Ok(()) };
+        if old.is_some_and(|old| old.pool == ticket.pool) && self.arbiter.is_locked(member, ticket) {
+            return Ok(());
+        }
         same("the ticket's pool", &Some(ticket.pool), &squad.pool_of(member))?;
         if old.is_some_and(|old| old.serial == ticket.serial) {
             return Ok(());
@@ -242,6 +262,10 @@ impl Fight {
                 pools.insert(pool);
             }
         }
+        self.swings.retain(|&pool| {
+            self.arbiter.rules(pool).is_ok() && (!just_ticked || self.arbiter.holders(pool).any(|holder| holder.locked))
+        });
+        pools.extend(&self.swings);
         same("the pools", &self.arbiter.pools().collect(), &pools)?;
         self.tickets = count_tickets(&self.arbiter, &self.tickets, just_ticked)?;
         audit(&self.arbiter)

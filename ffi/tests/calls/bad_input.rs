@@ -25,6 +25,7 @@ fn rules_refused(expected: ct_code, spoil: impl Fn(&mut ct_rules)) {
     spoil(&mut rules);
     refused(expected, |arbiter, _| unsafe { ct_add_pool(arbiter, &rules, &mut 0) });
     refused(expected, |arbiter, pool| unsafe { ct_set_rules(arbiter, pool, &rules) });
+    assert_eq!(unsafe { ct_check_rules(&rules, SIZES.lanes) }, expected);
 }
 
 #[track_caller]
@@ -141,6 +142,8 @@ fn numbers_out_of_range_are_refused() {
     terms_refused(CT_ERROR_OUT_OF_RANGE, |terms| terms.bearing = -2);
     terms_refused(CT_ERROR_TOO_MANY_FALLBACKS, |terms| terms.fallback_count = 4);
     terms_refused(CT_ERROR_UNKNOWN_COOLDOWN, |terms| terms.cooldowns[2] = 9);
+    rules_refused(CT_ERROR_OUT_OF_RANGE, |rules| rules.set = CT_SETTING_SHOVE << 1);
+    rules_refused(CT_ERROR_OUT_OF_RANGE, |rules| rules.inherited = 1 << 31);
     rules_refused(CT_ERROR_UNKNOWN_LANE, |rules| rules.lane = CT_NO_LANE);
     rules_refused(CT_ERROR_BAD_PRESSURE, |rules| rules.pressure_decay = 1.0);
     rules_refused(CT_ERROR_REVERSED_RANGE, |rules| rules.gap_after_release.min = 1.0);

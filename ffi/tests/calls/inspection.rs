@@ -31,9 +31,20 @@ fn figures_describe_the_scene() {
         let free = get(|out| ct_get_availability(fight.0, pool, out));
         assert_eq!(free, ct_availability { slots: 0b100, units: 1, open: true });
         let stats = get(|out| ct_get_pool_stats(fight.0, pool, out));
-        assert_eq!(stats, ct_pool_stats { capacity: 3, in_use: 2, peak: 2, idle: 0.25, ..zeroed() });
+        assert_eq!(stats, ct_pool_stats { capacity: 3, in_use: 2, peak: 2, idle: 0.25, waiters: 3, ..zeroed() });
         let stats = get(|out| ct_get_agent_stats(fight.0, agent(0), CT_LANE_ATTACK, out));
-        assert_eq!(stats, ct_agent_stats { longest_wait: 0.25, since_last_attack: CT_UNSET, turns: 1 });
+        assert_eq!(
+            stats,
+            ct_agent_stats {
+                longest_wait: 0.25,
+                since_last_attack: CT_UNSET,
+                turns: 1,
+                choices: [1, 0, 0, 0],
+                lapsed: 0
+            }
+        );
+        assert_eq!(get(|out| ct_get_line_length(fight.0, pool, out)), 3);
+        assert_eq!(get(|out| ct_get_spare_pools(fight.0, out)), SIZES.pools - 1);
     }
 }
 
@@ -46,7 +57,7 @@ fn lists_come_in_pages() {
         assert_eq!(list(|skip, out, room, count| ct_list_pools(fight.0, skip, out, room, count)), [pool]);
         let ticket = ct_ticket { agent: agent(0), pool, serial: 1, cost: 2, slot: 1, choice: 0, bypassed: 0 };
         let holders = list(|skip, out, room, count| ct_list_holders(fight.0, pool, skip, out, room, count));
-        assert_eq!(holders, [ct_holder { ticket, held_for: 0.5, locked: true }]);
+        assert_eq!(holders, [ct_holder { ticket, held_for: 0.5, locked: true, offered: false }]);
         let waiters = list(|skip, out, room, count| ct_list_waiters(fight.0, pool, skip, out, room, count));
         assert_eq!(waiters, [1, 2, 3].map(|index| ct_waiter { agent: agent(index), pool, waited: 0.75, aside: false }));
 
@@ -57,9 +68,44 @@ fn lists_come_in_pages() {
         assert_eq!(events, [event(0, CT_END_REVOKED), event(1, CT_END_NONE)]);
         let history = list(|skip, out, room, count| ct_list_history(fight.0, skip, out, room, count));
         let own = history.iter().filter(|entry| entry.agent == agent(0)).map(|entry| (entry.change, entry.end));
-        let first = [CT_CHANGE_JOINED, CT_CHANGE_GRANTED, CT_CHANGE_LOCKED].map(|change| (change, CT_END_NONE));
+        let first = [CT_CHANGE_JOINED, CT_CHANGE_OFFERED, CT_CHANGE_GRANTED, CT_CHANGE_LOCKED]
+            .map(|change| (change, CT_END_NONE));
         assert!(own.eq(first.into_iter().chain([(CT_CHANGE_ENDED, CT_END_REVOKED)])));
         assert_eq!(get(|count| ct_list_agents(fight.0, usize::MAX, null_mut(), 0, count)), 0);
+    }
+}
+
+#[test]
+fn an_offer_is_listed_and_explained_until_it_is_taken_or_lapses() {
+    let fight = Fight::new();
+    let pool = fight.pool(ct_default_rules(2));
+    assert_eq!([0, 1, 2].map(|index| fight.request(index, pool).code), [CT_WAITING; 3]);
+    fight.tick(0.25);
+    unsafe {
+        let claim = ct_on_pool(agent(0), pool);
+        assert_eq!(ct_get_status(fight.0, claim, null_mut()), CT_WAITING);
+        assert_eq!(ct_explain(fight.0, agent(0), CT_LANE_ATTACK, null_mut()), CT_REFUSED_OFFERED);
+        let holders = list(|skip, out, room, count| ct_list_holders(fight.0, pool, skip, out, room, count));
+        assert!(holders.iter().map(|holder| holder.offered).eq([true; 2]));
+        assert!(ct_holds(fight.0, claim));
+        assert_eq!(ct_get_status(fight.0, claim, null_mut()), CT_OK);
+        fight.tick(1.0);
+        let stats = get(|out| ct_get_agent_stats(fight.0, agent(1), CT_LANE_ATTACK, out));
+        assert_eq!((stats.turns, stats.lapsed, get(|out| ct_get_pool_stats(fight.0, pool, out)).lapsed), (0, 1, 1));
+    }
+}
+
+#[test]
+fn a_pool_goes_with_its_last_tie() {
+    let fight = Fight::new();
+    let pool = fight.pool(ct_default_rules(1));
+    unsafe {
+        assert_eq!([0, 1].map(|index| ct_tie(fight.0, agent(index), pool)), [CT_OK; 2]);
+        for (index, expected) in [(0, CT_OK), (1, CT_ERROR_UNKNOWN_POOL)] {
+            assert_eq!(ct_tie(fight.0, agent(index), 0), CT_OK);
+            fight.tick(0.1);
+            assert_eq!(ct_get_line_length(fight.0, pool, &mut 0), expected);
+        }
     }
 }
 

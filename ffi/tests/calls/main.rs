@@ -6,6 +6,7 @@
 )]
 
 mod bad_input;
+mod inheritance;
 mod inspection;
 mod kits;
 mod same_as_rust;
@@ -85,6 +86,10 @@ impl Fight {
 
     fn pool(&self, rules: ct_rules) -> ct_pool {
         get(|out| unsafe { ct_add_pool(self.0, &rules, out) })
+    }
+
+    fn rules(&self, pool: ct_pool) -> ct_rules {
+        get(|out| unsafe { ct_get_rules(self.0, pool, out) })
     }
 
     fn request(&self, index: u32, pool: ct_pool) -> ct_status {

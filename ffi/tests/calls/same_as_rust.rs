@@ -86,7 +86,17 @@ fn rules_go_in_and_come_back() {
         let pool = fight.pool(in_c);
         assert_eq!(pool, rust.add_pool(in_rust).unwrap().to_bits());
         assert_eq!(fight.hash(), rust.state_hash());
-        assert_eq!(get(|out| unsafe { ct_get_rules(fight.0, pool, out) }), in_c);
+        let back = fight.rules(pool);
+        // An unset time comes back as the default itself.
+        let exact = |time: f64| Duration::from_secs_f64(time).as_secs_f64();
+        let [lease, pickup, shove_after, shove_rest] =
+            [in_c.lease, in_c.pickup, in_c.shove_after, in_c.shove_rest].map(exact);
+        assert_eq!(
+            back,
+            ct_rules { lease, pickup, shove_after, shove_rest, set: back.set, inherited: back.inherited, ..in_c }
+        );
+        assert_eq!(unsafe { ct_set_rules(fight.0, pool, &back) }, CT_OK);
+        assert_eq!(fight.hash(), rust.state_hash());
         assert_eq!(ct_pool_lane(pool), in_c.lane);
     }
 }
@@ -113,11 +123,12 @@ fn random_calls_give_the_same_answers_and_state() {
     };
     let mut terms = ct_terms { slots: 0b0110, cooldowns: [personal, 0, common], max_cost: 9, ..ct_default_terms() };
     (terms.prefer, terms.bearing, terms.lease, terms.give_up_after) = (0b0100, 40_000, 0.2, 0.7);
+    terms.renew = 256;
     (terms.fallback_count, terms.fallbacks[0]) = (2, ct_fallback { cost: 2, cooldowns: [0, common, 0], slots: 0b1000 });
     let with_terms = |ask: Ask| {
         let first = ask.slots(Slots::from_bits_retain(0b0110)).cooldown(cooldowns[0]).cooldown(cooldowns[1]);
         let all = first.fallback().cost(2).slots(Slots::only(3)).cooldown(cooldowns[1]).fallback();
-        all.max_cost(9).prefer(Slots::only(2)).near(40_000).lease(ms(200)).give_up_after(ms(700))
+        all.max_cost(9).prefer(Slots::only(2)).near(40_000).lease(ms(200)).give_up_after(ms(700)).renew(true)
     };
 
     let (mut dice, mut seen) = (fastrand::Rng::with_seed(1), Vec::new());
@@ -142,7 +153,12 @@ fn random_calls_give_the_same_answers_and_state() {
         };
         let (time, seconds) = (ms(small.into()) * 20, f64::from(small) * 0.02);
         let (in_c, in_rust): (ct_code, ct_code) = unsafe {
-            assert_eq!(ct_holds(arbiter, claim), rust.holds(it, which));
+            // Not at every step, since it takes an offer.
+            if dice.bool() {
+                assert_eq!(ct_holds(arbiter, claim), rust.holds(it, which));
+            }
+            assert_eq!(ct_is_locked(arbiter, claim), rust.is_locked(it, which));
+            assert_eq!(Ok(get(|out| ct_get_line_length(arbiter, bits, out))), rust.line_length(pool));
             match dice.u8(..60) {
                 0 => (ct_lock(arbiter, claim), rust.lock(it, which).into()),
                 1 => (ct_unlock(arbiter, claim), rust.unlock(it, which).into()),
