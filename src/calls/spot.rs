@@ -38,8 +38,10 @@ pub(crate) fn choose(
     let fit = fit::choose(f, want, insists, |share| {
         let supply = |id| f.pools.supply_for(id, f.pools[id].supply(), share.cost(), exchange);
         let placed = fit::place(&f.pools, want, share, supply)?;
-        if same_turn || !pool.is(Traits::SHARES_TURNS) {
+        if !pool.is(Traits::SHARES_TURNS) {
             return Ok(placed);
+        } else if same_turn {
+            return turns::leave_cooldowns(f, want, placed).inspect_err(|_| yielded.set(true));
         }
         turns::give_way(f, want, placed, supply).inspect_err(|_| yielded.set(true))
     });
@@ -63,7 +65,7 @@ pub(crate) fn claim(f: &Fight<impl Storage>, call: &Call<'_>) -> Result<Option<S
     if old.is_active() {
         end::note_ending(f, row, old, Ending::of(old, End::Switched));
     }
-    f.pools.start_turn::<PARALLEL>(&f.clock, new, || new.ticket(call.agent, call.ask.pool));
+    f.pools.start_turn::<PARALLEL>(&f.clock, new, &|| new.ticket(call.agent, call.ask.pool));
     take::count_choice(f, row, new, fit.fell_back);
     // A chain through the pool's new tickets, so that a query can find them without a look at strangers.
     f.rows.set_memo(row, f.pools[new.pool()].last_granted.update::<PARALLEL>(|_| row as u32 + 1).into());

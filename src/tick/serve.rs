@@ -8,13 +8,15 @@
 
 use super::{drain, file, follow_ups, offer, overdue, prefetch};
 use crate::api::terms::{Plain, ReadTerms};
-use crate::calls::take;
+use crate::api::time::Instant;
+use crate::calls::{take, turns};
 use crate::fight::Fight;
 use crate::fit::{self, Block, Fit, Want};
 use crate::lines::entries::Place;
 use crate::pools::Traits;
 use crate::rows::record::Summary;
 use crate::rules::cooldown;
+use crate::shape;
 use crate::store::storage::{Storage, StorageMut};
 use crate::store::sync::ALONE;
 
@@ -28,9 +30,9 @@ struct Pace {
 }
 
 #[inline(always)]
-pub(super) fn all(f: &mut Fight<impl StorageMut>) {
+pub(super) fn all(f: &mut Fight<impl StorageMut>, earlier: Instant) {
     if f.lines.has_follow_ups() {
-        follow_ups::serve(f);
+        follow_ups::serve(f, earlier);
     }
     if !f.lines.woken.is_empty() || f.lines.has_contenders() {
         lines(f);
@@ -39,6 +41,8 @@ pub(super) fn all(f: &mut Fight<impl StorageMut>) {
 
 #[inline(never)]
 fn lines(f: &mut Fight<impl StorageMut>) {
+    // Any offer may take a shared cooldown, and a sleeping waiter behind it is then cooling, and no longer blocked.
+    drain(f, |f| &f.cooldowns.listeners, |f, pools| pools.iter().for_each(|pool| f.lines.wake(pool)));
     let pace = Pace { all: f.lines.has_contenders(), has_turn: false };
     let first_event = f.log.event_count();
     drain(
@@ -47,12 +51,16 @@ fn lines(f: &mut Fight<impl StorageMut>) {
         |f, pools| {
             prefetch::fronts(f, pools);
             for pool in pools.iter() {
+                if f.pools[pool].uses_none_of(shape::BARE) {
+                    tree(f.narrow_mut::<{ shape::BARE }>(), pool, pace);
+                    continue;
+                }
                 f.contests.touch(&f.pools, pool);
-                if f.pools[pool].is_alone() {
-                    tree(f, pool, pace);
+                if f.pools[pool].uses_none_of(shape::ALONE) {
+                    tree(f.narrow_mut::<{ shape::ALONE }>(), pool, pace);
                 } else {
                     f.lines.link(&f.pools, &f.rows, pool, None);
-                    f.lines.gathered.insert::<ALONE>(f.pools[pool].root());
+                    f.lines.gathered.insert::<ALONE>(f.pools.root_of(pool));
                 }
             }
         },
@@ -80,8 +88,8 @@ fn contenders(f: &mut Fight<impl StorageMut>, pace: Pace, first_event: usize) {
     }
     // Whether a tree had to wait can depend on who happened to be awake, so the offers are put as if none had.
     f.log.sort_events(first_event, |agent, pool| {
-        let (row, pool) = (f.rows.at(agent.index() as usize, pool.lane()), &f.pools[pool.id()]);
-        (!pool.is_alone(), pool.root(), f.lines.offer_number(row, 0))
+        let (row, id) = (f.rows.at(agent.index() as usize, pool.lane()), pool.id());
+        (!f.pools[id].uses_none_of(shape::ALONE), f.pools.root_of(id), f.lines.offer_number(row, 0))
     });
 }
 
@@ -100,6 +108,10 @@ fn tree(f: &mut Fight<impl StorageMut>, root: usize, mut pace: Pace) {
             choose(f, Want { row, pool, terms: Plain(known.cost()), near })
         };
         match chosen {
+            Ok(fit) if summary.contains(Summary::NAMES_SHARED) && yields_cooldown(f, row, fit) => {
+                f.lines.set_aside(pool, row, pool, None);
+                f.pools.due.insert::<ALONE>(pool);
+            }
             Ok(fit) => {
                 f.lines.leave(&f.pools, pool, row);
                 offer::make(f, row, fit);
@@ -109,11 +121,21 @@ fn tree(f: &mut Fight<impl StorageMut>, root: usize, mut pace: Pace) {
             }
             Err(block) => overdue::pass_over(f, row, pool, block),
         }
-        if pool != root {
+        if f.pools[pool].parent().is_some() {
             f.lines.link(&f.pools, &f.rows, pool, None);
         }
     }
     mark_line(f, root);
+}
+
+/// Whether an agent with no line to wait in has been hungry for one of the choice's cooldowns since before `row` arrived.
+/// It can ask only between ticks, so otherwise the line would always be first.
+#[inline(never)]
+fn yields_cooldown(f: &Fight<impl Storage>, row: usize, fit: Fit) -> bool {
+    let is_senior = |other| f.lines.entry(other).arrival < f.lines.entry(row).arrival;
+    let cooldowns = f.rows.terms(row).choice(fit.share.choice()).cooldowns;
+    cooldown::shared(&f.pools, cooldowns)
+        .any(|id| f.lines.first_hungry(id).is_some_and(is_senior) || turns::is_kept(f, row, id))
 }
 
 /// Tells claims on the spot whether anyone in the tree is in line.
@@ -158,6 +180,6 @@ fn call_back(f: &mut Fight<impl StorageMut>, id: usize, pace: Pace) {
     file::unfile(f, row);
     file::file(f, row, claim);
     f.lines.link(&f.pools, &f.rows, pool, None);
-    tree(f, f.pools[pool].root(), pace);
+    tree(f, f.pools.root_of(pool), pace);
     contend_for(f, id);
 }

@@ -10,7 +10,16 @@ use crate::harness::director::{Player, Subject, cast};
 
 fn terms(cost: u16, priority: i32) -> Terms {
     let choices = vec![Choice { cost, slots: u32::MAX, cooldowns: Vec::new() }];
-    Terms { choices, prefer: 0, near: None, priority, lease: None, give_up_after: None, max_cost: u16::MAX }
+    Terms {
+        choices,
+        prefer: 0,
+        near: None,
+        priority,
+        lease: None,
+        give_up_after: None,
+        max_cost: u16::MAX,
+        renew: false,
+    }
 }
 
 fn add_pool(fight: &mut Modelled, parent: Option<Pool>, rules: PoolRules) -> Pool {
@@ -29,6 +38,7 @@ fn stolen(thieves: usize, cost: u16) -> [usize; 2] {
     for (at, agent) in cast(35 + thieves).into_iter().enumerate() {
         if at == 35 {
             play(tick.clone());
+            cast(35).into_iter().for_each(|holder| _ = play(Call::Holds(holder, pool.into())));
         }
         play(Call::AddAgent(agent));
         play(Call::Request(agent, pool, if at < 35 { terms(1, 0) } else { terms(cost, 1) }));

@@ -1,6 +1,7 @@
 //! Seeded scripts of random calls and rules, checked against a reference model, against copies, and over long runs.
 //!
 //! For a longer search: `MODEL_SCALE=100 cargo test --test model --config profile.dev.package.combat-tokens.opt-level=2`.
+//! `MODEL_SEED=7` replays one script.
 
 mod corners;
 mod harness;
@@ -18,15 +19,18 @@ use harness::director::{Player, Subject};
 use harness::forge::Forged;
 use harness::guarantees::{Counted, Drained};
 use harness::palette::Palette;
+use harness::reference::Reach;
 
 #[test]
 fn the_library_does_what_the_manual_says() {
-    let (mut ends, mut refusals) = (HashSet::new(), HashSet::new());
+    let (mut ends, mut refusals, mut reached, mut polled) = (HashSet::new(), HashSet::new(), HashSet::new(), 0);
     seeded::check(
-        200,
+        300,
         Palette::SMALL,
         || Modelled::new(Subject::boxed()),
         |run| {
+            reached.extend(&run.player.model.reached);
+            polled += run.player.polled;
             ends.extend(
                 run.arbiter()
                     .history()
@@ -41,6 +45,40 @@ fn the_library_does_what_the_manual_says() {
     );
     assert_eq!(never_seen(every_end(), &ends), [], "the scripts are too tame");
     assert_eq!(never_seen(every_refusal(), &refusals), [], "the scripts are too tame");
+    let elsewhere = [&REMEDIES[..], &YIELDS, &[Reach::OverdueHeldSlot]].concat();
+    let others = Reach::ALL.iter().copied().filter(|reach| !elsewhere.contains(reach));
+    assert_eq!(never_seen(others, &reached), [], "the scripts are too tame");
+    assert!(polled > 0, "no poll had an answer");
+}
+
+/// What only a long wait brings about.
+const REMEDIES: [Reach; 5] = {
+    use Reach::*;
+    [OverdueHeld, OverdueForCooldown, Insisted, MissedCooldown, TicketProtected]
+};
+
+const YIELDS: [Reach; 4] = [Reach::YieldedRoom, Reach::YieldedSlot, Reach::YieldedCooldown, Reach::HungerEnded];
+
+/// Holds the library to the model, in scripts that must meet all of `wanted`.
+fn check_reaching(count: u64, palette: Palette, wanted: &[Reach]) {
+    let mut reached = HashSet::new();
+    seeded::check(count, palette, || Modelled::new(Subject::boxed()), |run| reached.extend(&run.player.model.reached));
+    assert_eq!(never_seen(wanted.iter().copied(), &reached), [], "the scripts are too tame");
+}
+
+#[test]
+fn the_manual_holds_where_someone_would_starve() {
+    check_reaching(120, Palette::SCARCE, &REMEDIES);
+}
+
+#[test]
+fn the_manual_holds_where_a_waiter_needs_a_slot_and_room_above_it() {
+    check_reaching(40, Palette::NESTED_SLOTS, &[Reach::OverdueHeldSlot]);
+}
+
+#[test]
+fn the_manual_holds_with_no_line() {
+    check_reaching(100, Palette::NO_LINE, &YIELDS);
 }
 
 #[test]

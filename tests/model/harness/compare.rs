@@ -2,10 +2,11 @@
 
 use std::fmt::Debug;
 
-use combat_tokens::{Arbiter, ArbiterIn, Error, Event, Grant, Refusal, Status, StorageMut};
+use combat_tokens::{Arbiter, ArbiterIn, Error, Event, Grant, Status, StorageMut};
 
 use super::call::{Answer, Call};
 use super::director::{Checked, Player, Subject};
+use super::forge::Forgery;
 use super::reference::Model;
 
 pub fn same<T: PartialEq + Debug>(what: &str, found: &T, expected: &T) -> Checked {
@@ -20,6 +21,13 @@ pub fn save(arbiter: &mut ArbiterIn<impl StorageMut>) -> Vec<u8> {
     let mut bytes = vec![0; arbiter.snapshot_size()];
     arbiter.save(&mut bytes).expect("the buffer has the size that was asked for");
     bytes
+}
+
+fn same_snapshots(found: &[u8], expected: &[u8]) -> Checked {
+    // Record by record first, since a page of bytes says little.
+    let mut records = Forgery::read(found).records.into_iter().zip(Forgery::read(expected).records);
+    records.try_for_each(|(found, expected)| same("a snapshot's record", &found, &expected))?;
+    same("the snapshots", &found, &expected)
 }
 
 /// An arbiter that is audited after each call that could change it, and whose `would_grant` must come true.
@@ -46,8 +54,7 @@ impl Player for Audited {
         if let (Some(forecast), Answer::Status(status)) = (forecast, &answer) {
             match *status {
                 Status::Held(_) => same("would_grant", &forecast, &Ok(()))?,
-                // The forecast is for after the agent has heard of its loss.
-                Status::Refused(Refusal::Lost(_)) | Status::Waiting { .. } => {}
+                Status::Waiting { .. } => {}
                 Status::Refused(why) => same("would_grant", &forecast, &Err(why))?,
             }
         }
@@ -58,13 +65,15 @@ impl Player for Audited {
 /// The library against the reference model.
 pub struct Modelled {
     library: Audited,
-    model: Model,
+    pub model: Model,
+    /// The polls that had an answer.
+    pub polled: u32,
 }
 
 impl Modelled {
     /// The arbiter must have no agents or pools.
     pub fn new(empty: Box<Subject>) -> Self {
-        Self { library: Audited(empty), model: Model::default() }
+        Self { library: Audited(empty), model: Model::default(), polled: 0 }
     }
 }
 
@@ -74,7 +83,14 @@ impl Player for Modelled {
     }
 
     fn play(&mut self, call: &Call) -> Checked<Answer> {
-        let answer = self.library.play(call)?;
+        let answer = if let Call::Poll(agent, pool, ref terms) = *call {
+            // With no answer it must have changed nothing, so the model does not hear of it.
+            let Some(status) = self.library.0.poll(agent, terms.ask(pool)) else { return Ok(Answer::Nothing) };
+            self.polled += 1;
+            audit(&self.library.0).map(|()| Answer::Status(status))?
+        } else {
+            self.library.play(call)?
+        };
         let expected = self.model.answer(call, &answer);
         same("the library and the model differ", &in_row_order(answer.clone()), &in_row_order(expected))
             .map(|()| answer)
@@ -127,7 +143,7 @@ impl Mirrored {
 
     fn reload(&mut self) -> Checked {
         let bytes = save(&mut self.restored);
-        same("the snapshots", &bytes, &save(&mut self.original))?;
+        same_snapshots(&bytes, &save(&mut self.original))?;
         same("restore", &self.restored.restore(&bytes), &Ok(()))?;
         same("copy_from", &self.spare.copy_from(&mut self.copied), &Ok(()))?;
         std::mem::swap(&mut self.copied, &mut self.spare);
@@ -156,6 +172,9 @@ impl Player for Mirrored {
         if matches!(call, Call::Reload(_) | Call::Tick(_)) {
             self.compare_histories()?;
             let hash = self.original.state_hash();
+            if self.restored.state_hash() != hash {
+                same_snapshots(&save(&mut self.restored), &save(&mut self.original))?;
+            }
             same(
                 "the hashes, restored and copied",
                 &[self.restored.state_hash(), self.copied.state_hash()],
