@@ -56,6 +56,7 @@ impl Stage {
         self.arbiter.tick(ms(16));
     }
 
+    #[track_caller]
     fn hold(&mut self, agent: Agent, ask: Ask) {
         self.ask(agent, ask);
         assert!(self.arbiter.holds(agent, ask.pool()));
@@ -92,7 +93,7 @@ fn a_steal(stage: &mut Stage) {
     let choice = |ask: Ask, slot| ask.slots(Slots::only(slot)).cooldown(a).cooldown(b).cooldown(c);
     let rich = (1..4).fold(choice(Ask::new(squad), 0), |ask, slot| choice(ask.fallback(), slot));
     let rich = rich.prefer(Slots::only(2)).near(9_000).priority(5).lease(ms(250)).give_up_after(ms(9_000)).max_cost(7);
-    let ([fussy], free) = (stage.agents(), stage.pool(patient(1).grant(Grant::SpotOrRefuse)));
+    let ([fussy], free) = (stage.agents(), stage.pool(PoolRules::budget(1).lane(Lane::POSITION).grant(Grant::SpotOrRefuse)));
     for ask in [Ask::new(free).cooldown(a).cooldown(b).cooldown(c), Ask::new(free).cooldown(d)] {
         stage.hold(fussy, ask);
         stage.arbiter.release(fussy, free);

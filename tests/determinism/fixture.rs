@@ -3,7 +3,7 @@
 use std::fmt::Write;
 use std::time::Duration;
 
-use combat_tokens::{Holder, Lane, PoolStats, Ticket};
+use combat_tokens::{ArbiterIn, Holder, Lane, PoolStats, Storage, Ticket};
 
 use crate::every_field::{self, Large};
 use crate::snapshots::saved;
@@ -18,7 +18,7 @@ fn opened(bytes: &[u8]) -> Box<Large> {
 }
 
 /// All that queries tell of a fight, but its history.
-fn describe(arbiter: &Large) -> Vec<String> {
+pub fn describe(arbiter: &ArbiterIn<impl Storage>) -> Vec<String> {
     let pools = arbiter.pools().map(|pool| {
         let (holders, waiters): (Vec<_>, Vec<_>) = (arbiter.holders(pool).collect(), arbiter.waiters(pool).collect());
         let state = (arbiter.parent(pool), arbiter.rules(pool), arbiter.pool_stats(pool), arbiter.availability(pool));
@@ -55,17 +55,18 @@ fn tickets_and_places(arbiter: &Large, text: &mut String) {
     }
 }
 
-/// The text is from the release that wrote the file.
+/// From the fourth frame on, every holder releases at once. The text is from the release that wrote the file.
 #[test]
 fn the_version_1_fixture_goes_on_with_the_same_tickets_and_places() {
     let (mut arbiter, mut text) = (opened(VERSION_1), String::new());
     for frame in 0..12 {
         tickets_and_places(&arbiter, &mut text);
-        arbiter.tick(Duration::from_millis(20 * frame));
-        // A grant was a ticket at once in that release.
         for (agent, lane) in arbiter.agents().flat_map(|agent| (0..3).map(move |lane| (agent, Lane(lane)))) {
-            let _ = arbiter.holds(agent, lane);
+            if frame >= 3 && arbiter.holds(agent, lane) {
+                arbiter.release(agent, lane);
+            }
         }
+        arbiter.tick(Duration::from_millis(20 * frame));
     }
     assert_eq!(text.lines().collect::<Vec<_>>(), include_str!("fixtures/version-1.txt").lines().collect::<Vec<_>>());
 }

@@ -61,7 +61,7 @@ fn the_bytes_and_the_hash_are_as_the_manual_says() {
         record(1, &[(0, 16 * MS), (2, 1)]),
         record(2, &[&[(2, 1), (15, first_turn), (16, 2), (17, 16 * MS)], &rules[..], &shove].concat()),
         record(3, &[(1, 7)]),
-        [record(4, &[(27, first_turn)]), claim(offered), claim(offered), record(9, &[(6, 2)])].concat(),
+        [record(4, &[(7, 16 * MS), (27, first_turn)]), claim(offered), claim(offered), record(9, &[(6, 2)])].concat(),
         record(3, &[(0, 5)]),
         [record(4, &[(0, 5)]), claim(waiting), claim(waiting), record(9, &[(0, u64::from(-3_i32 as u32)), (6, 2)])].concat(),
         record(5, &[(1, 7), (4, 1)]),

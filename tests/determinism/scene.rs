@@ -18,7 +18,7 @@ pub const FRAMES: u32 = 300;
 
 /// [`play`]'s result at the tick, on every platform. It changes only with the rules of granting or the snapshot format,
 /// and `the_golden_hash_on_one_thread` then prints the new one.
-pub const GOLDEN_HASH: u64 = 0xDEF4_182A_9B8F_6533;
+pub const GOLDEN_HASH: u64 = 0;
 
 type Tuning = (Rule, fn(PoolRules) -> PoolRules);
 
@@ -143,7 +143,7 @@ impl Scene {
         change(Fallback, 90, 4, &|ask| ask.fallback().cost(2).fallback().cost(2).fallback());
         change(Priority, 40, 3, &|ask| ask.priority(self.roll(agent, Seed, 5, 2_000) as i32 - 400));
         change(HoldFor, 90, 8, &|ask| ask.lease(ms(60)));
-        change(Renew, 40, 4, &|ask| ask.renew(true));
+        change(Renew, 30, 3, &|ask| ask.renew(true));
         change(MaxCost, 20, 8, &|ask| ask.max_cost(2));
         change(NotReady, 10, 10, &|ask| ask.ready(false));
         ask

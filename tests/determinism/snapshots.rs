@@ -64,6 +64,9 @@ fn assert_continues(grant: Grant, sizes: Sizes, transfer: fn(&mut ArbiterIn<Plac
         let interrupted = frame(&mut scenes[1], &mut moved, moment, |from| {
             transfer(from, &mut spare);
             assert_eq!(spare.audit(), Ok(()));
+            for (theirs, ours) in fixture::describe(&spare).into_iter().zip(fixture::describe(from)) {
+                assert_eq!(theirs, ours, "frame {number}, moment {moment}");
+            }
             std::mem::swap(from, &mut spare);
         });
         assert_eq!(interrupted, frame(&mut scenes[0], &mut steady, moment, |_| {}), "frame {number}, moment {moment}");
@@ -150,7 +153,7 @@ fn the_size_follows_the_live_agents_and_pools() {
     agents.iter().zip(pools.iter().cycle()).for_each(|(&agent, &pool)| _ = arbiter.request(agent, Ask::new(pool)));
     arbiter.tick(Duration::from_millis(16));
     let fighting = arbiter.snapshot_size();
-    assert!(fighting < 100 * 128 + 50 * 128, "{fighting} bytes");
+    assert!(fighting < 100 * 144 + 50 * 128, "{fighting} bytes");
 
     agents.iter().for_each(|&agent| arbiter.remove_agent(agent).unwrap());
     pools.iter().for_each(|&pool| arbiter.remove_pool(pool).unwrap());

@@ -107,8 +107,10 @@ fn offers(arbiter: &Small) -> impl Iterator<Item = Ticket> {
     arbiter.pools().flat_map(of_pool).map(|holder| holder.ticket)
 }
 
+/// A pool that grants at the tick lists its holders as of the last one.
 fn assert_every_ticket_is_listed(arbiter: &Small, answers: &[String]) {
-    for ticket in claims(arbiter).filter_map(|(.., status)| status.ticket()) {
+    let is_on_the_spot = |ticket: &Ticket| arbiter.rules(ticket.pool).unwrap().grant != Grant::AtTick;
+    for ticket in claims(arbiter).filter_map(|(.., status)| status.ticket()).filter(is_on_the_spot) {
         let listed = arbiter.holders(ticket.pool).filter(|holder| holder.ticket == ticket).count();
         assert_eq!(listed, 1, "{ticket:?} after {answers:?}");
     }
