@@ -189,7 +189,7 @@ impl<S: Storage> Timers<S> {
             let id = cooldown.id();
             let mut timers = self.uses[index].cooldowns.iter().zip(&self.ready_at[index].0);
             if pools[id].is(Traits::SHARED_COOLDOWN) {
-                pools.space_out::<SHARED>(clock, id, ticket);
+                pools.space_out::<SHARED>(clock, id, &|| ticket);
             } else if let Some((name, ready_at)) = timers.find(|(_, ready_at)| ready_at.get() <= clock.now) {
                 name.set(cooldown.to_bits());
                 ready_at.set(clock.draw(pools.rules(id).gaps.grant, id, || ticket, None));
@@ -239,6 +239,10 @@ impl<S: StorageMut> Timers<S> {
         if self.shared[id].next == Link::NONE {
             self.shared[id].next = Link::to(row);
         }
+    }
+
+    pub fn take_next(&mut self, id: usize) -> Option<usize> {
+        core::mem::replace(&mut self.shared[id].next, Link::NONE).get()
     }
 
     pub fn forget_agent(&mut self, index: usize) {

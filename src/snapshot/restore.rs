@@ -11,7 +11,7 @@ use crate::calls::publish::summary_of;
 use crate::clock::Clock;
 use crate::fight::Fight;
 use crate::pools::{Kind, Losses, Tally, Traits};
-use crate::rows::claim::{BARRED, Claim, ENDED, FollowUp, State};
+use crate::rows::claim::{BARRED, BYPASSED, Claim, ENDED, FollowUp, State};
 use crate::rows::lives::Serials;
 use crate::rows::record::{Facts, Report, Summary};
 use crate::rules::lease;
@@ -132,7 +132,8 @@ fn row(f: &mut Fight<impl StorageMut>, saved: &SavedRow) -> Option<()> {
         f.rows.of_index(index).for_each(|row| f.rows.timers.set(row, 0));
     }
     if lane == Lane::ATTACK {
-        f.rows.load_first_serial(index, record.first_serial);
+        // The lanes that have no record are as this one was before its first turn.
+        f.rows.set_first_serial(index, known.serial().wrapping_sub(record.turns as u16));
     }
     let marked = if record.barred { claim.with(BARRED, true) } else { claim }.with(ENDED, record.ending != 0);
     f.rows.set_claim(row, if is_live { marked } else { marked.in_state(State::Vacant) });
@@ -150,6 +151,9 @@ fn row(f: &mut Fight<impl StorageMut>, saved: &SavedRow) -> Option<()> {
     }
     if record.refile {
         f.rows.note::<ALONE>(row, Summary::REFILE);
+    }
+    if [claim, known].iter().any(|it| it.has(BYPASSED)) || f.rows.is_varied(row) || record.parked {
+        [claim, known].iter().filter(|it| it.is_active()).for_each(|it| f.pools.note_varied(it.pool()));
     }
     let is_known = known.is_active() || known.refusal().is_some();
     f.rows.record_mut(row).known = if is_known { known } else { known.serial_alone() };
@@ -230,7 +234,10 @@ fn list(f: &mut Fight<impl StorageMut>, row: usize, saved: &SavedRow, known: Cla
         f.lines.set_offer_number(row, record.offer_number, if record.offer_timed { record.offered_at } else { now });
         if record.offer_timed {
             f.lines.set_offered_at(row, record.offered_at);
-            f.rows.timers.set(row, record.offer_ends.min(lease::gives_up_at(&f.rows, row)));
+            // Once the offer is answered, the stored terms may be another ask's.
+            let is_open = f.rows.claim(row).is(State::Offered);
+            let gives_up_at = if is_open { lease::gives_up_at(&f.rows, row) } else { record.offer_ends };
+            f.rows.timers.set(row, record.offer_ends.min(gives_up_at));
         }
         for id in record.offer_cooldowns.into_iter().filter_map(|bits| bits.checked_sub(1)) {
             f.cooldowns.offer(&mut f.pools, id.into(), row, now);

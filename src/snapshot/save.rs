@@ -178,7 +178,10 @@ fn row(f: &Fight<impl Storage>, row: usize) -> SavedRow {
             time: if is_renewed || is_parked || hungry { f.rows.time(row) } else { 0 },
             parked: is_parked,
             parked_on: only_if(f.lines.is_on_cooldown(row), known.cost().wrapping_add(1)),
-            refile: known.is(State::Waiting) && claim.is(State::Waiting) && summary.contains(Summary::REFILE),
+            refile: ending.is_none()
+                && known.is(State::Waiting)
+                && claim.is(State::Waiting)
+                && summary.contains(Summary::REFILE),
             followed_up: facts.contains(Facts::FOLLOWED_UP),
             offer_number: if is_offer { f.lines.offer_number(row, offer::made_at(f, row)) } else { 0 },
             offer_timed: is_timed,
@@ -195,7 +198,6 @@ fn row(f: &Fight<impl Storage>, row: usize) -> SavedRow {
             report_of_ticket: report.is_some_and(|report| report.ending.of_ticket),
             report_agent: report.map_or(0, |report| report.agent_generation),
             report_pool: report.map_or(0, |report| report.pool_generation),
-            first_serial: only_if(f.rows.lane_of(row).0 == 0, f.rows.first_serial(f.rows.index_of(row))),
         },
         claim: ClaimRecord::of(claim, hungry, report.is_some() || claim.serial() != known.serial()),
         known: ClaimRecord { cost: only_if(!f.lines.is_on_cooldown(row), known_record.cost), ..known_record },
