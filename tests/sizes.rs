@@ -5,7 +5,7 @@
 use combat_tokens::{Arbiter, ArbiterIn, Sizes};
 
 fn formula(Sizes { agents, pools, lanes }: Sizes) -> usize {
-    (agents as f64 * (70.125 + 251.25 * lanes as f64) + pools as f64 * 601.25) as usize + 12_200
+    (agents as f64 * (68.125 + 251.25 * lanes as f64) + pools as f64 * 601.25) as usize + 12_200
 }
 
 #[test]

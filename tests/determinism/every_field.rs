@@ -97,6 +97,7 @@ fn a_steal(stage: &mut Stage) {
     for ask in [Ask::new(free).cooldown(a).cooldown(b).cooldown(c), Ask::new(free).cooldown(d)] {
         stage.hold(fussy, ask);
         stage.arbiter.release(fussy, free);
+        stage.arbiter.tick(ms(100));
     }
     stage.ask(fussy, rich.max_cost(6));
     stage.at_the_end(move |arbiter| {

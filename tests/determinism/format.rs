@@ -11,7 +11,7 @@ use crate::snapshots::saved;
 use crate::{Fight, fixture};
 
 /// How many fields each kind of record has, from kind 1.
-const FIELDS: [u32; 9] = [5, 46, 15, 45, 6, 3, 2, 11, 26];
+const FIELDS: [u32; 9] = [5, 46, 15, 44, 6, 3, 2, 11, 26];
 const FIELDS_IN_VERSION_1: [u32; 6] = [4, 37, 10, 31, 3, 8];
 
 fn first_word(version: u8) -> u64 {
@@ -19,11 +19,13 @@ fn first_word(version: u8) -> u64 {
 }
 
 fn checksum(version: u8, body: &[u64]) -> u64 {
-    let words = [first_word(version)].into_iter().chain(body.iter().copied());
-    match version {
-        1 => words.fold(0, |hash: u64, word| (hash.rotate_left(29) ^ word).wrapping_mul(0x9E37_79B9_7F4A_7C15)),
-        _ => xxh64(&words.flat_map(u64::to_le_bytes).collect::<Vec<_>>(), 0),
+    let first = [first_word(version)];
+    if version == 1 {
+        let step = |hash: u64, word: &u64| (hash.rotate_left(29) ^ word).wrapping_mul(0x9E37_79B9_7F4A_7C15);
+        return first.iter().chain(body).fold(0, step);
     }
+    let bytes = |block: &[u64]| block.iter().flat_map(|word| word.to_le_bytes()).collect::<Vec<_>>();
+    [&first[..]].into_iter().chain(body.chunks(64)).fold(0, |hash, block| xxh64(&bytes(block), hash))
 }
 
 fn seal(version: u8, body: &[u64]) -> Vec<u8> {

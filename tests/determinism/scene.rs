@@ -18,7 +18,7 @@ pub const FRAMES: u32 = 300;
 
 /// [`play`]'s result at the tick, on every platform. It changes only with the rules of granting or the snapshot format,
 /// and `the_golden_hash_on_one_thread` then prints the new one.
-pub const GOLDEN_HASH: u64 = 0;
+pub const GOLDEN_HASH: u64 = 0xD42A_148C_5B3E_5A3D;
 
 type Tuning = (Rule, fn(PoolRules) -> PoolRules);
 
