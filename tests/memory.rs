@@ -111,7 +111,8 @@ fn a_hundred_thousand_agents_need_no_large_stack() {
 fn a_few_hundred_agents_fit_on_a_one_mebibyte_stack_in_any_build() {
     let fight = || {
         let mut arbiter = Arbiter::<256, 64>::new();
-        let hash = scene::play(&mut arbiter, Grant::AtTick, |scene, view| scene.act_in_order(view, &mut DefaultHasher::new()));
+        let hash =
+            scene::play(&mut arbiter, Grant::AtTick, |scene, view| scene.act_in_order(view, &mut DefaultHasher::new()));
         assert_eq!(hash, GOLDEN_HASH);
     };
     thread::Builder::new().stack_size(1 << 20).spawn(fight).unwrap().join().unwrap();

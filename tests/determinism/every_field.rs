@@ -26,8 +26,18 @@ fn patient(capacity: u16) -> PoolRules {
 pub fn fight() -> Box<Large> {
     let mut stage = Stage { arbiter: Large::boxed(), before_the_last_tick: vec![], after_it: vec![] };
     stage.arbiter.set_seed(0x5EED);
-    let episodes =
-        [a_death, a_lapse, a_steal, pacing, a_bypass, fallbacks, an_overdue_waiter, a_missed_cooldown, follow_ups, losses];
+    let episodes = [
+        a_death,
+        a_lapse,
+        a_steal,
+        pacing,
+        a_bypass,
+        fallbacks,
+        an_overdue_waiter,
+        a_missed_cooldown,
+        follow_ups,
+        losses,
+    ];
     episodes.into_iter().for_each(|episode| episode(&mut stage));
     let Stage { mut arbiter, before_the_last_tick, after_it } = stage;
     before_the_last_tick.into_iter().for_each(|calls| calls(&mut arbiter));
@@ -93,7 +103,8 @@ fn a_steal(stage: &mut Stage) {
     let choice = |ask: Ask, slot| ask.slots(Slots::only(slot)).cooldown(a).cooldown(b).cooldown(c);
     let rich = (1..4).fold(choice(Ask::new(squad), 0), |ask, slot| choice(ask.fallback(), slot));
     let rich = rich.prefer(Slots::only(2)).near(9_000).priority(5).lease(ms(250)).give_up_after(ms(9_000)).max_cost(7);
-    let ([fussy], free) = (stage.agents(), stage.pool(PoolRules::budget(1).lane(Lane::POSITION).grant(Grant::SpotOrRefuse)));
+    let ([fussy], free) =
+        (stage.agents(), stage.pool(PoolRules::budget(1).lane(Lane::POSITION).grant(Grant::SpotOrRefuse)));
     for ask in [Ask::new(free).cooldown(a).cooldown(b).cooldown(c), Ask::new(free).cooldown(d)] {
         stage.hold(fussy, ask);
         stage.arbiter.release(fussy, free);

@@ -65,7 +65,8 @@ fn the_bytes_and_the_hash_are_as_the_manual_says() {
         record(3, &[(1, 7)]),
         [record(4, &[(7, 16 * MS), (27, first_turn)]), claim(offered), claim(offered), record(9, &[(6, 2)])].concat(),
         record(3, &[(0, 5)]),
-        [record(4, &[(0, 5)]), claim(waiting), claim(waiting), record(9, &[(0, u64::from(-3_i32 as u32)), (6, 2)])].concat(),
+        [record(4, &[(0, 5)]), claim(waiting), claim(waiting), record(9, &[(0, u64::from(-3_i32 as u32)), (6, 2)])]
+            .concat(),
         record(5, &[(1, 7), (4, 1)]),
     ];
     assert_eq!(body(&saved(&mut arbiter)), records.concat());
@@ -92,7 +93,8 @@ fn the_fixtures_use_every_field() {
         let all = (1..).zip(counts).flat_map(|(kind, &count)| (0..count).map(move |field| (kind, field))).collect();
         assert_eq!(used.symmetric_difference(&all).collect::<Vec<_>>(), [&(0, 0); 0]);
     }
-    let flags = |of| fields(fixture::VERSION_1).into_iter().filter(move |it| (it.0, it.1) == of).fold(0, |all, it| all | it.2);
+    let flags =
+        |of| fields(fixture::VERSION_1).into_iter().filter(move |it| (it.0, it.1) == of).fold(0, |all, it| all | it.2);
     assert_eq!([(2, 3), (4, 10)].map(flags), [0b11_1111, 0b111]);
 }
 
@@ -137,7 +139,10 @@ fn unknown_bits_are_refused() {
 
 #[test]
 fn unknown_lanes_are_refused() {
-    assert_inconsistent(fixture::VERSION_2, [(2, 24, 8 << 48), (2, 24, 9 << 52), (4, 1, 8), (5, 2, 8), (6, 2, 8), (7, 1, 8)]);
+    assert_inconsistent(
+        fixture::VERSION_2,
+        [(2, 24, 8 << 48), (2, 24, 9 << 52), (4, 1, 8), (5, 2, 8), (6, 2, 8), (7, 1, 8)],
+    );
     assert_inconsistent(fixture::VERSION_1, [(2, 15, 8 << 48), (4, 1, 8), (5, 2, 8 << 56), (6, 2, 8)]);
     // One that another arbiter could have is only too large for this one.
     let restored = Large::boxed().restore(&with_bits(fixture::VERSION_2, 5, 2, 4));

@@ -189,9 +189,11 @@ fn assert_untouched(attempts: impl FnOnce(&mut Fight)) {
 #[test]
 fn every_truncation_is_refused() {
     assert_untouched(|arbiter| {
-        for bytes in FIXTURES { for length in 0..bytes.len() {
-            assert_eq!(arbiter.restore(&bytes[..length]), Err(SnapshotError::Truncated), "{length} bytes");
-        } }
+        for bytes in FIXTURES {
+            for length in 0..bytes.len() {
+                assert_eq!(arbiter.restore(&bytes[..length]), Err(SnapshotError::Truncated), "{length} bytes");
+            }
+        }
     });
 }
 

@@ -2,7 +2,7 @@
 
 use combat_tokens::{Ask, Lane, PoolRules};
 
-use crate::race::{A, B, SECOND, ask, with_and_without_slots, given, held_by_a, hold, said, spot};
+use crate::race::{A, B, SECOND, ask, given, held_by_a, hold, said, spot, with_and_without_slots};
 
 #[test]
 fn release_against_revoke() {

@@ -78,8 +78,10 @@ fn a_follow_up_against_a_release() {
 
 #[test]
 fn a_lock_outlasts_a_follow_up() {
-    given(|arbiter| holding(arbiter, spot(2), 1)).afterwards(|arbiter, &pool| arbiter.is_locked(A, pool).to_string()).race(
-        &[|arbiter, &pool| follow_up(arbiter, pool, 2), |arbiter, &pool| said(arbiter.lock(A, pool))],
-        &["holds cost 2 | done | true => A holds cost 2"],
-    );
+    given(|arbiter| holding(arbiter, spot(2), 1))
+        .afterwards(|arbiter, &pool| arbiter.is_locked(A, pool).to_string())
+        .race(
+            &[|arbiter, &pool| follow_up(arbiter, pool, 2), |arbiter, &pool| said(arbiter.lock(A, pool))],
+            &["holds cost 2 | done | true => A holds cost 2"],
+        );
 }

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use combat_tokens::{Ask, Pool, PoolRules, Slots};
 
-use crate::race::{A, FRAME, SECOND, Small, answer, ask, with_and_without_slots, given, held_by_a, said, spot};
+use crate::race::{A, FRAME, SECOND, Small, answer, ask, given, held_by_a, said, spot, with_and_without_slots};
 
 #[test]
 fn the_same_ask_twice_draws_once() {
@@ -19,7 +19,12 @@ fn asks_of_two_pools_win_one_ticket() {
     for rules in with_and_without_slots(spot(1)) {
         given(move |arbiter| [(); 2].map(|()| arbiter.add_pool(rules).unwrap())).race(
             &[|arbiter, &[left, _]| ask(arbiter, A, left), |arbiter, &[_, right]| ask(arbiter, A, right)],
-            &["holds | Busy => A holds", "Busy | holds in 1 => A holds in 1", "holds | Contended => A holds", "Contended | holds in 1 => A holds in 1"],
+            &[
+                "holds | Busy => A holds",
+                "Busy | holds in 1 => A holds in 1",
+                "holds | Contended => A holds",
+                "Contended | holds in 1 => A holds in 1",
+            ],
         );
     }
 }

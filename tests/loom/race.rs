@@ -67,7 +67,12 @@ fn spawn(job: impl FnOnce() -> String + Send + 'static) -> JoinHandle<String> {
     Builder::new().stack_size(1 << 15).spawn(job).unwrap()
 }
 
-fn run<H: Send + Sync + 'static>(set_up: &SetUp<H>, jobs: &[Job<H>], first: usize, afterwards: Option<Job<H>>) -> String {
+fn run<H: Send + Sync + 'static>(
+    set_up: &SetUp<H>,
+    jobs: &[Job<H>],
+    first: usize,
+    afterwards: Option<Job<H>>,
+) -> String {
     let mut arbiter = Small::boxed();
     [A, B, C].into_iter().for_each(|agent| arbiter.add_agent(agent).unwrap());
     let handles = set_up(&mut arbiter);

@@ -3,7 +3,7 @@
 use combat_tokens::{Agent, Ask, Grant, Pool, PoolRules, Slots};
 use loom::cell::UnsafeCell;
 
-use crate::race::{A, B, C, SECOND, Small, answer, ask, with_and_without_slots, given, held_by_a, said, spot};
+use crate::race::{A, B, C, SECOND, Small, answer, ask, given, held_by_a, said, spot, with_and_without_slots};
 
 fn slots(count: u8) -> PoolRules {
     PoolRules::slots(Slots::first(count)).grant(Grant::SpotOrRefuse)

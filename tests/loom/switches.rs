@@ -96,7 +96,12 @@ fn two_switches_do_not_spend_one_credit_twice() {
             |arbiter, &pool| switch(arbiter, Ask::new(pool).cost(2)),
             |arbiter, &pool| switch(arbiter, Ask::new(pool).cost(3)),
         ],
-        &["holds cost 2 | holds cost 3 => A holds cost 2", "holds cost 2 | holds cost 3 => A holds cost 3", "holds cost 2 | Contended => A holds cost 2", "Contended | holds cost 3 => A holds cost 3"],
+        &[
+            "holds cost 2 | holds cost 3 => A holds cost 2",
+            "holds cost 2 | holds cost 3 => A holds cost 3",
+            "holds cost 2 | Contended => A holds cost 2",
+            "Contended | holds cost 3 => A holds cost 3",
+        ],
     );
 }
 
