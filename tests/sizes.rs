@@ -5,31 +5,32 @@
 use combat_tokens::{Arbiter, ArbiterIn, Sizes};
 
 fn formula(Sizes { agents, pools, lanes }: Sizes) -> usize {
-    (agents as f64 * (68.125 + 251.25 * lanes as f64) + pools as f64 * 601.25) as usize + 12_200
+    agents * (71 + 251 * lanes) + pools * 610 + 12_300
+}
+
+fn assert_follows_the_formula<const AGENTS: usize, const POOLS: usize, const LANES: usize>() {
+    let (sizes, bytes) =
+        (Sizes { agents: AGENTS, pools: POOLS, lanes: LANES }, size_of::<Arbiter<AGENTS, POOLS, LANES>>());
+    assert!(bytes.abs_diff(formula(sizes)) <= 256, "{sizes:?}: {bytes}");
+    // A layout that is worked out at run time gives its sets of bits only the room that they need.
+    let placed = ArbiterIn::layout(sizes).unwrap().size();
+    assert!((bytes - bytes / 50..=bytes).contains(&placed), "{sizes:?}: {placed} placed, {bytes} inline");
 }
 
 #[test]
 fn memory_follows_the_formula() {
-    for (agents, pools, lanes) in [(1, 1, 1), (64, 8, 3), (10_000, 2_000, 1), (100_000, 65_535, 8)] {
-        let sizes = Sizes { agents, pools, lanes };
-        let bytes = ArbiterIn::layout(sizes).unwrap().size();
-        assert!(bytes.abs_diff(formula(sizes)) <= 256, "{sizes:?}: {bytes}");
-    }
+    assert_follows_the_formula::<1, 1, 1>();
+    assert_follows_the_formula::<64, 8, 3>();
+    assert_follows_the_formula::<10_000, 2_000, 1>();
+    assert_follows_the_formula::<100_000, 65_535, 8>();
 }
 
 #[test]
 fn an_agent_takes_no_more_than_in_the_first_release() {
-    for lanes in 1..=8 {
-        let bytes = |agents| ArbiterIn::layout(Sizes { agents, pools: 1, lanes }).unwrap().size();
-        assert!(bytes(20_000) - bytes(10_000) <= 10_000 * (68 + 256 * lanes), "{lanes} lanes");
+    fn per_agent<const LANES: usize>() -> usize {
+        (size_of::<Arbiter<20_000, 1, LANES>>() - size_of::<Arbiter<10_000, 1, LANES>>()).div_ceil(10_000)
     }
-}
-
-#[test]
-fn ten_thousand_agents_take_under_four_and_a_quarter_mebibytes() {
-    let bytes = size_of::<Arbiter<10_000, 2_000, 1>>();
-    assert!(
-        bytes < 17 << 18 && bytes.abs_diff(formula(Sizes { agents: 10_000, pools: 2_000, lanes: 1 })) <= 256,
-        "{bytes}"
-    );
+    for (lanes, bytes) in [(1, per_agent::<1>()), (3, per_agent::<3>()), (8, per_agent::<8>())] {
+        assert!(bytes <= 68 + 256 * lanes, "{bytes} bytes in {lanes} lanes");
+    }
 }

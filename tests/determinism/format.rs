@@ -176,14 +176,15 @@ fn a_change_under_a_good_checksum_is_refused_or_leaves_a_sound_fight() {
 
 fn assert_changes_are_refused_or_sound(bytes: &[u8]) {
     let (mut words, mut arbiter, mut random) = (body(bytes), Large::boxed(), fastrand::Rng::with_seed(3));
-    let mut refused = 0;
+    let (mut refused, mut again, mut buffer) = (0, Large::boxed(), vec![0; 1 << 16]);
     for at in 0..words.len() {
         for bit in [0, random.u32(1..8), random.u32(8..32), random.u32(32..64)] {
             words[at] ^= 1 << bit;
             let before = arbiter.state_hash();
             if arbiter.restore(&seal(bytes[4], &words)).is_ok() {
                 assert_eq!(arbiter.audit(), Ok(()), "word {at}, bit {bit}");
-                assert_eq!(Large::boxed().restore(&saved(&mut arbiter)), Ok(()), "word {at}, bit {bit}, saved again");
+                let size = arbiter.save(&mut buffer).unwrap();
+                assert_eq!(again.restore(&buffer[..size]), Ok(()), "word {at}, bit {bit}, saved again");
                 arbiter.tick(Duration::from_secs(1));
                 assert_eq!(arbiter.audit(), Ok(()), "word {at}, bit {bit}, a tick later");
             } else {
