@@ -11,7 +11,7 @@ use crate::snapshots::saved;
 use crate::{Fight, fixture};
 
 /// How many fields each kind of record has, from kind 1.
-const FIELDS: [u32; 9] = [5, 46, 15, 45, 6, 3, 2, 11, 26];
+const FIELDS: [u32; 9] = [5, 46, 15, 44, 6, 3, 2, 11, 26];
 const FIELDS_IN_VERSION_1: [u32; 6] = [4, 37, 10, 31, 3, 8];
 
 fn first_word(version: u8) -> u64 {
@@ -19,11 +19,13 @@ fn first_word(version: u8) -> u64 {
 }
 
 fn checksum(version: u8, body: &[u64]) -> u64 {
-    let words = [first_word(version)].into_iter().chain(body.iter().copied());
-    match version {
-        1 => words.fold(0, |hash: u64, word| (hash.rotate_left(29) ^ word).wrapping_mul(0x9E37_79B9_7F4A_7C15)),
-        _ => xxh64(&words.flat_map(u64::to_le_bytes).collect::<Vec<_>>(), 0),
+    let first = [first_word(version)];
+    if version == 1 {
+        let step = |hash: u64, word: &u64| (hash.rotate_left(29) ^ word).wrapping_mul(0x9E37_79B9_7F4A_7C15);
+        return first.iter().chain(body).fold(0, step);
     }
+    let bytes = |block: &[u64]| block.iter().flat_map(|word| word.to_le_bytes()).collect::<Vec<_>>();
+    [&first[..]].into_iter().chain(body.chunks(64)).fold(0, |hash, block| xxh64(&bytes(block), hash))
 }
 
 fn seal(version: u8, body: &[u64]) -> Vec<u8> {
@@ -61,7 +63,7 @@ fn the_bytes_and_the_hash_are_as_the_manual_says() {
         record(1, &[(0, 16 * MS), (2, 1)]),
         record(2, &[&[(2, 1), (15, first_turn), (16, 2), (17, 16 * MS)], &rules[..], &shove].concat()),
         record(3, &[(1, 7)]),
-        [record(4, &[(27, first_turn)]), claim(offered), claim(offered), record(9, &[(6, 2)])].concat(),
+        [record(4, &[(7, 16 * MS), (27, first_turn)]), claim(offered), claim(offered), record(9, &[(6, 2)])].concat(),
         record(3, &[(0, 5)]),
         [record(4, &[(0, 5)]), claim(waiting), claim(waiting), record(9, &[(0, u64::from(-3_i32 as u32)), (6, 2)])]
             .concat(),
@@ -174,14 +176,15 @@ fn a_change_under_a_good_checksum_is_refused_or_leaves_a_sound_fight() {
 
 fn assert_changes_are_refused_or_sound(bytes: &[u8]) {
     let (mut words, mut arbiter, mut random) = (body(bytes), Large::boxed(), fastrand::Rng::with_seed(3));
-    let mut refused = 0;
+    let (mut refused, mut again, mut buffer) = (0, Large::boxed(), vec![0; 1 << 16]);
     for at in 0..words.len() {
         for bit in [0, random.u32(1..8), random.u32(8..32), random.u32(32..64)] {
             words[at] ^= 1 << bit;
             let before = arbiter.state_hash();
             if arbiter.restore(&seal(bytes[4], &words)).is_ok() {
                 assert_eq!(arbiter.audit(), Ok(()), "word {at}, bit {bit}");
-                assert_eq!(Large::boxed().restore(&saved(&mut arbiter)), Ok(()), "word {at}, bit {bit}, saved again");
+                let size = arbiter.save(&mut buffer).unwrap();
+                assert_eq!(again.restore(&buffer[..size]), Ok(()), "word {at}, bit {bit}, saved again");
                 arbiter.tick(Duration::from_secs(1));
                 assert_eq!(arbiter.audit(), Ok(()), "word {at}, bit {bit}, a tick later");
             } else {
