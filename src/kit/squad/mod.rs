@@ -141,14 +141,14 @@ impl Squad {
         let ask = ask.renew(true).of(self.common);
         match arbiter.poll(member, ask) {
             Some(status) => status,
-            None => self.claim_anew(arbiter, member, ask),
+            None => self.claim_anew(arbiter, member, &ask.of(self.common)),
         }
     }
 
     /// The roster is read only if the member's tie does not settle which pool is meant.
     #[cold]
     #[inline(never)]
-    fn claim_anew(&self, arbiter: &ArbiterIn<impl Storage>, agent: Agent, ask: Ask) -> Status {
+    fn claim_anew(&self, arbiter: &ArbiterIn<impl Storage>, agent: Agent, &ask: &Ask) -> Status {
         match arbiter.is_tied(agent, self.common).then(|| arbiter.switch(agent, ask)) {
             None | Some(Status::Refused(Refusal::Locked)) => self.claim_by_roster(arbiter, agent, ask),
             Some(status) => status,

@@ -4,7 +4,7 @@ use super::fit::{Attempt, Fit, Miss, Occasion};
 use super::holds::Holds;
 use super::lines::Round;
 use super::reach::Reach;
-use super::row::{Claim, Place, RowId};
+use super::row::{Claim, Lack, Place, RowId};
 use super::state::Model;
 use super::time::NEVER;
 
@@ -41,6 +41,27 @@ impl Model {
             self.claim_mut(id).place = Place::InLine;
             self.cooldown_mut(name).next.get_or_insert(id);
         }
+    }
+
+    /// Whoever is next for a cooldown that is running has missed: it was started with no offer.
+    pub fn count_misses_without_offers(&mut self) {
+        let now = self.now;
+        let running = self.cooldowns.values_mut().filter(|cooldown| cooldown.shared_until > now);
+        for next in running.filter_map(|cooldown| cooldown.next.take()).collect::<Vec<_>>() {
+            if let Some(claim) = self.row(next).claim.as_mut().filter(|claim| claim.waits()) {
+                claim.standing.misses = claim.standing.misses.saturating_add(1);
+            }
+        }
+    }
+
+    /// Whether a waiter leaves one of the choice's shared cooldowns to a row that has no line to wait in.
+    pub fn leaves_a_cooldown(&self, id: RowId, fit: Fit) -> bool {
+        let claim = self.claim(id);
+        self.shared(&claim.terms.choices[fit.choice].cooldowns).into_iter().any(|name| {
+            let mut hungers = self.rows.values().filter_map(|row| row.record.hunger);
+            hungers.any(|hunger| hunger.lacks == Lack::Cooldown(name) && hunger.since < claim.standing.arrival)
+                || self.is_kept_from(id, name)
+        })
     }
 
     /// An offer is going to `winner`: whoever was next for one of its cooldowns, and is ahead of it, has missed.

@@ -98,6 +98,7 @@ impl Model {
             };
             if lacking(Lack::Pool { at, slot: false }).next().is_some()
                 || lacking(Lack::Pool { at, slot: true }).any(shares_a_child)
+                || self.has_got_further(attempt.id, at)
             {
                 return Err(Miss::Blocked(Block { why, at, wanted: fit, for_slot: false }));
             }
@@ -118,7 +119,7 @@ impl Model {
     }
 
     /// Whether a shared cooldown is kept for a row that could use it, and has been hungry for four of its lengths.
-    fn is_kept_from(&self, asker: RowId, name: Cooldown) -> bool {
+    pub fn is_kept_from(&self, asker: RowId, name: Cooldown) -> bool {
         let own = &self.rows[&asker];
         let arrival = own.seen.as_ref().filter(|seen| seen.waits()).map(|seen| seen.standing.arrival);
         let own_since = own.record.hunger.map(|hunger| hunger.since).or(arrival).unwrap_or(self.now);
@@ -141,14 +142,31 @@ impl Model {
 
     /// The other rows that are still turned away where they are hungry, and were before the asker's last turn.
     fn owed_a_turn_by(&self, asker: RowId) -> Vec<(RowId, &TurnedAway)> {
+        let still_lacks = |was, last: &TurnedAway| last.lacks.is_some_and(|lacks| is_same_place(lacks, was));
+        self.hungry_before(asker)
+            .filter(|&(_, was, last)| still_lacks(was, last))
+            .map(|(id, _, last)| (id, last))
+            .collect()
+    }
+
+    /// Whether a row that is hungry at `pool`, from before the asker's last turn, has since been refused above it.
+    fn has_got_further(&self, asker: RowId, pool: Pool) -> bool {
+        self.hungry_before(asker).any(|(_, was, last)| match (was, last.lacks) {
+            (Lack::Pool { at: was, .. }, Some(Lack::Pool { at, .. })) => {
+                was == pool && self.path(pool)[1..].contains(&at)
+            }
+            _ => false,
+        })
+    }
+
+    /// Each other row that was hungry before the asker's last turn, with what it lacked and its last refusal.
+    fn hungry_before(&self, asker: RowId) -> impl Iterator<Item = (RowId, Lack, &TurnedAway)> {
         let own = &self.rows[&asker];
-        let hungry =
-            self.rows.iter().filter(|&(&id, row)| id != asker && !row.won_on_the_spot).filter_map(|(&id, row)| {
-                let (hunger, last) = (row.record.hunger?, row.record.turned_away.as_ref()?);
-                let had_a_turn = own.won_on_the_spot || own.taken.is_some() || own.record.last_turn > hunger.since;
-                (had_a_turn && last.lacks.is_some_and(|lacks| is_same_place(lacks, hunger.lacks))).then_some((id, last))
-            });
-        hungry.collect()
+        self.rows.iter().filter(move |&(&id, row)| id != asker && !row.won_on_the_spot).filter_map(move |(&id, row)| {
+            let (hunger, last) = (row.record.hunger?, row.record.turned_away.as_ref()?);
+            let had_a_turn = own.won_on_the_spot || own.taken.is_some() || own.record.last_turn > hunger.since;
+            had_a_turn.then_some((id, hunger.lacks, last))
+        })
     }
 
     /// The slots that a hungry row could use.

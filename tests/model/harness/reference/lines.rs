@@ -51,6 +51,7 @@ impl Model {
         let attempt = Attempt { holds: &round.holds, ..Attempt::new(id, pool, &terms, Occasion::Line) };
         let insists = self.insists(attempt);
         let misses = match self.try_choices(attempt) {
+            Ok(fit) if self.leaves_a_cooldown(id, fit) => return None,
             Ok(fit) => {
                 let event = self.make_offer(id, fit, self.is_crowded_out(attempt, fit));
                 self.pass_those_aside(id, round);

@@ -171,7 +171,8 @@ impl Model {
         let fills_meter =
             state.rules.pressure.is_some_and(|meter| state.pressure(self.now) + offered >= meter.high.into());
         let long_passed = offers.iter().any(|offer| offer.long_passed);
-        let would_start = state.has_gap_after_grants() || fills_meter || long_passed && state.has_gap_after_an_end();
+        let pauses = state.has_gap_after_an_end() || state.rules.pressure.is_some();
+        let would_start = state.has_gap_after_grants() || fills_meter || long_passed && pauses;
         state.gap_until > self.now || !offers.is_empty() && would_start
     }
 

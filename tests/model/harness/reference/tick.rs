@@ -58,6 +58,7 @@ impl Model {
             }
         }
         self.send_back_offers_in_gaps();
+        self.count_misses_without_offers();
     }
 
     /// When the claim ends if nothing else happens, and as what.
