@@ -64,7 +64,7 @@ impl Ask {
     /// The same terms, asked of another pool.
     #[inline(always)]
     pub const fn of(self, pool: Pool) -> Self {
-        Self { pool, ..self.copied() }
+        Self { pool, ..self }
     }
 
     /// The units that this choice draws: at least 1, the default.
@@ -168,8 +168,8 @@ impl Ask {
 
     /// Field by field, so that the original may stay in registers.
     #[inline(always)]
-    pub(crate) const fn copied(&self) -> Self {
-        Self { terms: self.terms.copied(), ..*self }
+    pub(crate) fn copied(&self) -> Self {
+        Self { terms: Terms { words: core::array::from_fn(|at| (&self.terms).word(at)), ..self.terms }, ..*self }
     }
 
     #[inline(always)]

@@ -93,12 +93,6 @@ impl Terms {
     pub const PLAIN: Self = Self { words: [0; Self::WORDS], digest: 0 };
 
     #[inline(always)]
-    pub const fn copied(&self) -> Self {
-        let [a, b, c, d, e, f, g, h, i] = self.words;
-        Self { words: [a, b, c, d, e, f, g, h, i], digest: self.digest }
-    }
-
-    #[inline(always)]
     pub fn set(&mut self, field: Field, value: u64) {
         let Field(word, shift, width) = field;
         let mask = u64::MAX >> (64 - width) << shift;

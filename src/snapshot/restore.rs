@@ -59,11 +59,13 @@ pub(crate) fn load(f: &mut Fight<impl StorageMut>, records: Records<'_>) {
 /// Format 1 left a removed agent's claims for the tick to close. A successor must find nothing of them.
 fn close_orphan(f: &mut Fight<impl StorageMut>, record: &Record) {
     let Record::Row(SavedRow { row: saved, .. }) = record else { return };
-    if saved.ending != 0 && !f.rows.is_live(saved.index as usize) {
-        let row = f.rows.at(saved.index as usize, Lane(saved.lane));
-        take_in::row(f, row);
-        f.rows.vacate(row);
-        f.lines.forget_row(row);
+    let index = saved.index as usize;
+    if saved.ending != 0 && !f.rows.is_live(index) {
+        for row in f.rows.of_index(index) {
+            take_in::row(f, row);
+            f.lines.forget_row(row);
+        }
+        f.rows.vacate(index);
     }
 }
 

@@ -25,6 +25,7 @@ impl Model {
     pub fn key(&self, claim: &Claim) -> Key {
         let id = (claim.pool.lane(), claim.agent.index());
         let (&Record { priority, last_turn, .. }, arrival) = (&self.rows[&id].record, claim.standing.arrival);
+        let priority = if self.rows[&id].claim.is_some() { priority } else { 0 };
         match self.pool(claim.pool).rules.order {
             Order::Fair | Order::FirstCome => (0, arrival - Time::from(priority) * MILLISECOND, last_turn, id),
             Order::StrictPriority => (-i64::from(priority), arrival, last_turn, id),
