@@ -138,32 +138,24 @@ impl Squad {
     #[inline(always)]
     pub fn claim(&self, arbiter: &ArbiterIn<impl Storage>, member: Agent, ask: Ask) -> Status {
         // Only a member's ask can have been stored, so a repeat needs no look at the roster.
-        let ask = ask.renew(true);
-        if let Some(status) = arbiter.poll(member, ask.of(self.common)) {
-            return status;
-        }
-        let Some(pool) = self.pool_to_ask(arbiter, member) else {
-            return self.after_refusal(arbiter, member, Refusal::NotReady);
-        };
-        match arbiter.switch(member, ask.of(pool)) {
-            Status::Refused(why @ (Refusal::Locked | Refusal::NotReady)) => self.after_refusal(arbiter, member, why),
-            status => status,
+        let ask = ask.renew(true).of(self.common);
+        match arbiter.poll(member, ask) {
+            Some(status) => status,
+            None => self.claim_anew(arbiter, member, &ask.copied()),
         }
     }
 
-    /// The roster is seldom in the cache, so it is read only if the member's tie does not settle this.
     #[cold]
     #[inline(never)]
-    fn pool_to_ask(&self, arbiter: &ArbiterIn<impl Storage>, agent: Agent) -> Option<Pool> {
-        if arbiter.is_tied(agent, self.common) { Some(self.common) } else { self.pool_of(agent) }
-    }
-
-    /// A swing against the last enemy is still held.
-    #[inline(never)]
-    fn after_refusal(&self, arbiter: &ArbiterIn<impl Storage>, agent: Agent, why: Refusal) -> Status {
+    fn claim_anew(&self, arbiter: &ArbiterIn<impl Storage>, agent: Agent, ask: &Ask) -> Status {
+        // The roster is seldom in the cache, so it is read only if the member's tie does not settle the pool.
+        let pool = if arbiter.is_tied(agent, self.common) { Some(self.common) } else { self.pool_of(agent) };
+        let status = pool.map_or(Status::Refused(Refusal::NotReady), |pool| arbiter.switch(agent, ask.of(pool)));
+        if !matches!(status, Status::Refused(Refusal::Locked | Refusal::NotReady)) {
+            return status;
+        }
         let Some(member) = self.member(agent) else { return Status::Refused(Error::UnknownAgent.into()) };
-        let swing = member.finishing.and_then(|old| arbiter.status(agent, old.pool).ticket());
-        swing.map_or(Status::Refused(why), Status::Held)
+        member.finishing.and_then(|old| arbiter.status(agent, old.pool).ticket()).map_or(status, Status::Held)
     }
 
     /// The member's plan has changed: gives its slot back, or leaves the line.
