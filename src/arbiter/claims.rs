@@ -76,7 +76,7 @@ impl<S: Storage> ArbiterIn<S> {
             None => {
                 rarely();
                 // A copy, so that only this branch needs the ask in memory.
-                ask::ask(&self.fight, agent, &ask.copied(), switching)
+                ask::ask(&self.fight, agent, &ask.copied(), switching).copied()
             }
         }
     }

@@ -141,21 +141,31 @@ impl Squad {
         let ask = ask.renew(true).of(self.common);
         match arbiter.poll(member, ask) {
             Some(status) => status,
-            None => self.claim_anew(arbiter, member, &ask.copied()),
+            None => self.claim_anew(arbiter, member, &ask.copied()).copied(),
         }
     }
 
+    /// The roster is seldom in the cache, so it is read only if the member's tie does not settle the pool.
     #[cold]
     #[inline(never)]
     fn claim_anew(&self, arbiter: &ArbiterIn<impl Storage>, agent: Agent, ask: &Ask) -> Status {
-        // The roster is seldom in the cache, so it is read only if the member's tie does not settle the pool.
-        let pool = if arbiter.is_tied(agent, self.common) { Some(self.common) } else { self.pool_of(agent) };
-        let status = pool.map_or(Status::Refused(Refusal::NotReady), |pool| arbiter.switch(agent, ask.of(pool)));
-        if !matches!(status, Status::Refused(Refusal::Locked | Refusal::NotReady)) {
-            return status;
+        match arbiter.is_tied(agent, self.common).then(|| arbiter.switch(agent, *ask)) {
+            None | Some(Status::Refused(Refusal::Locked)) => self.claim_by_roster(arbiter, agent, *ask),
+            Some(status) => status,
         }
+    }
+
+    #[inline(never)]
+    fn claim_by_roster(&self, arbiter: &ArbiterIn<impl Storage>, agent: Agent, ask: Ask) -> Status {
         let Some(member) = self.member(agent) else { return Status::Refused(Error::UnknownAgent.into()) };
-        member.finishing.and_then(|old| arbiter.status(agent, old.pool).ticket()).map_or(status, Status::Held)
+        let status =
+            member.front.map_or(Status::Refused(Refusal::NotReady), |front| arbiter.switch(agent, ask.of(front.pool)));
+        match (status, member.finishing) {
+            (Status::Refused(Refusal::Locked | Refusal::NotReady), Some(old)) => {
+                arbiter.status(agent, old.pool).ticket().map_or(status, Status::Held)
+            }
+            _ => status,
+        }
     }
 
     /// The member's plan has changed: gives its slot back, or leaves the line.
