@@ -76,7 +76,7 @@ impl Enemy {
         match self.state {
             State::Approaching if distance < self.role.creature.standoff + ENGAGE => self.state = State::Waiting,
             State::Waiting | State::Closing(_) => {
-                // A holder asks too: that tells it if the ticket is gone, and keeps its priority up to date.
+                // Asking takes an offer. A holder asks too, to learn if the ticket is gone and to update its priority.
                 self.state = match self.ask(arbiter, orders.ask) {
                     Status::Held(ticket) => self.press(arbiter, ticket, &orders, distance),
                     Status::Waiting { .. } | Status::Refused(_) => State::Waiting,

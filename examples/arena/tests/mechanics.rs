@@ -1,6 +1,6 @@
 //! Each setup shows the rules that it is there for.
 
-use combat_tokens::Lane;
+use combat_tokens::{Lane, Status};
 
 use super::{SEEDS, first_room, play_on, records};
 use crate::clock::{frames, millis};
@@ -202,7 +202,9 @@ fn creatures_attack_from_their_own_places_in_the_ring_and_hand_them_back() {
             for enemy in fight.world.query_mut::<&Enemy>() {
                 match enemy.state {
                     State::Closing(_) => assert!(enemy.post.is_some()),
-                    State::Swinging(..) => assert!(!fight.arbiter.holds(enemy.agent, Lane::POSITION)),
+                    State::Swinging(..) => {
+                        assert!(matches!(fight.arbiter.status(enemy.agent, Lane::POSITION), Status::Refused(_)))
+                    }
                     _ => {}
                 }
                 assert!(enemy.post.is_none_or(|post| !places.contains(&post.at)));
