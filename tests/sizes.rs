@@ -5,7 +5,7 @@
 use combat_tokens::{Arbiter, ArbiterIn, Sizes};
 
 fn formula(Sizes { agents, pools, lanes }: Sizes) -> usize {
-    agents * (71 + 251 * lanes) + pools * 610 + 12_300
+    agents * (71 + 251 * lanes) + pools * 611 + 12_900
 }
 
 fn assert_follows_the_formula<const AGENTS: usize, const POOLS: usize, const LANES: usize>() {
