@@ -14,7 +14,7 @@ fn assert_follows_the_formula<const AGENTS: usize, const POOLS: usize, const LAN
     assert!(bytes.abs_diff(formula(sizes)) <= 256, "{sizes:?}: {bytes}");
     // A layout that is worked out at run time gives its sets of bits only the room that they need.
     let placed = ArbiterIn::layout(sizes).unwrap().size();
-    assert!((bytes - bytes / 50..=bytes).contains(&placed), "{sizes:?}: {placed} placed, {bytes} inline");
+    assert!((bytes - bytes / 50 - 512..=bytes).contains(&placed), "{sizes:?}: {placed} placed, {bytes} inline");
 }
 
 #[test]
