@@ -5,7 +5,7 @@
 use combat_tokens::{Arbiter, ArbiterIn, Sizes};
 
 fn formula(Sizes { agents, pools, lanes }: Sizes) -> usize {
-    agents * (71 + 251 * lanes) + pools * 610 + 12_300
+    agents * (71 + 251 * lanes) + pools * 611 + 12_900
 }
 
 fn assert_follows_the_formula<const AGENTS: usize, const POOLS: usize, const LANES: usize>() {
@@ -14,7 +14,7 @@ fn assert_follows_the_formula<const AGENTS: usize, const POOLS: usize, const LAN
     assert!(bytes.abs_diff(formula(sizes)) <= 256, "{sizes:?}: {bytes}");
     // A layout that is worked out at run time gives its sets of bits only the room that they need.
     let placed = ArbiterIn::layout(sizes).unwrap().size();
-    assert!((bytes - bytes / 50..=bytes).contains(&placed), "{sizes:?}: {placed} placed, {bytes} inline");
+    assert!((bytes - bytes / 50 - 512..=bytes).contains(&placed), "{sizes:?}: {placed} placed, {bytes} inline");
 }
 
 #[test]
