@@ -87,16 +87,18 @@ fn ask_rules(criterion: &mut Criterion) {
 
 /// Rescoring, fallbacks, cooldowns, stealing and nesting in one fight.
 fn combined(criterion: &mut Criterion) {
-    let build = |arbiter: &mut Medium| {
-        let parent = arbiter.add_pool(PoolRules::budget(5_700).steal(700, millis(400))).unwrap();
-        let lunge = arbiter.add_cooldown(Scope::Personal, millis(4_000)).unwrap();
-        let ask = move |pool, index: u32, frame| {
-            let score = index % 5 * 300 + (index + frame) % 97;
-            Ask::new(pool).priority(score as i32).cost(2).cooldown(lunge).fallback()
+    let (cap, squad) = (PoolRules::budget(5_700), PoolRules::budget(3).steal(700, millis(400)));
+    for (name, cap) in [("combined", cap), ("combined, stealing across the tree", cap.steal(700, millis(400)))] {
+        let build = |arbiter: &mut Medium| {
+            let lunge = arbiter.add_cooldown(Scope::Personal, millis(4_000)).unwrap();
+            let ask = move |pool, index: u32, frame| {
+                let score = index % 5 * 300 + (index + frame) % 97;
+                Ask::new(pool).priority(score as i32).cost(2).cooldown(lunge).fallback()
+            };
+            (Some(arbiter.add_pool(cap).unwrap()), ask)
         };
-        (Some(parent), ask)
-    };
-    time(criterion, "combined", || scene(PoolRules::budget(3).steal(700, millis(400)), build), |_| {});
+        time(criterion, name, || scene(squad, build), |_| {});
+    }
 }
 
 fn calls_between_ticks(criterion: &mut Criterion) {
