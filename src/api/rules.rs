@@ -358,6 +358,7 @@ impl PoolRules {
         self.reissue.unwrap_or(if self.grant == Grant::SpotOrRefuse { Span::millis(100) } else { Span::ZERO })
     }
 
+    #[inline]
     pub(crate) fn lease_when_locked(&self, ordinary: Span) -> Span {
         self.locked_lease.unwrap_or(ordinary.max(Span::millis(30_000)))
     }

@@ -8,10 +8,10 @@ use crate::api::ask::Ask;
 use crate::api::error::Error;
 use crate::api::handle::Agent;
 use crate::api::status::{End, Refusal, Status};
-use crate::api::terms::ReadTerms;
+use crate::api::terms::{GIVE_UP_AFTER, ReadTerms};
 use crate::api::time::Span;
 use crate::fight::Fight;
-use crate::fit;
+use crate::fit::{self, Want};
 use crate::pools::Gate;
 use crate::rows::claim::{Claim, ENDED, State, WRITING};
 use crate::rows::record::{Ending, Summary};
@@ -21,8 +21,6 @@ use crate::store::sync::PARALLEL;
 
 /// How long the news of a loss may refuse a request, so that a planner that waits for a yes is not left waiting.
 const NEWS_LASTS: Span = Span::millis(1_000);
-/// An ask that gave up must not rejoin by itself, or a polled bark would play late after all.
-const NEWS_OF_GIVING_UP_LASTS: Span = Span::millis(10_000);
 
 #[inline(never)]
 pub(crate) fn ask(f: &Fight<impl Storage>, agent: Agent, ask: &Ask, switching: bool) -> Status {
@@ -76,11 +74,13 @@ fn check_terms(f: &Fight<impl Storage>, ask: &Ask) -> Result<(), Error> {
     fit::check_terms(&f.pools, ask.pool.id(), &ask.terms)
 }
 
-/// The loss from `pool` that an idle row has yet to hear of, if it is fresh enough to stand in the way of a grant.
-pub(crate) fn fresh_news(f: &Fight<impl Storage>, row: usize, claim: Claim, pool: usize) -> Option<End> {
-    let lasts = |end| if end == End::GaveUp { NEWS_OF_GIVING_UP_LASTS } else { NEWS_LASTS };
-    let is_fresh = |&end: &End| claim.is_barred() || f.clock.now < lasts(end).after(f.rows.record(row).since);
-    claim.lost().filter(|_| claim.pool() == pool).filter(is_fresh)
+/// The loss from the asked pool that an idle row has yet to hear of, if it is fresh enough to stand in the way of a grant.
+pub(crate) fn fresh_news(f: &Fight<impl Storage>, want: Want<impl ReadTerms>, claim: Claim) -> Option<End> {
+    // A polled bark that gave up must not rejoin and play late. One that comes a whole limit later is a new bark.
+    let limit = |end| want.terms.limit(GIVE_UP_AFTER).filter(|_| end == End::GaveUp);
+    let lasts = |end| limit(end).map_or(NEWS_LASTS, |limit| limit.max(NEWS_LASTS));
+    let is_fresh = |&end: &End| claim.is_barred() || f.clock.now < lasts(end).after(f.rows.record(want.row).since);
+    claim.lost().filter(|_| claim.pool() == want.pool).filter(is_fresh)
 }
 
 /// Whether the news of `end` is the whole answer to a request.
@@ -97,7 +97,7 @@ fn start(f: &Fight<impl Storage>, call: &Call<'_>, gate: Gate) -> Attempt {
 #[inline(never)]
 fn after_loss(f: &Fight<impl Storage>, call: &Call<'_>, gate: Gate) -> Attempt {
     let Call { row, old, .. } = *call;
-    match fresh_news(f, row, old, call.ask.pool.id()) {
+    match fresh_news(f, call.want(), old) {
         Some(end) if news_refuses(old, end, gate) => {
             if f.rows.swap::<PARALLEL>(row, old, old.idle(None)) {
                 Err(Refusal::Lost(end))

@@ -38,9 +38,15 @@ pub(crate) fn find(f: &Fight<impl Storage>, agent: Agent, which: Which) -> Resul
 
 #[inline(always)]
 pub(crate) fn holds(f: &Fight<impl Storage>, agent: Agent, which: Which) -> bool {
-    f.rows.find(agent, which.lane()).is_ok_and(|(_, claim)| {
-        claim.draws() && names(f, agent, which, claim) && (claim.is_ticket() || restate(f, agent, which, None).is_ok())
-    })
+    let Ok((_, claim)) = f.rows.find(agent, which.lane()) else { return false };
+    claim.draws() && names(f, agent, which, claim) && (claim.is_ticket() || take_offer(f, agent, claim))
+}
+
+/// It names the pool afresh, so that the caller's `Which` can stay in registers.
+#[cold]
+#[inline(never)]
+fn take_offer(f: &Fight<impl Storage>, agent: Agent, offer: Claim) -> bool {
+    restate(f, agent, Which::Pool(f.pools.handle(offer.pool())), None).is_ok()
 }
 
 /// Takes an offer if that is what there is, and puts the ticket in `state` if one is given. Returns its row.

@@ -111,7 +111,7 @@ pub(crate) fn ask(f: &Fight<impl Storage>, agent: Agent, ask: &Ask) -> Result<()
     if has_share && take::within(f, want, old, follow_up::granted_cooldowns(old, stored)).is_some() {
         return Ok(());
     }
-    let news = calls::ask::fresh_news(f, row, old, want.pool).filter(|&end| calls::ask::news_refuses(old, end, gate));
+    let news = calls::ask::fresh_news(f, want, old).filter(|&end| calls::ask::news_refuses(old, end, gate));
     if old.is_barred() {
         return Err(barred(f, row, news.map_or(Refusal::Barred, Refusal::Lost)));
     }

@@ -163,11 +163,7 @@ impl Ring {
         priority: i32,
     ) -> Status {
         let ask = Ask::new(self.grid).cost(weight).near(bearing.0).priority(priority);
-        let status = arbiter.request(agent, ask);
-        if status.is_held() && arbiter.line_length(self.grid) == Ok(0) {
-            return arbiter.request(agent, ask.renew(true));
-        }
-        status
+        arbiter.request(agent, ask.renew(arbiter.line_length(self.grid) == Ok(0)))
     }
 
     /// Asks the attack pool on the terms of `ask`, whose costs are attack weights, best attack first.

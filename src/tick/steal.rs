@@ -206,7 +206,15 @@ fn next_victim(f: &Fight<impl Storage>, want: Want<&StoredTerms>, block: Block, 
             && rule_between(&f.pools, want.pool, claim.pool()).is_some_and(allows)
     };
     let holders = f.pools.subtree(scope).filter(|_| block.why.is_lack()).flat_map(|id| f.lines.holders(id));
-    holders.filter(eligible).min_by_key(|&row| victim_key(&f.rows, row))
+    // Most holders are ruled out by their priorities alone, and the rest by their keys, before the costly test.
+    let (mut worst, mut highest) = (None::<Key>, f.rows.priority(want.row));
+    holders.for_each(|row| {
+        let comes_first = || worst.is_none_or(|worst| victim_key(&f.rows, row) < worst);
+        if f.rows.priority(row) <= highest && comes_first() && eligible(&row) {
+            (worst, highest) = (Some(victim_key(&f.rows, row)), f.rows.priority(row));
+        }
+    });
+    worst.map(|key| key.id as usize)
 }
 
 /// The rule of the lowest pool that has one and is on both paths.

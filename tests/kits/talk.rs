@@ -43,6 +43,22 @@ fn an_urgent_line_goes_first_and_a_stale_one_never_plays() {
 }
 
 #[test]
+fn a_bark_that_gave_up_does_not_swallow_a_later_one() {
+    for (silence, is_new) in [(1, false), (3, true)] {
+        let (mut arbiter, _, [speaker, grunt]) = grunts();
+        let gate = arbiter.add_pool(talk_gate()).unwrap();
+        assert!(arbiter.request(speaker, Ask::new(gate)).is_waiting());
+        step(&mut arbiter, FRAME);
+        let bark = Ask::new(gate).give_up_after(secs(2));
+        assert!(arbiter.holds(speaker, gate) && arbiter.request(grunt, bark).is_waiting());
+        step(&mut arbiter, secs(2));
+        assert_eq!(arbiter.status(grunt, gate), Status::Refused(Refusal::Lost(End::GaveUp)));
+        step(&mut arbiter, secs(silence));
+        assert_eq!(arbiter.request(grunt, bark).is_waiting(), is_new);
+    }
+}
+
+#[test]
 fn a_grunt_talks_while_it_shoots() {
     let (mut arbiter, squad, [grunt, _]) = grunts();
     let line = Ask::new(arbiter.add_pool(talk_gate()).unwrap());

@@ -4,6 +4,8 @@
 
 use core::time::Duration;
 
+use arrayvec::ArrayVec;
+
 use super::memory::Memory;
 use super::{Enemy, Front, Member, Recruit, Squad};
 use crate::kit::cap::add_under;
@@ -144,7 +146,10 @@ impl Squad {
 
     /// Replaces or drops each member as `change` says, and brings claims, pools and memory into step.
     fn rearrange(&mut self, arbiter: &mut ArbiterIn<impl StorageMut>, change: impl Fn(Member) -> Option<Member>) {
-        let (old_enemy, before) = (self.enemy(), self.members.take());
+        // `take` would copy the room for sixteen.
+        let (old_enemy, mut before) = (self.enemy(), ArrayVec::<_, { Self::MAX_SIZE }>::new());
+        let _ = before.try_extend_from_slice(&self.members);
+        self.members.clear();
         for new in before.iter().copied().filter_map(change).filter(|new| arbiter.has_agent(new.agent)) {
             let front = new.front.filter(|front| arbiter.parent(front.pool).is_ok());
             let finishing =
@@ -163,7 +168,10 @@ impl Squad {
             self.let_go(arbiter, &before);
         }
         for member in &self.members {
-            let _ = arbiter.tie(member.agent, member.front.map(|front| front.pool));
+            let pool = member.front.map(|front| front.pool);
+            if !pool.is_some_and(|pool| arbiter.is_tied(member.agent, pool)) {
+                let _ = arbiter.tie(member.agent, pool);
+            }
         }
         self.find_common_pool();
         if self.enemy() != old_enemy {

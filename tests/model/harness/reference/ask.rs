@@ -7,7 +7,7 @@ use super::fit::{Attempt, Fit, Miss, Occasion};
 use super::reach::Reach;
 use super::row::{Claim, Loss, Place, RowId, Standing, slot_bit};
 use super::state::Model;
-use super::time::SECOND;
+use super::time::{SECOND, time};
 
 impl Model {
     pub fn ask(&mut self, agent: Agent, pool: Pool, terms: &Terms, switching: bool) -> Result<Status, Refusal> {
@@ -68,7 +68,7 @@ impl Model {
     }
 
     fn ask_afresh(&mut self, id: RowId, pool: Pool, terms: &Terms) -> Result<Option<Ticket>, Refusal> {
-        let (grant, news) = (self.pool(pool).rules.grant, self.check_news(id, pool)?);
+        let (grant, news) = (self.pool(pool).rules.grant, self.check_news(id, pool, terms)?);
         self.reach_if(self.rows[&id].loss.is_some_and(|loss| loss.pool == pool) && news.is_none(), Reach::StaleNews);
         let marks_line = match news {
             Some(_) => true,
@@ -92,13 +92,14 @@ impl Model {
     }
 
     /// Any fresh news of a loss from the pool, unless that or a bar is the whole answer.
-    pub fn check_news(&self, id: RowId, pool: Pool) -> Result<Option<Loss>, Refusal> {
+    pub fn check_news(&self, id: RowId, pool: Pool, terms: &Terms) -> Result<Option<Loss>, Refusal> {
         let loss = self.rows[&id].loss.filter(|loss| loss.pool.index() == pool.index());
         if self.rows[&id].is_barred() {
             return Err(loss.map_or(Refusal::Barred, |loss| Refusal::Lost(loss.end)));
         }
         let has_line = self.pool(pool).rules.grant != Grant::SpotOrRefuse;
-        match loss.filter(|loss| self.now < loss.at + if loss.end == End::GaveUp { 10 * SECOND } else { SECOND }) {
+        let limit = terms.give_up_after.map_or(0, time).max(SECOND);
+        match loss.filter(|loss| self.now < loss.at + if loss.end == End::GaveUp { limit } else { SECOND }) {
             Some(Loss { end, .. }) if !has_line || end == End::GaveUp => Err(Refusal::Lost(end)),
             news => Ok(news),
         }

@@ -41,7 +41,7 @@ impl Model {
             return Ok(());
         }
         self.check_terms(pool, terms)?;
-        self.check_news(id, pool)?;
+        self.check_news(id, pool, terms)?;
         let follows_up = here.is_some_and(|claim| claim.lease().is_some());
         let occasion = if follows_up { Occasion::FollowUp } else { Occasion::Line };
         let attempt = Attempt { spared: &[id], ..Attempt::new(id, pool, terms, occasion) };
