@@ -8,6 +8,7 @@ use crate::pools::Pools;
 use crate::rows::Rows;
 use crate::rows::claim::Claim;
 use crate::rules::cooldown::Timers;
+use crate::rules::keys::Keys;
 use crate::rules::offer::Lapses;
 use crate::rules::shove::Shoves;
 use crate::rules::steal::Contests;
@@ -29,6 +30,7 @@ tables! {
         pub lapses: Lapses<S>,
         pub shoves: Shoves<S>,
         pub ties: Ties<S>,
+        pub keys: Keys<S>,
     }
 }
 
@@ -72,6 +74,12 @@ impl<S: Storage> Fight<S> {
         Some((self.rows.of_index(start).map(portion), run.end))
     }
 
+    /// The next index from `from` on at which either may keep a removed agent's key. No run need include it.
+    fn next_kept_key(&self, other: &Fight<impl Storage>, from: usize) -> Option<Portion> {
+        let index = self.keys.next_named(from).into_iter().chain(other.keys.next_named(from)).min()?;
+        Some(Portion { agents: index..index + 1, ..Portion::default() })
+    }
+
     /// What either uses that is no agent's.
     fn shared_portion(&self, other: &Fight<impl Storage>) -> Portion {
         let (pools, events) =
@@ -99,6 +107,11 @@ impl<S: StorageMut> Fight<S> {
             portions.for_each(|portion| self.copy_portion(source, &portion));
             from = end;
         }
+        from = 0;
+        while let Some(portion) = self.next_kept_key(source, from) {
+            self.copy_portion(source, &portion);
+            from = portion.agents.end;
+        }
         self.copy_portion(source, &shared);
     }
 
@@ -107,6 +120,11 @@ impl<S: StorageMut> Fight<S> {
         while let Some((portions, end)) = self.next_portions(self, from) {
             portions.for_each(|portion| self.clear_portion(&portion));
             from = end;
+        }
+        from = 0;
+        while let Some(portion) = self.next_kept_key(self, from) {
+            self.clear_portion(&portion);
+            from = portion.agents.end;
         }
         self.clear_portion(&shared);
     }

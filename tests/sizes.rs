@@ -5,7 +5,7 @@
 use combat_tokens::{Arbiter, ArbiterIn, Sizes};
 
 fn formula(Sizes { agents, pools, lanes }: Sizes) -> usize {
-    agents * (71 + 251 * lanes) + pools * 611 + 12_900
+    agents * (83 + 251 * lanes) + pools * 617 + 14_500
 }
 
 fn assert_follows_the_formula<const AGENTS: usize, const POOLS: usize, const LANES: usize>() {
@@ -26,11 +26,11 @@ fn memory_follows_the_formula() {
 }
 
 #[test]
-fn an_agent_takes_no_more_than_in_the_first_release() {
+fn an_agent_takes_no_more_than_in_the_first_release_but_for_its_key_and_its_pools() {
     fn per_agent<const LANES: usize>() -> usize {
-        (size_of::<Arbiter<20_000, 1, LANES>>() - size_of::<Arbiter<10_000, 1, LANES>>()).div_ceil(10_000)
+        (size_of::<Arbiter<16_384, 1, LANES>>() - size_of::<Arbiter<8_192, 1, LANES>>()).div_ceil(8_192)
     }
     for (lanes, bytes) in [(1, per_agent::<1>()), (3, per_agent::<3>()), (8, per_agent::<8>())] {
-        assert!(bytes <= 68 + 256 * lanes, "{bytes} bytes in {lanes} lanes");
+        assert!(bytes <= 68 + 256 * lanes + size_of::<u64>() + size_of::<u16>(), "{bytes} bytes in {lanes} lanes");
     }
 }

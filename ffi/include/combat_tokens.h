@@ -150,6 +150,10 @@ enum ct_code
     CT_ERROR_MEMORY_TOO_SHORT,
     /// The memory is not aligned as the layout needs.
     CT_ERROR_MEMORY_MISALIGNED,
+    /// The arbiter has no index left for another agent.
+    CT_ERROR_AGENT_TABLE_FULL,
+    /// The index belongs to an agent that the arbiter handed out.
+    CT_ERROR_INDEX_TAKEN,
     /// The bytes do not start as this kind of snapshot does.
     CT_ERROR_SNAPSHOT_WRONG_KIND = 160,
     /// A later release wrote the snapshot.

@@ -52,6 +52,10 @@ pub enum Error {
     MemoryTooShort,
     /// The memory is not aligned as the layout needs.
     MemoryMisaligned,
+    /// Every index has an agent, or keeps the key of a removed one that an event names.
+    AgentTableFull,
+    /// The index is that of an agent from `spawn_agent`, which is live or is named by an event.
+    IndexTaken,
 }
 
 impl fmt::Display for Error {
@@ -80,6 +84,8 @@ impl fmt::Display for Error {
             Self::BadSizes => "sizes must match, within 1 to 16,777,216 agents, 1 to 65,535 pools and 1 to 8 lanes",
             Self::MemoryTooShort => "the memory is shorter than the layout needs",
             Self::MemoryMisaligned => "the memory is not aligned as the layout needs",
+            Self::AgentTableFull => "the arbiter has no index left for another agent",
+            Self::IndexTaken => "the index belongs to an agent that the arbiter handed out",
         })
     }
 }

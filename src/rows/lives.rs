@@ -96,8 +96,12 @@ impl<S: StorageMut> Rows<S> {
 
     /// For a restore.
     pub fn load_index(&mut self, index: usize, generation: u32) {
-        self.generations[index] = generation;
+        self.load_generation(index, generation);
         self.used.insert::<ALONE>(index);
+    }
+
+    pub fn load_generation(&mut self, index: usize, generation: u32) {
+        self.generations[index] = generation;
     }
 
     /// For an index whose rows have had no turn.

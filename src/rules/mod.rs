@@ -1,6 +1,7 @@
 //! A file for each rule, with its state and its checks. Its settings are in `api::rules`.
 
 pub(crate) mod cooldown;
+pub(crate) mod keys;
 pub(crate) mod lease;
 pub(crate) mod offer;
 pub(crate) mod pressure;

@@ -22,9 +22,17 @@ pub(crate) struct Sketch {
     drawn: Supply,
     traits: Traits,
     parent: u16,
-    is_pool: bool,
+    role: Role,
     /// Its lane, grant and order.
     line: (u8, Grant, Order),
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Role {
+    #[default]
+    NoPool,
+    Pool,
+    OwnedPool,
 }
 
 fn ensure(holds: bool) -> Option<()> {
@@ -52,13 +60,15 @@ fn measure(records: Records<'_>) -> Option<Sizes> {
                 ((1, it.id.into(), None), (0, it.id, rules.lane.max(rules.supports.unwrap_or_default()).0))
             }
             Record::Agent(it) => ((2, it.index, None), (it.index, 0, 0)),
-            Record::Row(SavedRow { row, .. }) => ((2, row.index, Some(row.lane)), (row.index, 0, row.lane)),
+            Record::Owner(it) => ((2, it.index, Some((0, it.pool))), (it.index, 0, 0)),
+            Record::Row(SavedRow { row, .. }) => ((2, row.index, Some((1, row.lane.into()))), (row.index, 0, row.lane)),
             Record::Event(it) => {
                 events += 1;
                 ((3, nth, None), (it.index, 0, it.lane))
             }
             Record::Next(it) => ((4, it.cooldown.into(), None), (it.index, 0, it.lane)),
             Record::FollowUp(it) => ((5, nth, None), (it.index, 0, it.lane)),
+            Record::Key(it) => ((6, it.index, None), (it.index, 0, 0)),
         };
         ensure(Some(place) > last && last.is_some() == (place.0 != 0))?;
         (last, agent, pool, lane) = (Some(place), agent.max(names.0), pool.max(names.1), lane.max(names.2));
@@ -88,6 +98,7 @@ impl Checker<'_> {
         let mut live = None;
         records.flatten().try_for_each(|record| match record {
             Record::Agent(agent) => self.agent(&agent).map(|()| live = Some(agent.index)),
+            Record::Owner(it) => ensure(live == Some(it.index)).and_then(|()| self.own(it.pool.into())),
             Record::Row(row) => self.row(&row, live == Some(row.row.index)),
             Record::Event(event) => ensure(event.end == 0 || End::from_code(event.end).is_some_and(End::is_loss)),
             Record::Next(next) => ensure(self.has(next.cooldown.into(), Traits::SHARED_COOLDOWN)),
@@ -105,7 +116,7 @@ impl Checker<'_> {
     }
 
     fn pool(&self, id: usize) -> Option<&Sketch> {
-        self.sketches.get(id).filter(|sketch| sketch.is_pool)
+        self.sketches.get(id).filter(|sketch| sketch.role != Role::NoPool)
     }
 
     fn add(&mut self, pool: &PoolRecord) -> Option<()> {
@@ -128,8 +139,13 @@ impl Checker<'_> {
         traits.set(Traits::OWNS_SLOTS, pool.owns_slots);
         traits.set(Traits::BYPASSED, pool.bypassed);
         let (drawn, line) = (Supply::of(pool.refilling, 0), (rules.lane.0, rules.grant, rules.order));
-        *self.sketches.get_mut(usize::from(pool.id))? =
-            Sketch { drawn, traits, parent: pool.parent, is_pool: pool.kind == 0, line };
+        *self.sketches.get_mut(usize::from(pool.id))? = Sketch {
+            drawn,
+            traits,
+            parent: pool.parent,
+            role: if pool.kind == 0 { Role::Pool } else { Role::NoPool },
+            line,
+        };
         Some(())
     }
 
@@ -147,6 +163,10 @@ impl Checker<'_> {
         };
         ensure(agent.cooldowns.iter().zip(&agent.ready_at).all(is_sound))?;
         ensure(agent.tie.checked_sub(1).is_none_or(|id| self.pool(id.into()).is_some()))
+    }
+
+    fn own(&mut self, id: usize) -> Option<()> {
+        ensure(core::mem::replace(&mut self.sketches.get_mut(id)?.role, Role::OwnedPool) == Role::Pool)
     }
 
     /// How the pool of an active claim grants, if the claim could be on it.

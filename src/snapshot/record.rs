@@ -114,7 +114,7 @@ pub(super) trait Kind: Field {
 
 records! {
     /// Once, first.
-    1 ClockRecord { now: u64, seed: u64, generation: u32, retired_turns: u16, first_serial: u16 }
+    1 ClockRecord { now: u64, seed: u64, generation: u32, retired_turns: u16, first_serial: u16, spawned: u32 }
     /// Each pool and cooldown, by row.
     2 PoolRecord {
         id: u16,
@@ -180,6 +180,10 @@ records! {
         slots: [u32; 4],
         cooldowns: [[u16; 3]; 4],
     }
+    /// Each pool that has an owner, after that agent and by row.
+    10 OwnerRecord { index: u32, pool: u16 }
+    /// Each key, by index. The generation is zero unless its agent has been removed.
+    11 KeyRecord { index: u32, generation: u32, key: u64 }
 }
 
 #[derive(Clone, Copy, Default)]
@@ -214,6 +218,8 @@ pub(crate) enum Record {
     Event(EventRecord),
     Next(NextRecord),
     FollowUp(FollowUpRecord),
+    Owner(OwnerRecord),
+    Key(KeyRecord),
 }
 
 impl Record {
@@ -232,6 +238,8 @@ impl Record {
             }),
             EventRecord::KIND => Self::Event(Kind::read(head, reader)?),
             NextRecord::KIND => Self::Next(Kind::read(head, reader)?),
+            OwnerRecord::KIND => Self::Owner(Kind::read(head, reader)?),
+            KeyRecord::KIND => Self::Key(Kind::read(head, reader)?),
             _ => Self::FollowUp(Kind::read(head, reader)?),
         })
     }

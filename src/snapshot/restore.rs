@@ -48,6 +48,8 @@ pub(crate) fn load(f: &mut Fight<impl StorageMut>, records: Records<'_>) {
                 f.cooldowns.put_next(next.cooldown.into(), f.rows.at(next.index as usize, Lane(next.lane)))
             }
             Record::FollowUp(it) => send_to_back(f, f.rows.at(it.index as usize, Lane(it.lane))),
+            Record::Owner(it) => f.ties.set_owner(it.pool.into(), Some(it.index as usize)),
+            Record::Key(it) => f.keys.load(&mut f.rows, it.index as usize, it.generation, it.key),
         }
     }
     pools.for_each(|pool| finish_pool(f, &pool));
@@ -72,6 +74,7 @@ fn close_orphan(f: &mut Fight<impl StorageMut>, record: &Record) {
 fn clock(f: &mut Fight<impl StorageMut>, record: &ClockRecord) {
     *f.clock = Clock { now: record.now, seed: record.seed };
     f.pools.load_generation(record.generation);
+    f.keys.load_generation(record.spawned);
     f.rows.load_serials(Serials { retired: record.retired_turns, first: record.first_serial });
 }
 

@@ -1,8 +1,8 @@
 //! From an arbiter to records. A field that no longer matters is saved as zero, so equal fights have equal bytes.
 
 use super::record::{
-    AgentRecord, AskRecord, ClaimRecord, ClockRecord, EventRecord, FollowUpRecord, Kind as _, NextRecord, PoolRecord,
-    RowRecord, SavedRow,
+    AgentRecord, AskRecord, ClaimRecord, ClockRecord, EventRecord, FollowUpRecord, KeyRecord, Kind as _, NextRecord,
+    OwnerRecord, PoolRecord, RowRecord, SavedRow,
 };
 use super::rules;
 use crate::api::rules::Scope;
@@ -37,12 +37,14 @@ pub(crate) fn write(f: &Fight<impl Storage>, writer: &mut Writer<'_>) {
         generation,
         retired_turns: serials.retired,
         first_serial: serials.first,
+        spawned: f.keys.last_generation(),
     }
     .write(writer);
     (0..f.pools.end()).filter_map(|id| pool(f, id)).for_each(|record| record.write(writer));
     for index in f.rows.used() {
         if f.rows.is_live(index) {
             agent(f, index).write(writer);
+            f.ties.owned_by(index).for_each(|id| OwnerRecord { index: index as u32, pool: id as u16 }.write(writer));
         }
         f.rows.of_index(index).filter(|&at| !is_as_new(f, at)).for_each(|at| row(f, at).write(writer));
     }
@@ -53,6 +55,10 @@ pub(crate) fn write(f: &Fight<impl Storage>, writer: &mut Writer<'_>) {
     }
     let follow_ups = core::iter::successors(f.lines.follow_up_after(None), |&row| f.lines.follow_up_after(Some(row)));
     follow_ups.map(place).for_each(|(index, lane)| FollowUpRecord { index, lane }.write(writer));
+    for (index, key) in f.keys.iter() {
+        let generation = only_if(!f.rows.is_live(index), f.rows.agent_in(index).generation());
+        KeyRecord { index: index as u32, generation, key }.write(writer);
+    }
 }
 
 fn event(event: Event) -> EventRecord {

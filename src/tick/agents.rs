@@ -40,7 +40,8 @@ pub(crate) fn vacate(f: &mut Fight<impl StorageMut>, index: usize, end: End) {
     f.rows.vacate(index);
     f.cooldowns.forget_agent(index);
     f.shoves.set_closeness(index, Closeness::default());
-    f.ties.set(index, None);
+    f.ties.forget_agent(index);
+    f.keys.vacate(&f.rows, &f.log, index);
 }
 
 /// A killing blow often staggers too, and the game's systems may report the two in either order.

@@ -25,6 +25,7 @@ use crate::store::storage::StorageMut;
 pub(crate) fn tick(f: &mut Fight<impl StorageMut>, dt: Span) {
     take_in::calls(f);
     f.rows.start_frame();
+    f.keys.start_frame(&f.rows);
     f.lines.start_round();
     f.log.clear_events();
     let earlier = f.clock.now;

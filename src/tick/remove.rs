@@ -75,6 +75,7 @@ pub(crate) fn pool(f: &mut Fight<impl StorageMut>, top: usize) {
             let parent = f.pools[id].parent();
             f.lines.forget_pool(&f.pools, id);
             f.pools.remove(id);
+            f.ties.set_owner(id, None);
             f.lapses.runs[id] = Run::default();
             [&f.ties.abandoned, &f.contests.touched, &f.cooldowns.listeners]
                 .into_iter()

@@ -13,6 +13,7 @@ mod frame_times;
 mod granting;
 mod inheritance;
 mod inspection;
+mod keys;
 mod leases;
 mod line_order;
 mod look_ahead;

@@ -37,6 +37,7 @@ pub fn fight() -> Box<Large> {
         a_missed_cooldown,
         follow_ups,
         losses,
+        a_spawn,
     ];
     episodes.into_iter().for_each(|episode| episode(&mut stage));
     let Stage { mut arbiter, before_the_last_tick, after_it } = stage;
@@ -206,4 +207,11 @@ fn losses(stage: &mut Stage) {
         arbiter.revoke_for(stunned, &[pool.lane()], ms(400));
         arbiter.tie(stunned, Some(pool)).unwrap();
     });
+}
+
+fn a_spawn(stage: &mut Stage) {
+    let ([target, fallen], pool) = ([7, 8].map(|key| stage.arbiter.spawn_agent(key).unwrap()), stage.pool(patient(1)));
+    stage.arbiter.set_owner(pool, Some(target)).unwrap();
+    stage.before_the_last_tick.push(Box::new(move |arbiter| _ = arbiter.request(fallen, Ask::new(pool))));
+    stage.at_the_end(move |arbiter| arbiter.remove_agent(fallen).unwrap());
 }

@@ -11,7 +11,7 @@ use crate::snapshots::saved;
 use crate::{Fight, fixture};
 
 /// How many fields each kind of record has, from kind 1.
-const FIELDS: [u32; 9] = [5, 46, 15, 44, 6, 3, 2, 11, 26];
+const FIELDS: [u32; 11] = [6, 46, 15, 44, 6, 3, 2, 11, 26, 2, 3];
 const FIELDS_IN_VERSION_1: [u32; 6] = [4, 37, 10, 31, 3, 8];
 
 fn first_word(version: u8) -> u64 {
@@ -160,9 +160,28 @@ fn records_out_of_order_or_of_an_unknown_shape_are_refused() {
         &[&clock, &clock],
         &[&clock, &second, &first],
         &[&clock, &first, &first],
-        &[&clock, &record(10, &[])],
+        &[&clock, &record(12, &[])],
         &[&clock, &record(3, &[(15, 1)])],
         &[&clock, &second[..1]],
+    ];
+    for records in faults {
+        assert_eq!(restore(records), Err(SnapshotError::Inconsistent), "{records:?}");
+    }
+}
+
+#[test]
+fn an_owner_must_be_a_live_agent_and_the_only_owner_of_a_pool() {
+    let mut arbiter = Fight::boxed();
+    arbiter.add_pool(PoolRules::budget(1)).unwrap();
+    let opening = body(&saved(&mut arbiter));
+    let [first, second, owned_by_first, owned_by_second] =
+        [record(3, &[]), record(3, &[(0, 1)]), record(10, &[]), record(10, &[(0, 1)])];
+    let mut restore = |records: &[&[u64]]| arbiter.restore(&seal(2, &[opening.clone(), records.concat()].concat()));
+    assert_eq!(restore(&[&first, &second, &owned_by_second]), Ok(()));
+    let faults: [&[&[u64]]; 3] = [
+        &[&first, &owned_by_second],
+        &[&first, &owned_by_first, &second, &owned_by_second],
+        &[&first, &record(10, &[(1, 1)])],
     ];
     for records in faults {
         assert_eq!(restore(records), Err(SnapshotError::Inconsistent), "{records:?}");

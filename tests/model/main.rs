@@ -25,7 +25,7 @@ use harness::reference::Reach;
 fn the_library_does_what_the_manual_says() {
     let (mut ends, mut refusals, mut reached, mut polled) = (HashSet::new(), HashSet::new(), HashSet::new(), 0);
     seeded::check(
-        300,
+        450,
         Palette::SMALL,
         || Modelled::new(Subject::boxed()),
         |run| {
@@ -116,7 +116,7 @@ fn every_end() -> [End; 12] {
 /// All that one thread can meet, with fixed delays and an arbiter that is already made.
 fn every_refusal() -> impl Iterator<Item = Refusal> {
     use {Error::*, Refusal::*};
-    let handles = [IndexOutOfRange, UnknownAgent, UnknownPool, UnknownCooldown, UnknownLane];
+    let handles = [IndexOutOfRange, UnknownAgent, UnknownPool, UnknownCooldown, UnknownLane, IndexTaken];
     let asks = [ZeroCost, NoSuchSlot, TooManyFallbacks, TooManyCooldowns];
     let trees = [PoolTableFull, TooDeep, DiffersFromParent, SlotsTwice, BypassedParent];
     let rules = [NeedsLine, BadPressure, SupportsItself, LaneChanged];

@@ -69,10 +69,15 @@ pub enum Call {
     RevokeFor(Agent, Vec<Lane>, Duration),
     Shove(Agent, Pool, u32),
     AddAgent(Agent),
+    SpawnAgent(u64),
+    KeyOf(Agent),
     RemoveAgent(Agent),
     Tie(Agent, Option<Pool>),
+    SetOwner(Pool, Option<Agent>),
     /// With the agents that are gone.
     Sweep(Vec<Agent>),
+    /// With the key that is gone.
+    SweepKeys(u64),
     /// With the parent, if any.
     AddPool(Option<Pool>, PoolRules),
     SetRules(Pool, PoolRules),
@@ -102,6 +107,8 @@ pub enum Answer {
     Forecast(Result<(), Refusal>),
     Outcome(Outcome),
     Set(Result<(), Error>),
+    NewAgent(Result<Agent, Error>),
+    Key(Option<u64>),
     NewPool(Result<Pool, Error>),
     NewCooldown(Result<Cooldown, Error>),
     Pool(Result<Box<PoolSight>, Error>),
@@ -116,6 +123,7 @@ pub struct PoolSight {
     pub holders: Vec<Holder>,
     pub waiters: Vec<Waiter>,
     pub parent: Option<Pool>,
+    pub owner: Option<Agent>,
     pub rules: RulesSight,
     /// The rows of the pool table that are not spare, which is the same in a larger arbiter.
     pub pools_in_use: usize,
@@ -173,6 +181,13 @@ impl Call {
             Self::AddAgent(agent) => Answer::Set(arbiter.add_agent(agent)),
             Self::RemoveAgent(agent) => Answer::Set(arbiter.remove_agent(agent)),
             Self::Tie(agent, pool) => Answer::Set(arbiter.tie(agent, pool)),
+            Self::SpawnAgent(key) => Answer::NewAgent(arbiter.spawn_agent(key)),
+            Self::KeyOf(agent) => Answer::Key(arbiter.key_of(agent)),
+            Self::SetOwner(pool, owner) => Answer::Set(arbiter.set_owner(pool, owner)),
+            Self::SweepKeys(gone) => {
+                arbiter.sweep_keys(|key| key != gone);
+                Answer::Nothing
+            }
             Self::Sweep(ref gone) => {
                 arbiter.sweep(|agent| !gone.contains(&agent));
                 Answer::Nothing
@@ -210,6 +225,7 @@ fn look_at(arbiter: &ArbiterIn<impl StorageMut>, pool: Pool) -> Result<Box<PoolS
         holders: arbiter.holders(pool).collect(),
         waiters: arbiter.waiters(pool).collect(),
         parent: arbiter.parent(pool)?,
+        owner: arbiter.owner(pool)?,
         rules: arbiter.rules(pool).map(|rules| RulesSight::new(rules, rules))?,
         pools_in_use: arbiter.sizes().pools - arbiter.spare_pools(),
     }))

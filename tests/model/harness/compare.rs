@@ -162,7 +162,9 @@ impl Player for Mirrored {
         // The larger arbiter would have had room.
         if !matches!(
             answer,
-            Answer::NewPool(Err(Error::PoolTableFull)) | Answer::NewCooldown(Err(Error::PoolTableFull))
+            Answer::NewAgent(Err(Error::AgentTableFull))
+                | Answer::NewPool(Err(Error::PoolTableFull))
+                | Answer::NewCooldown(Err(Error::PoolTableFull))
         ) {
             same("the restored arbiter differs", &call.on(&mut *self.restored), &answer)?;
         }

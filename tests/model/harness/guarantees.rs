@@ -88,6 +88,10 @@ fn wait_out_the_leases(arbiter: &mut Subject) -> Checked {
 
 /// Every pool must have all that its rules allow, and grant it to a new agent.
 fn check_full(arbiter: &mut Subject) -> Checked {
+    // The newcomer may not replace an agent that was handed out. Events keep that one's index for up to two ticks.
+    let handed_out = arbiter.agents().find(|&it| it.index() == NEWCOMER.index() && arbiter.key_of(it).is_some());
+    handed_out.into_iter().for_each(|agent| arbiter.remove_agent(agent).unwrap());
+    (0..2).for_each(|_| arbiter.tick(Duration::ZERO));
     // The newcomer must not replace an agent whose tie keeps a pool alive.
     arbiter.add_agent(NEWCOMER).unwrap();
     for pool in arbiter.pools().collect::<Vec<_>>() {

@@ -224,6 +224,8 @@ pub enum LifeStep {
     Replace,
     Remove,
     Sweep,
+    /// The arbiter hands out an agent, perhaps just after this one is removed.
+    Spawn,
 }
 
 /// A step for one pool.

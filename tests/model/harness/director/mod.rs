@@ -136,8 +136,11 @@ impl Director<'_> {
             ClaimStep::Shove(distance) => {
                 Call::Shove(agent, self.pool(naming.which), distance.of(&[0, 999, 500, 1_000, u32::MAX]))
             }
+            ClaimStep::Tie(die) if style.has(Feature::Ties) && naming.by.is_high() => {
+                Call::SetOwner(self.pool(die), (die.0 >= 32).then_some(agent))
+            }
             ClaimStep::Tie(die) if style.has(Feature::Ties) => Call::Tie(agent, die.is_high().then(|| self.pool(die))),
-            ClaimStep::Life(step) if style.has(Feature::Deaths) => self.life_call(agent, step, naming.which),
+            ClaimStep::Life(step) if style.has(Feature::Deaths) => self.life_call(agent, step, naming.which)?,
             _ => {
                 self.call(Call::Holds(agent, which))?;
                 Call::Status(agent, which)
@@ -146,8 +149,17 @@ impl Director<'_> {
         self.call(call)
     }
 
-    fn life_call(&mut self, agent: Agent, step: LifeStep, other: Die) -> Call {
-        match step {
+    fn life_call(&mut self, agent: Agent, step: LifeStep, other: Die) -> Checked<Call> {
+        let key = self.player.arbiter().key_of(agent);
+        Ok(match step {
+            LifeStep::Spawn => {
+                if other.0 >= 64 {
+                    self.call(Call::RemoveAgent(agent))?;
+                }
+                self.call(Call::SpawnAgent(other.of(&[0, 1, u64::MAX])))?;
+                if other.below(4) == 0 { Call::AddAgent(agent) } else { Call::KeyOf(agent) }
+            }
+            LifeStep::Sweep if other.is_high() && key.is_some() => Call::SweepKeys(key.unwrap_or_default()),
             LifeStep::Remove => Call::RemoveAgent(agent),
             LifeStep::Sweep => Call::Sweep(vec![agent, self.agent(other)]),
             LifeStep::Add => {
@@ -156,12 +168,12 @@ impl Director<'_> {
             }
             LifeStep::Replace => {
                 let heir = Agent::new(agent.index(), agent.generation().wrapping_add(1));
-                if let Some(known) = self.agents.get_mut(agent.index() as usize) {
+                if let Some(known) = self.agents.get_mut(agent.index() as usize).filter(|_| key.is_none()) {
                     *known = heir;
                 }
                 Call::AddAgent(heir)
             }
-        }
+        })
     }
 
     fn direct_step(&mut self, pool: Pool, step: DirectStep) -> Checked {
@@ -231,11 +243,20 @@ impl Director<'_> {
     fn call(&mut self, call: Call) -> Checked {
         match self.player.play(&call)? {
             Answer::Status(Status::Held(ticket)) if !self.tickets.contains(&ticket) => self.tickets.push(ticket),
+            Answer::NewAgent(Ok(agent)) => self.enlist(agent),
             Answer::NewPool(Ok(pool)) => self.pools_ever.push(pool),
             Answer::NewCooldown(Ok(cooldown)) => self.cooldowns.push(cooldown),
             _ => {}
         }
         Ok(())
+    }
+
+    /// Puts an agent that was handed out in the cast, which is kept by index.
+    fn enlist(&mut self, agent: Agent) {
+        let count = self.agents.len().max(agent.index() as usize + 1);
+        self.agents.resize(count, agent);
+        self.last_asks.resize(count, None);
+        self.agents[agent.index() as usize] = agent;
     }
 
     fn tick(&mut self, dt: Die) -> Checked {
@@ -244,6 +265,7 @@ impl Director<'_> {
     }
 
     fn look(&mut self) -> Checked {
+        self.agents.clone().into_iter().try_for_each(|agent| self.call(Call::KeyOf(agent)))?;
         for lane in (0..LANES as u8).map(Lane) {
             self.agents.clone().into_iter().try_for_each(|agent| self.call(Call::LookAtAgent(agent, lane)))?;
         }

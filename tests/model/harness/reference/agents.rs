@@ -2,14 +2,18 @@
 
 use combat_tokens::{Agent, End, Error, Event, Grant, Pool};
 
+use super::super::director::AGENTS;
 use super::reach::Reach;
 use super::row::{Claim, Record, Refund, RowId};
-use super::state::{AgentState, Model, check_index, lanes};
+use super::state::{AgentState, Model, check_index, ensure, lanes};
 
 impl Model {
     pub fn add_agent(&mut self, agent: Agent) -> Result<(), Error> {
         check_index(agent)?;
         let index = agent.index();
+        ensure(!self.keeps_key_at(index), Error::IndexTaken)?;
+        // An engine may pick the id of an agent that was once handed out.
+        self.spawned.iter_mut().filter(|(old, _)| *old == agent).for_each(|(old, _)| *old = Agent::new(u32::MAX, 0));
         lanes().for_each(|lane| _ = self.rows.entry((lane, index)).or_default());
         if self.agents.contains_key(&index) {
             self.clear_index(index, End::Removed);
@@ -18,6 +22,38 @@ impl Model {
         lanes().for_each(|lane| self.row((lane, index)).serial = first_serial);
         self.agents.insert(index, AgentState { agent, first_serial, ..AgentState::default() });
         Ok(())
+    }
+
+    pub fn spawn_agent(&mut self, key: u64) -> Result<Agent, Error> {
+        let is_free = |index: &u32| !self.agents.contains_key(index) && !self.keeps_key_at(*index);
+        let index = (0..AGENTS as u32).find(is_free).ok_or(Error::AgentTableFull)?;
+        let agent = Agent::new(index, u32::MAX - self.spawned.len() as u32);
+        self.add_agent(agent)?;
+        self.spawned.push((agent, key));
+        Ok(agent)
+    }
+
+    pub fn key_of(&mut self, agent: Agent) -> Option<u64> {
+        let key = self.keys().find(|&(keyed, _)| keyed == agent).map(|(_, key)| key);
+        self.reach_if(key.is_some() && self.check_agent(agent).is_err(), Reach::KeyOutlivedAgent);
+        key
+    }
+
+    /// Those of live agents, and of agents that an event names or will.
+    fn keys(&self) -> impl Iterator<Item = (Agent, u64)> {
+        self.spawned.iter().copied().filter(|&(keyed, _)| {
+            let mut events = self.events.iter().chain(self.rows.values().filter_map(|row| row.report.as_ref()));
+            self.check_agent(keyed).is_ok()
+                || events.any(|&(Event::Granted { agent, .. } | Event::Ended { agent, .. })| agent == keyed)
+        })
+    }
+
+    fn keeps_key_at(&self, index: u32) -> bool {
+        self.keys().any(|(agent, _)| agent.index() == index)
+    }
+
+    pub fn sweep_key(&mut self, gone: u64) {
+        self.sweep(&self.keys().filter(|&(_, key)| key == gone).map(|(agent, _)| agent).collect::<Vec<_>>());
     }
 
     pub fn remove_agent(&mut self, agent: Agent) -> Result<(), Error> {
@@ -43,6 +79,8 @@ impl Model {
             (row.loss, row.barred_until, row.record) = (None, None, Record::default());
         }
         self.agents.remove(&index);
+        let owned = self.pools.iter_mut().filter_map(|pool| pool.owner.take_if(|owner| owner.index() == index)).count();
+        self.reach_if(owned > 0, Reach::OwnerLeft);
     }
 
     /// A ticket that was revoked and not yet taken in ends as its agent does.
@@ -69,10 +107,19 @@ impl Model {
         Ok(())
     }
 
+    pub fn set_owner(&mut self, pool: Pool, owner: Option<Agent>) -> Result<(), Error> {
+        self.check_pool(pool)?;
+        owner.map_or(Ok(()), |agent| self.check_agent(agent))?;
+        self.pool_mut(pool).ever_had_ties |= owner.is_some();
+        self.pool_mut(pool).owner = owner;
+        Ok(())
+    }
+
     /// Step 5 of the tick.
     pub fn remove_abandoned_pools(&mut self) {
         let mut pools: Vec<_> = self.pools.iter().filter(|pool| pool.ever_had_ties).map(|pool| pool.handle).collect();
         pools.retain(|&pool| self.agents.values().all(|own| own.tie != Some(pool)));
+        pools.retain(|&pool| self.pool(pool).owner.is_none());
         pools.sort_by_key(|pool| pool.index());
         for pool in pools {
             let locks_it = |claim: &Claim| claim.pool == pool && claim.lease().is_some_and(|lease| lease.locked);

@@ -66,6 +66,13 @@ impl Model {
             Call::Shove(agent, pool, distance) => outcome(self.shove(agent, pool, distance)),
             Call::AddAgent(agent) => Answer::Set(self.add_agent(agent)),
             Call::RemoveAgent(agent) => Answer::Set(self.remove_agent(agent)),
+            Call::SpawnAgent(key) => Answer::NewAgent(self.spawn_agent(key)),
+            Call::KeyOf(agent) => Answer::Key(self.key_of(agent)),
+            Call::SetOwner(pool, owner) => Answer::Set(self.set_owner(pool, owner)),
+            Call::SweepKeys(gone) => {
+                self.sweep_key(gone);
+                Answer::Nothing
+            }
             Call::Sweep(ref gone) => {
                 self.sweep(gone);
                 Answer::Nothing

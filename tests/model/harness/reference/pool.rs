@@ -1,6 +1,6 @@
 //! A pool, its tree, and what follows from counting tickets and offers.
 
-use combat_tokens::{Delay, Gaps, Pool, PoolRules, Ticket};
+use combat_tokens::{Agent, Delay, Gaps, Pool, PoolRules, Ticket};
 
 use super::row::{RowId, slot_bit};
 use super::state::Model;
@@ -17,6 +17,7 @@ pub struct PoolState {
     /// Tickets may still hold slots that new rules took away.
     pub ever_had_slots: bool,
     pub ever_had_ties: bool,
+    pub owner: Option<Agent>,
     pub blocked: u32,
     pub bypassed: bool,
     pub shut_until: Time,
@@ -56,6 +57,7 @@ impl PoolState {
             rules,
             ever_had_slots: !rules.slots.is_empty(),
             ever_had_ties: false,
+            owner: None,
             blocked: 0,
             bypassed: false,
             shut_until: 0,

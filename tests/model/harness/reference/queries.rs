@@ -46,7 +46,16 @@ impl Model {
         };
         let (parent, rules, pools_in_use) =
             (state.parent, RulesSight::new(state.rules, state.own), self.pools.len() + self.cooldowns.len());
-        Ok(Box::new(PoolSight { stats, availability, holders, waiters, parent, rules, pools_in_use }))
+        Ok(Box::new(PoolSight {
+            stats,
+            availability,
+            holders,
+            waiters,
+            parent,
+            owner: state.owner,
+            rules,
+            pools_in_use,
+        }))
     }
 
     fn availability(&self, pool: Pool) -> Availability {

@@ -52,6 +52,8 @@ reaches! {
     SameRules,
     AbandonedPoolRemoved,
     AbandonedPoolKeptByLock,
+    OwnerLeft,
+    KeyOutlivedAgent,
     ForecastGrant,
     ForecastRefusal,
 }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use combat_tokens::{Agent, Cooldown, Error, Lane, Pool, Scope};
+use combat_tokens::{Agent, Cooldown, Error, Event, Lane, Pool, Scope};
 
 use super::super::director::{AGENTS, LANES};
 use super::pool::PoolState;
@@ -26,6 +26,10 @@ pub struct Model {
     pub turns_as_of_tick: u16,
     /// Each index whose agent was removed since, and where its successor's serials start.
     pub just_removed: HashMap<u32, u16>,
+    /// Every agent that was ever handed out, and its key.
+    pub spawned: Vec<(Agent, u64)>,
+    /// The last tick's.
+    pub events: Vec<Event>,
     pub reached: HashSet<Reach>,
 }
 

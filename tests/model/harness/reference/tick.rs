@@ -24,6 +24,7 @@ impl Model {
         self.remove_abandoned_pools();
         self.take_in_rows();
         self.mark_lines();
+        self.events.clone_from(&events);
         events
     }
 
