@@ -79,7 +79,11 @@ impl Director<'_> {
         let stage = self.stage;
         let missing: Vec<_> =
             self.agents.iter().copied().filter(|&agent| !self.player.arbiter().has_agent(agent)).collect();
-        missing.into_iter().try_for_each(|agent| self.call(Call::AddAgent(agent)))?;
+        // Where agents die, half of the scripts start with agents that were handed out.
+        let hands_out = self.style.has(Feature::Deaths) && stage.pool_count.is_high();
+        let arrive =
+            |agent: Agent| if hands_out { Call::SpawnAgent(agent.index().into()) } else { Call::AddAgent(agent) };
+        missing.into_iter().try_for_each(|agent| self.call(arrive(agent)))?;
         for &(parent, rules) in &stage.pools[..=stage.pool_count.below(4)] {
             self.add_pool((self.style.has(Feature::Nesting) && parent.0 >= 64).then(|| self.pool(parent)), rules)?;
         }
