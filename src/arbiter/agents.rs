@@ -45,6 +45,14 @@ impl<S: StorageMut> ArbiterIn<S> {
         Ok(agent)
     }
 
+    /// Gives an agent from [`spawn_agent`](Self::spawn_agent) another key, as when a load has given its entity a new id.
+    ///
+    /// An agent from `add_agent` has none, and is refused as unknown.
+    pub fn set_key(&mut self, agent: Agent, key: u64) -> Result<(), Error> {
+        let (index, _) = self.fight.rows.find(agent, Lane::ATTACK)?;
+        self.fight.keys.has_index(index).then(|| self.fight.keys.put(index, key)).ok_or(Error::UnknownAgent)
+    }
+
     /// Death or despawn: ends all of the agent's claims, locked or not. No event reports it.
     pub fn remove_agent(&mut self, agent: Agent) -> Result<(), Error> {
         let (index, _) = self.fight.rows.find(agent, Lane::ATTACK)?;

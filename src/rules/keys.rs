@@ -103,7 +103,7 @@ impl<S: StorageMut> Keys<S> {
         &mut self.state.full[group / 64 / 32 % 2][group / 64 % 32]
     }
 
-    fn put(&mut self, index: usize, key: u64) {
+    pub fn put(&mut self, index: usize, key: u64) {
         self.keys[index] = key;
         self.keyed.insert::<ALONE>(index);
     }

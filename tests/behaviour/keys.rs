@@ -100,9 +100,11 @@ fn the_two_kinds_of_agent_never_take_each_others_place() {
     assert_eq!(spawned.index(), CAST);
     fight.unchanged_by(|fight| assert_eq!(fight.add_agent(agent(CAST)), Err(Error::IndexTaken)));
     assert_eq!([A, agent(CAST), agent(u32::MAX)].map(|agent| fight.key_of(agent)), [None; 3]);
+    fight.unchanged_by(|fight| assert_eq!(fight.set_key(A, 1), Err(Error::UnknownAgent)));
 
     fight.remove_agent(A).unwrap();
-    let heir = fight.spawn_agent(8).unwrap();
+    let heir = fight.spawn_agent(1).unwrap();
+    fight.set_key(heir, 8).unwrap();
     assert!(heir.index() == A.index() && !fight.has_agent(A));
     fight.sweep_keys(|key| key == 8);
     assert_eq!([B, heir, spawned].map(|agent| fight.has_agent(agent)), [true, true, false]);

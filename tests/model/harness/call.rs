@@ -70,6 +70,7 @@ pub enum Call {
     Shove(Agent, Pool, u32),
     AddAgent(Agent),
     SpawnAgent(u64),
+    SetKey(Agent, u64),
     KeyOf(Agent),
     RemoveAgent(Agent),
     Tie(Agent, Option<Pool>),
@@ -182,6 +183,7 @@ impl Call {
             Self::RemoveAgent(agent) => Answer::Set(arbiter.remove_agent(agent)),
             Self::Tie(agent, pool) => Answer::Set(arbiter.tie(agent, pool)),
             Self::SpawnAgent(key) => Answer::NewAgent(arbiter.spawn_agent(key)),
+            Self::SetKey(agent, key) => Answer::Set(arbiter.set_key(agent, key)),
             Self::KeyOf(agent) => Answer::Key(arbiter.key_of(agent)),
             Self::SetOwner(pool, owner) => Answer::Set(arbiter.set_owner(pool, owner)),
             Self::SweepKeys(gone) => {

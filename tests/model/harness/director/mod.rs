@@ -161,7 +161,7 @@ impl Director<'_> {
                     self.call(Call::RemoveAgent(agent))?;
                 }
                 self.call(Call::SpawnAgent(other.of(&[0, 1, u64::MAX])))?;
-                if other.below(4) == 0 { Call::AddAgent(agent) } else { Call::KeyOf(agent) }
+                if other.below(4) == 0 { Call::AddAgent(agent) } else { Call::SetKey(self.agent(other), 1) }
             }
             LifeStep::Sweep if other.is_high() && key.is_some() => Call::SweepKeys(key.unwrap_or_default()),
             LifeStep::Remove => Call::RemoveAgent(agent),

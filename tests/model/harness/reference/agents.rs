@@ -33,6 +33,11 @@ impl Model {
         Ok(agent)
     }
 
+    pub fn set_key(&mut self, agent: Agent, key: u64) -> Result<(), Error> {
+        self.check_agent(agent)?;
+        self.spawned.iter_mut().find(|(keyed, _)| *keyed == agent).map(|it| it.1 = key).ok_or(Error::UnknownAgent)
+    }
+
     pub fn key_of(&mut self, agent: Agent) -> Option<u64> {
         let key = self.keys().find(|&(keyed, _)| keyed == agent).map(|(_, key)| key);
         self.reach_if(key.is_some() && self.check_agent(agent).is_err(), Reach::KeyOutlivedAgent);

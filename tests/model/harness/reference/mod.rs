@@ -67,6 +67,7 @@ impl Model {
             Call::AddAgent(agent) => Answer::Set(self.add_agent(agent)),
             Call::RemoveAgent(agent) => Answer::Set(self.remove_agent(agent)),
             Call::SpawnAgent(key) => Answer::NewAgent(self.spawn_agent(key)),
+            Call::SetKey(agent, key) => Answer::Set(self.set_key(agent, key)),
             Call::KeyOf(agent) => Answer::Key(self.key_of(agent)),
             Call::SetOwner(pool, owner) => Answer::Set(self.set_owner(pool, owner)),
             Call::SweepKeys(gone) => {
