@@ -21,12 +21,22 @@
 // Text      Each `ct_write_*` writes a terminated string, cut to fit, and sets `*size` to the bytes that the whole
 //           needs, terminator included. It returns `CT_MORE` in place of `CT_OK` if it cut the text.
 
+// Qt defines `slots` as a macro. Beside it, reach the fields of that name with `slots_of`, in combat_tokens.hpp.
+#pragma push_macro("slots")
+#undef slots
+
 #ifndef COMBAT_TOKENS_H
 #define COMBAT_TOKENS_H
 
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+
+#ifdef _MSC_VER
+#define CT_ALIGNED(bytes) __declspec(align(bytes))
+#else
+#define CT_ALIGNED(bytes) __attribute__((aligned(bytes)))
+#endif
 
 /// In place of `ct_rules.steal_margin`: nobody steals.
 #define CT_NO_STEALING 4294967295
@@ -570,6 +580,12 @@ typedef struct ct_terms {
     uint32_t renew;
 } ct_terms;
 
+/// A cost and terms that `ct_prepare` has checked and converted. It holds no pointers, and may be copied.
+typedef struct ct_prepared {
+    /// Not for reading or writing.
+    uint64_t opaque[20];
+} ct_prepared;
+
 /// An agent, a pool, and what it wants from it.
 typedef struct ct_ask {
     /// Who asks.
@@ -580,8 +596,12 @@ typedef struct ct_ask {
     uint16_t cost;
     /// A head start in line, in milliseconds of waiting. It may change every frame.
     int32_t priority;
-    /// Further terms, or null. An ask with no terms is the fastest.
+    /// Further terms, or null. Each call converts them, so prepare those that are asked every frame.
     const struct ct_terms *terms;
+    /// Unless this is null, it stands for `cost` and `terms`, which are not read.
+    const struct ct_prepared *prepared;
+    /// Unless this is zero, the agent steps aside and keeps its place: it is not granted, and holds nobody up.
+    uint32_t not_ready;
 } ct_ask;
 
 /// One grant to one agent.
@@ -634,7 +654,7 @@ typedef struct ct_answer {
     struct ct_status status;
 } ct_answer;
 
-/// Half of a `ct_ask`, for `ct_request_many_plain`.
+/// The part of a `ct_ask` that differs among the askers of `ct_request_many_plain` or `ct_request_each`.
 typedef struct ct_plain_ask {
     /// Who asks.
     struct ct_agent agent;
@@ -780,7 +800,7 @@ typedef struct ct_ring_parts {
 typedef uint16_t ct_bearing;
 
 /// A leader and up to 15 followers, who share slots and a memory of their enemy. It takes a pool for each enemy.
-typedef struct ct_squad {
+typedef struct CT_ALIGNED(8) ct_squad {
     /// Not for reading or writing.
     uint64_t opaque[160];
 } ct_squad;
@@ -882,6 +902,14 @@ typedef struct ct_member {
     /// The id of its enemy, if it has one.
     uint64_t enemy;
 } ct_member;
+
+/// One who claims in `ct_squad_claim_each`.
+typedef struct ct_squad_ask {
+    /// Its squad.
+    const struct ct_squad *squad;
+    /// Who claims.
+    struct ct_agent member;
+} ct_squad_ask;
 
 /// One agent's token nodes, for its blackboard. They look after one claim: keep another set for each lane.
 typedef struct ct_tree {
@@ -1079,6 +1107,9 @@ struct ct_ask ct_default_ask(struct ct_agent agent, ct_pool pool);
 /// Terms that add nothing to an ask. Threads: any.
 struct ct_terms ct_default_terms(void);
 
+/// Converts a cost and `terms`, or null, once, so that asks with them are as fast as those with none. Threads: any.
+ct_code ct_prepare(uint16_t cost, const struct ct_terms *terms, struct ct_prepared *prepared);
+
 /// Asks for a ticket, or takes an offer. `CT_OK` means that the agent may act, and `CT_WAITING` that it is in line.
 ///
 /// Call it every frame, or once to join the line and once on each event. Asking again keeps the agent's place, and
@@ -1154,6 +1185,17 @@ ct_code ct_request_many_plain(const struct ct_arbiter *arbiter,
                               uint16_t cost,
                               struct ct_answer *answers,
                               size_t *answered);
+
+/// Makes `count` requests in order, all on the `prepared` terms, and sets each code to what `ct_request` returns.
+///
+/// `priorities`, or null, has one for each asker. This suits a list in which holders ask too, as to give a new score.
+/// For a ticket, call `ct_get_status`. For why a claim was lost, read the events. Threads: shared.
+ct_code ct_request_each(const struct ct_arbiter *arbiter,
+                        const struct ct_prepared *prepared,
+                        const struct ct_plain_ask *askers,
+                        const int32_t *priorities,
+                        size_t count,
+                        ct_code *codes);
 
 /// Sets each of `count` codes to what `ct_get_status` returns for that claim. Threads: shared.
 ct_code ct_get_status_many(const struct ct_arbiter *arbiter,
@@ -1416,18 +1458,6 @@ ct_code ct_squad_init(struct ct_squad *squad, const struct ct_squad_rules *rules
 /// The rules that the squad was made with. Threads: any.
 ct_code ct_squad_get_rules(const struct ct_squad *squad, struct ct_squad_rules *rules);
 
-/// Claims a slot against the member's enemy, whatever pool `ask` names. It answers as `ct_switch` does.
-///
-/// Call it on each think while the plan lasts: each call starts the lease again. A lone or split member's ticket has no
-/// slot. A member with no enemy is `CT_REFUSED_NOT_READY`. Threads: shared.
-ct_code ct_squad_claim(const struct ct_arbiter *arbiter,
-                       const struct ct_squad *squad,
-                       const struct ct_ask *ask,
-                       struct ct_status *status);
-
-/// The member's plan has changed: gives its slot back, or leaves the line. Threads: shared.
-ct_code ct_squad_release(const struct ct_arbiter *arbiter, const struct ct_squad *squad, struct ct_agent member);
-
 /// A member sees its enemy. The squad remembers, if that is the squad's enemy too. Threads: shared.
 ct_code ct_squad_sight(const struct ct_arbiter *arbiter,
                        const struct ct_squad *squad,
@@ -1461,6 +1491,26 @@ ct_code ct_squad_save(const struct ct_squad *squad, void *bytes, size_t capacity
 
 /// Restores what `ct_squad_save` wrote. Rules are not saved, so call `ct_squad_init` first. Threads: any.
 ct_code ct_squad_restore(struct ct_squad *squad, const void *bytes, size_t size);
+
+/// Claims a slot against the member's enemy, whatever pool `ask` names. It answers as `ct_switch` does.
+///
+/// Call it on each think while the plan lasts: each call starts the lease again. A lone or split member's ticket has no
+/// slot. A member with no enemy is `CT_REFUSED_NOT_READY`. Threads: shared.
+ct_code ct_squad_claim(const struct ct_arbiter *arbiter,
+                       const struct ct_squad *squad,
+                       const struct ct_ask *ask,
+                       struct ct_status *status);
+
+/// `ct_request_each` for members of any squads: sets each code to what `ct_squad_claim` returns. Threads: shared.
+ct_code ct_squad_claim_each(const struct ct_arbiter *arbiter,
+                            const struct ct_prepared *prepared,
+                            const struct ct_squad_ask *askers,
+                            const int32_t *priorities,
+                            size_t count,
+                            ct_code *codes);
+
+/// The member's plan has changed: gives its slot back, or leaves the line. Threads: shared.
+ct_code ct_squad_release(const struct ct_arbiter *arbiter, const struct ct_squad *squad, struct ct_agent member);
 
 /// Makes nodes for an agent. They ask for that agent, whichever a `ct_ask` names. Threads: any.
 ct_code ct_tree_init(struct ct_tree *tree, struct ct_agent agent);
@@ -1519,3 +1569,5 @@ const char *ct_end_name(uint32_t end);
 #endif  // __cplusplus
 
 #endif  /* COMBAT_TOKENS_H */
+
+#pragma pop_macro("slots")

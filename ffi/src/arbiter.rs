@@ -7,7 +7,7 @@ use combat_tokens::{ArbiterIn, Error, Event, Placed, Pool, Sizes};
 
 use crate::code::{ct_code, ct_end};
 use crate::handles::{ct_agent, ct_pool, optional_pool};
-use crate::pointer::{check, give, give_list, outputs, run};
+use crate::pointer::{check, give, give_list, outputs, rarely, run};
 use crate::time::{duration, seconds};
 
 pub(crate) type Core = ArbiterIn<Placed<'static>>;
@@ -23,7 +23,7 @@ pub struct ct_arbiter {
 #[inline(always)]
 pub(crate) unsafe fn shared<'a>(arbiter: *const ct_arbiter) -> Result<&'a Core, ct_code> {
     check(arbiter)?;
-    if (*arbiter).home == !arbiter.addr() { Ok(&(*arbiter).core) } else { Err(ct_code::CT_ERROR_NOT_AN_ARBITER) }
+    if (*arbiter).home == !arbiter.addr() { Ok(&(*arbiter).core) } else { rarely(ct_code::CT_ERROR_NOT_AN_ARBITER) }
 }
 
 /// The arbiter for a call that is alone.

@@ -1,9 +1,13 @@
 //! What an agent asks for, and what it is told.
 
+use core::mem::MaybeUninit;
+use core::ptr::null;
+
 use combat_tokens::{Ask, Cooldown, Error, Pool, Status};
 
 use crate::code::{ct_code, ct_end};
 use crate::handles::{ct_agent, ct_cooldown, ct_pool, ct_slots, ct_ticket, slot_set};
+use crate::opaque::{Opaque, give_kit, kit};
 use crate::pointer::{check_stamp, input, stamp};
 use crate::time::{CT_UNSET, optional};
 
@@ -50,6 +54,18 @@ pub struct ct_terms {
     pub renew: u32,
 }
 
+/// A cost and terms that `ct_prepare` has checked and converted. It holds no pointers, and may be copied.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct ct_prepared {
+    /// Not for reading or writing.
+    pub opaque: [MaybeUninit<u64>; 20],
+}
+
+impl Opaque for ct_prepared {
+    type Kit = Ask;
+}
+
 /// An agent, a pool, and what it wants from it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(C)]
@@ -62,14 +78,18 @@ pub struct ct_ask {
     pub cost: u16,
     /// A head start in line, in milliseconds of waiting. It may change every frame.
     pub priority: i32,
-    /// Further terms, or null. An ask with no terms is the fastest.
+    /// Further terms, or null. Each call converts them, so prepare those that are asked every frame.
     pub terms: *const ct_terms,
+    /// Unless this is null, it stands for `cost` and `terms`, which are not read.
+    pub prepared: *const ct_prepared,
+    /// Unless this is zero, the agent steps aside and keeps its place: it is not granted, and holds nobody up.
+    pub not_ready: u32,
 }
 
 /// An ask for one unit, with no priority and no terms. Threads: any.
 #[unsafe(no_mangle)]
 pub extern "C" fn ct_default_ask(agent: ct_agent, pool: ct_pool) -> ct_ask {
-    ct_ask { agent, pool, cost: 1, priority: 0, terms: core::ptr::null() }
+    ct_ask { agent, pool, cost: 1, priority: 0, terms: null(), prepared: null(), not_ready: 0 }
 }
 
 /// Terms that add nothing to an ask. Threads: any.
@@ -90,27 +110,56 @@ pub extern "C" fn ct_default_terms() -> ct_terms {
     }
 }
 
+/// Converts a cost and `terms`, or null, once, so that asks with them are as fast as those with none. Threads: any.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ct_prepare(cost: u16, terms: *const ct_terms, prepared: *mut ct_prepared) -> ct_code {
+    give_kit(prepared, || convert(cost, terms))
+}
+
+/// An ask of no pool.
+#[inline(always)]
+unsafe fn convert(cost: u16, terms: *const ct_terms) -> Result<Ask, ct_code> {
+    let ask = Ask::new(Pool::from_bits(0)).cost(cost);
+    if terms.is_null() { Ok(ask) } else { input(terms)?.add_to(ask) }
+}
+
 impl ct_ask {
-    /// Whether [`units`](Self::units) is the whole ask. Its terms then cost nothing to build.
+    /// `call` of the whole ask, if it has no terms to convert. Otherwise `None`, as for a bad `prepared`.
+    ///
+    /// Each case has its own copy of `call`, so that the ask never has to be built in memory.
     #[inline(always)]
-    pub(crate) fn is_plain(&self) -> bool {
-        // Leaving malformed handles to the slow path makes their conversion free here.
-        let well_formed = Pool::from_bits(self.pool).to_bits() == self.pool;
-        self.terms.is_null() && well_formed
+    pub(crate) unsafe fn if_quick<T>(&self, call: impl Fn(Ask) -> Option<T>) -> Option<T> {
+        if !self.prepared.is_null() {
+            return call(self.complete(*kit(self.prepared).ok()?));
+        }
+        let units = Ask::new(Pool::from_bits(self.pool)).cost(self.cost);
+        if !self.terms.is_null() {
+            None
+        } else if self.not_ready != 0 {
+            call(self.complete(units))
+        } else if self.priority != 0 {
+            call(units.priority(self.priority))
+        } else {
+            call(units)
+        }
     }
 
     #[inline(always)]
-    pub(crate) fn units(&self) -> Ask {
-        Ask::new(Pool::from_bits(self.pool)).cost(self.cost).priority(self.priority)
-    }
-
     pub(crate) unsafe fn whole(&self) -> Result<Ask, ct_code> {
-        let ask = self.units();
-        if self.terms.is_null() { Ok(ask) } else { input(self.terms)?.add_to(ask) }
+        Ok(self.complete(if self.prepared.is_null() { convert(self.cost, self.terms)? } else { *kit(self.prepared)? }))
+    }
+
+    #[inline(always)]
+    fn complete(&self, terms: Ask) -> Ask {
+        let ask = terms.of(Pool::from_bits(self.pool));
+        let ask = if self.not_ready == 0 { ask } else { ask.ready(false) };
+        // Zero is the default, and a repeat that names no priority has none to store.
+        if self.priority == 0 { ask } else { ask.priority(self.priority) }
     }
 }
 
 impl ct_terms {
+    #[inline(never)]
     fn add_to(&self, ask: Ask) -> Result<Ask, ct_code> {
         check_stamp::<Self>(self.stamp)?;
         let mut ask = narrow(ask, self.slots, self.cooldowns).max_cost(self.max_cost).prefer(slot_set(self.prefer));
@@ -144,7 +193,7 @@ pub struct ct_status {
 }
 
 impl From<Status> for ct_code {
-    #[inline]
+    #[inline(always)]
     fn from(status: Status) -> Self {
         match status {
             Status::Held(_) => Self::CT_OK,
@@ -155,7 +204,7 @@ impl From<Status> for ct_code {
 }
 
 impl From<Result<Status, ct_code>> for ct_status {
-    #[inline]
+    #[inline(always)]
     fn from(answer: Result<Status, ct_code>) -> Self {
         let (ticket, lost) = answer.map_or((None, None), |status| (status.ticket(), status.lost()));
         Self { ticket: ticket.into(), code: answer.map_or_else(|code| code, ct_code::from), lost: lost.into() }

@@ -3,14 +3,17 @@
 use core::mem::MaybeUninit;
 use core::ptr;
 
-use combat_tokens::Status;
+use combat_tokens::{Ask, Pool, Status};
 
 use crate::arbiter::{Core, ct_arbiter, shared};
-use crate::ask::{ct_ask, ct_default_ask, ct_status};
-use crate::claims::{NO_NEWS, request_whole};
+use crate::ask::{ct_ask, ct_default_ask, ct_prepared, ct_status};
 use crate::code::ct_code;
 use crate::handles::{ct_agent, ct_claim, ct_pool, on_claim};
+use crate::opaque::kit;
 use crate::pointer::{give, inputs, outputs, run};
+
+/// The answer to a waiter that has nothing to hear.
+const NO_NEWS: Status = Status::Waiting { lost: None };
 
 /// The answer to one ask of a batch.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,27 +36,22 @@ struct Answers<'a, T> {
 impl<T> Answers<'_, T> {
     #[cold]
     #[inline(never)]
-    fn add(&mut self, item: &T, answer: Result<&Status, ct_code>) {
-        if let Some(place) = self.places.get_mut(self.written) {
+    unsafe fn request(&mut self, arbiter: &Core, item: &T, ask_of: &impl Fn(&T) -> ct_ask) {
+        let ask = ask_of(item);
+        let answer = ask.whole().map(|whole| arbiter.request(ask.agent.into(), whole));
+        if answer != Ok(NO_NEWS)
+            && let Some(place) = self.places.get_mut(self.written)
+        {
             let at = (ptr::from_ref(item).addr() - self.batch.as_ptr().addr()) / size_of::<T>();
-            place.write(ct_answer { at, status: answer.copied().into() });
+            place.write(ct_answer { at, status: answer.into() });
             self.written += 1;
-        }
-    }
-
-    #[cold]
-    #[inline(never)]
-    unsafe fn request_whole(&mut self, arbiter: &Core, item: &T, ask: ct_ask) {
-        let answer = request_whole(arbiter, &ask);
-        if answer != Ok(NO_NEWS) {
-            self.add(item, answer.as_ref().map_err(|&code| code));
         }
     }
 }
 
 /// Returns the number of answers. Taking references tells the optimiser that it can load the tables' bounds once.
 #[inline(never)]
-unsafe fn request_each<T>(
+unsafe fn request_all<T>(
     arbiter: &Core,
     batch: &[T],
     places: &mut [MaybeUninit<ct_answer>],
@@ -62,13 +60,12 @@ unsafe fn request_each<T>(
     let mut answers = Answers { batch, places, written: 0 };
     for item in batch {
         let ask = ask_of(item);
-        if !ask.is_plain() {
-            answers.request_whole(arbiter, item, ask_of(item));
-            continue;
-        }
-        match arbiter.request(ask.agent.into(), ask.units()) {
-            NO_NEWS => {}
-            ref news => answers.add(item, Ok(news)),
+        let just_waits = ask.if_quick(
+            #[inline(always)]
+            |whole| matches!(arbiter.poll(ask.agent.into(), whole), Some(NO_NEWS)).then_some(()),
+        );
+        if just_waits.is_none() {
+            answers.request(arbiter, item, &ask_of);
         }
     }
     answers.written
@@ -87,10 +84,10 @@ pub unsafe extern "C" fn ct_request_many(
     answers: *mut ct_answer,
     answered: *mut usize,
 ) -> ct_code {
-    give(answered, || Ok(request_each(shared(arbiter)?, inputs(asks, count)?, outputs(answers, count)?, |&ask| ask)))
+    give(answered, || Ok(request_all(shared(arbiter)?, inputs(asks, count)?, outputs(answers, count)?, |&ask| ask)))
 }
 
-/// Half of a `ct_ask`, for `ct_request_many_plain`.
+/// The part of a `ct_ask` that differs among the askers of `ct_request_many_plain` or `ct_request_each`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(C)]
 pub struct ct_plain_ask {
@@ -111,7 +108,71 @@ pub unsafe extern "C" fn ct_request_many_plain(
     answered: *mut usize,
 ) -> ct_code {
     let whole = move |ask: &ct_plain_ask| ct_ask { cost, ..ct_default_ask(ask.agent, ask.pool) };
-    give(answered, || Ok(request_each(shared(arbiter)?, inputs(asks, count)?, outputs(answers, count)?, whole)))
+    give(answered, || Ok(request_all(shared(arbiter)?, inputs(asks, count)?, outputs(answers, count)?, whole)))
+}
+
+/// Checks the arguments of a batch on one set of terms, and stores the code of `call` for each asker.
+#[inline(always)]
+pub(crate) unsafe fn ask_each<T>(
+    arbiter: *const ct_arbiter,
+    prepared: *const ct_prepared,
+    askers: *const T,
+    priorities: *const i32,
+    count: usize,
+    codes: *mut ct_code,
+    call: impl Fn(&Core, &T, Ask) -> ct_code,
+) -> ct_code {
+    /// Taking references tells the optimiser that it can load the terms and the tables' bounds once.
+    #[inline(never)]
+    fn each<T>(
+        arbiter: &Core,
+        ask: &Ask,
+        askers: &[T],
+        priorities: Option<&[i32]>,
+        codes: &mut [MaybeUninit<ct_code>],
+        call: impl Fn(&Core, &T, Ask) -> ct_code,
+    ) {
+        let each = askers.iter().zip(codes);
+        if let Some(priorities) = priorities {
+            for ((asker, code), &priority) in each.zip(priorities) {
+                code.write(call(arbiter, asker, ask.priority(priority)));
+            }
+        } else {
+            for (asker, code) in each {
+                code.write(call(arbiter, asker, *ask));
+            }
+        }
+    }
+    run(|| {
+        let priorities = if priorities.is_null() { None } else { Some(inputs(priorities, count)?) };
+        each(shared(arbiter)?, kit(prepared)?, inputs(askers, count)?, priorities, outputs(codes, count)?, call);
+        Ok(ct_code::CT_OK)
+    })
+}
+
+/// Makes `count` requests in order, all on the `prepared` terms, and sets each code to what `ct_request` returns.
+///
+/// `priorities`, or null, has one for each asker. This suits a list in which holders ask too, as to give a new score.
+/// For a ticket, call `ct_get_status`. For why a claim was lost, read the events. Threads: shared.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ct_request_each(
+    arbiter: *const ct_arbiter,
+    prepared: *const ct_prepared,
+    askers: *const ct_plain_ask,
+    priorities: *const i32,
+    count: usize,
+    codes: *mut ct_code,
+) -> ct_code {
+    ask_each(
+        arbiter,
+        prepared,
+        askers,
+        priorities,
+        count,
+        codes,
+        #[inline(always)]
+        |arbiter, asker, ask| arbiter.request(asker.agent.into(), ask.of(Pool::from_bits(asker.pool))).into(),
+    )
 }
 
 #[inline(always)]

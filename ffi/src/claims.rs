@@ -3,29 +3,72 @@
 use arrayvec::ArrayVec;
 use combat_tokens::{Lane, Pool, Status};
 
-use crate::arbiter::{Core, ct_arbiter, shared};
+use crate::arbiter::{ct_arbiter, shared};
 use crate::ask::{ct_ask, ct_status};
 use crate::code::ct_code;
 use crate::handles::{ct_agent, ct_claim, ct_lane, ct_pool, on_claim};
 use crate::pointer::{Optional, input, inputs, run};
 use crate::time::duration;
 
-/// The answer to a waiter that has nothing to hear.
-pub(crate) const NO_NEWS: Status = Status::Waiting { lost: None };
+/// Returns the code of an answer, and stores the whole of it if C wants it.
+#[inline(always)]
+pub(crate) fn tell(out: Optional<'_, ct_status>, status: Status) -> ct_code {
+    #[inline(always)]
+    fn store(out: Optional<'_, ct_status>, status: Status) -> ct_code {
+        out.write(Ok(status).into());
+        status.into()
+    }
+    // An arm for each, so that the compiler can jump straight to it from where the answer is made.
+    match status {
+        Status::Held(ticket) => store(out, Status::Held(ticket)),
+        Status::Waiting { lost } => store(out, Status::Waiting { lost }),
+        Status::Refused(refusal) => store(out, Status::Refused(refusal)),
+    }
+}
 
-/// Returns the call's code, and stores its whole answer if C wants it.
+/// [`tell`], for a call whose arguments may be bad.
 #[inline(always)]
 pub(crate) unsafe fn give_status(out: *mut ct_status, call: impl FnOnce() -> Result<Status, ct_code>) -> ct_code {
     run(|| {
-        let (out, status) = (Optional::new(out)?, ct_status::from(call()));
-        out.write(status);
-        Ok(status.code)
+        let out = Optional::new(out)?;
+        Ok(match call() {
+            Ok(status) => tell(out, status),
+            Err(code) => {
+                out.write(Err(code).into());
+                code
+            }
+        })
     })
 }
 
-/// A request that need not be plain.
-pub(crate) unsafe fn request_whole(arbiter: &Core, ask: &ct_ask) -> Result<Status, ct_code> {
-    Ok(arbiter.request(ask.agent.into(), ask.whole()?))
+/// Nearly every call repeats the agent's last, so all else is out of line.
+#[inline(always)]
+unsafe fn request_or_switch(
+    arbiter: *const ct_arbiter,
+    ask: *const ct_ask,
+    out: *mut ct_status,
+    switch: bool,
+) -> ct_code {
+    if out.is_aligned()
+        && let Ok(core) = shared(arbiter)
+        && let Ok(ask) = input(ask)
+        && let Some(code) = ask.if_quick(
+            #[inline(always)]
+            |whole| Some(tell(Optional::new(out).ok()?, core.poll(ask.agent.into(), whole)?)),
+        )
+    {
+        return code;
+    }
+    in_full(arbiter, ask, out, switch)
+}
+
+#[inline(never)]
+unsafe fn in_full(arbiter: *const ct_arbiter, ask: *const ct_ask, out: *mut ct_status, switch: bool) -> ct_code {
+    give_status(out, || {
+        let (arbiter, ask) = (shared(arbiter)?, input(ask)?);
+        let (agent, ask) = (ask.agent.into(), ask.whole()?);
+        Ok(if switch { arbiter.switch(agent, ask) } else { arbiter.request(agent, ask) })
+    })
 }
 
 /// Asks for a ticket, or takes an offer. `CT_OK` means that the agent may act, and `CT_WAITING` that it is in line.
@@ -34,28 +77,7 @@ pub(crate) unsafe fn request_whole(arbiter: &Core, ask: &ct_ask) -> Result<Statu
 /// extends a lease only with `ct_terms.renew`. `status`, or null, gets the whole answer with any code. Threads: shared.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ct_request(arbiter: *const ct_arbiter, ask: *const ct_ask, status: *mut ct_status) -> ct_code {
-    // A waiter's poll is nearly every call, so all else is out of line.
-    #[cold]
-    #[inline(never)]
-    unsafe fn tell(out: *mut ct_status, answer: &Status) -> ct_code {
-        give_status(out, || Ok(*answer))
-    }
-    #[cold]
-    #[inline(never)]
-    unsafe fn in_full(arbiter: *const ct_arbiter, ask: *const ct_ask, out: *mut ct_status) -> ct_code {
-        give_status(out, || request_whole(shared(arbiter)?, input(ask)?))
-    }
-    if status.is_aligned()
-        && let Ok(core) = shared(arbiter)
-        && let Ok(ask) = input(ask)
-        && ask.is_plain()
-    {
-        return match core.request(ask.agent.into(), ask.units()) {
-            NO_NEWS => give_status(status, || Ok(NO_NEWS)),
-            ref news => tell(status, news),
-        };
-    }
-    in_full(arbiter, ask, status)
+    request_or_switch(arbiter, ask, status, false)
 }
 
 /// A `ct_request` that may change the pool or the terms of the agent's claim in the lane, as on a new target.
@@ -65,10 +87,7 @@ pub unsafe extern "C" fn ct_request(arbiter: *const ct_arbiter, ask: *const ct_a
 /// goes only once the new one is won. Threads: shared.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ct_switch(arbiter: *const ct_arbiter, ask: *const ct_ask, status: *mut ct_status) -> ct_code {
-    give_status(status, || {
-        let (arbiter, ask) = (shared(arbiter)?, input(ask)?);
-        Ok(arbiter.switch(ask.agent.into(), ask.whole()?))
-    })
+    request_or_switch(arbiter, ask, status, true)
 }
 
 /// Whether the agent may act. If the claim is an offer, this takes it. False for any bad input. Threads: shared.

@@ -2,8 +2,8 @@
 //!
 //! Items have their C names. `include/combat_tokens.h` is generated from them, and opens with the conventions.
 //!
-//! By default this is a plain `no_std` Rust library, which tests and fuzzers call. `CMakeLists.txt` builds the C
-//! libraries from it, with `--cfg static_library` or `--cfg shared_library`.
+//! By default this is a plain `no_std` Rust library, which tests and fuzzers call. With `--cfg static_library` it is
+//! the object that `CMakeLists.txt` makes both C libraries from. With `--cfg shared_library`, cargo alone can link one.
 //!
 //! # Safety
 //!
@@ -40,6 +40,7 @@ mod kit;
 mod code;
 mod handles;
 mod names;
+mod opaque;
 mod pointer;
 mod time;
 

@@ -9,12 +9,19 @@ use core::slice;
 
 use crate::code::ct_code;
 
+/// An `Err` that the compiler takes to be rare, so that each check is one branch off the usual path.
+#[cold]
+#[inline(always)]
+pub(crate) fn rarely<T>(code: ct_code) -> Result<T, ct_code> {
+    Err(code)
+}
+
 #[inline(always)]
 pub(crate) fn check<T>(pointer: *const T) -> Result<(), ct_code> {
     if pointer.is_null() {
-        Err(ct_code::CT_ERROR_NULL_POINTER)
+        rarely(ct_code::CT_ERROR_NULL_POINTER)
     } else if !pointer.is_aligned() {
-        Err(ct_code::CT_ERROR_MISALIGNED_POINTER)
+        rarely(ct_code::CT_ERROR_MISALIGNED_POINTER)
     } else {
         Ok(())
     }
@@ -141,5 +148,5 @@ pub(crate) const fn stamp<T>() -> u32 {
 
 #[inline]
 pub(crate) fn check_stamp<T>(found: u32) -> Result<(), ct_code> {
-    if found == stamp::<T>() { Ok(()) } else { Err(ct_code::CT_ERROR_NOT_INITIALISED) }
+    if found == stamp::<T>() { Ok(()) } else { rarely(ct_code::CT_ERROR_NOT_INITIALISED) }
 }

@@ -126,7 +126,10 @@ unsafe fn call(v: &mut Values<'_>, fight: &Placed, other: &Placed, kits: &mut Ki
         }
         41 => {
             let asks = v.input(n, |v| ct_plain_ask { agent: v.agent(), pool: v.pool() });
-            ct_request_many_plain(a, asks, n, v.mostly(&[1, 2, 0]), v.outputs(n), v.out())
+            match v.die().is_high() {
+                true => ct_request_each(a, v.prepared(), asks, v.priorities(n), n, v.outputs(n)),
+                false => ct_request_many_plain(a, asks, n, v.mostly(&[1, 2, 0]), v.outputs(n), v.out()),
+            }
         }
         42 => ct_tie(a, v.agent(), if n == 0 { 0 } else { v.pool() }),
         43 => {

@@ -89,6 +89,10 @@ unsafe fn squad_call(v: &mut Values<'_>, a: *mut ct_arbiter, squad: *mut ct_squa
         5 => [ct_squad_disband, ct_squad_update][n.min(1)](a, squad),
         6 => ct_squad_set_enemy(a, squad, v.input(1, enemy)),
         7 => ct_squad_set_enemy_of(a, squad, v.agent(), v.input(1, enemy)),
+        8 if v.die().is_high() => {
+            let askers = v.input(n, |v| ct_squad_ask { squad: v.spoil(squad), member: v.agent() });
+            ct_squad_claim_each(a, v.prepared(), askers, v.priorities(n), n, v.outputs(n))
+        }
         8 => ct_squad_claim(a, squad, v.input(1, Values::ask), v.out()),
         9 => ct_squad_release(a, squad, v.agent()),
         10 => ct_squad_sight(a, squad, v.agent(), point(v)),

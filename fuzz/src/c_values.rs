@@ -170,7 +170,26 @@ impl<'a> Values<'a> {
         if self.die().is_high() {
             ask.terms = self.input(1, Self::terms);
         }
+        match self.die().below(8) {
+            6 => ask.not_ready = self.mostly(&[1]),
+            7 => ask.prepared = self.prepared(),
+            _ => {}
+        }
         ask
+    }
+
+    /// Zeroed if its terms are refused.
+    pub fn prepared(&mut self) -> *const ct_prepared {
+        self.input(1, |v| {
+            let mut prepared = ct_prepared { opaque: [MaybeUninit::new(0); _] };
+            // SAFETY: the terms are null, misaligned or good.
+            unsafe { ct_prepare(v.mostly(&[1, 2, 0]), v.input(1, Self::terms), &mut prepared) };
+            prepared
+        })
+    }
+
+    pub fn priorities(&mut self, count: usize) -> *const i32 {
+        if self.die().is_high() { self.input(count, |v| v.mostly(&[0, 100, i32::MIN])) } else { std::ptr::null() }
     }
 
     /// A good pointer, or now and then one that the library must refuse.

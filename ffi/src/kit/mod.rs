@@ -1,11 +1,11 @@
 //! The ready-made systems of `combat_tokens::kit`.
 
 mod flanks;
-mod opaque;
 mod ring;
 mod roster;
 mod score;
 mod squad;
+mod squad_claims;
 mod tree;
 
-pub use {flanks::*, ring::*, roster::*, score::*, squad::*, tree::*};
+pub use {flanks::*, ring::*, roster::*, score::*, squad::*, squad_claims::*, tree::*};

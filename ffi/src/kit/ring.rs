@@ -6,13 +6,13 @@ use core::mem::MaybeUninit;
 use combat_tokens::Pool;
 use combat_tokens::kit::{Bearing, Launch, Ring, RingRules};
 
-use super::opaque::{Opaque, give_kit, kit};
 use super::score::ct_bearing;
 use crate::arbiter::{ct_arbiter, exclusive, shared};
 use crate::ask::{ct_ask, ct_status};
 use crate::claims::give_status;
 use crate::code::ct_code;
 use crate::handles::{ct_agent, ct_pool, ct_slots, optional_pool, slot_set};
+use crate::opaque::{Opaque, give_kit, kit};
 use crate::pointer::{give, input, inputs, run};
 use crate::rules::{ct_rules, variant};
 use crate::snapshot::give_snapshot;

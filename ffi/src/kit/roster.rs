@@ -2,11 +2,11 @@
 
 use combat_tokens::kit::{Enemy, Recruit};
 
-use super::opaque::kit_mut;
 use super::squad::{ct_point, ct_squad};
 use crate::arbiter::{ct_arbiter, exclusive};
 use crate::code::ct_code;
 use crate::handles::{ct_agent, ct_pool, optional_pool};
+use crate::opaque::kit_mut;
 use crate::pointer::{give, input, inputs, run};
 
 /// Adds a member, who takes on the squad's enemy. The first leads. Keep each agent in one squad. Threads: exclusive.

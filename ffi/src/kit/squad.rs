@@ -1,4 +1,4 @@
-//! A squad, its rules, and what its members ask of it.
+//! A squad, its rules, and what it knows.
 
 use core::ffi::c_void;
 use core::mem::MaybeUninit;
@@ -6,12 +6,10 @@ use core::mem::MaybeUninit;
 use combat_tokens::Pool;
 use combat_tokens::kit::{Split, Squad, SquadRules};
 
-use super::opaque::{Opaque, give_kit, kit, kit_mut};
 use crate::arbiter::{ct_arbiter, shared};
-use crate::ask::{ct_ask, ct_status};
-use crate::claims::give_status;
 use crate::code::ct_code;
 use crate::handles::{ct_agent, ct_pool, ct_slots};
+use crate::opaque::{Opaque, give_kit, kit, kit_mut};
 use crate::pointer::{give, give_list, input, inputs, run};
 use crate::rules::{ct_rules, variant};
 use crate::snapshot::give_snapshot;
@@ -30,7 +28,8 @@ pub const CT_SLOTS_HOUNDEYE_ATTACK: ct_slots = 0x380;
 
 /// A leader and up to 15 followers, who share slots and a memory of their enemy. It takes a pool for each enemy.
 #[derive(Clone, Copy)]
-#[repr(C)]
+// It has 64-bit atomics, which need more alignment than a `uint64_t` has on 32-bit x86.
+#[repr(C, align(8))]
 pub struct ct_squad {
     /// Not for reading or writing.
     pub opaque: [MaybeUninit<u64>; 160],
@@ -106,33 +105,6 @@ pub unsafe extern "C" fn ct_squad_init(squad: *mut ct_squad, rules: *const ct_sq
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ct_squad_get_rules(squad: *const ct_squad, rules: *mut ct_squad_rules) -> ct_code {
     give(rules, || Ok((*kit(squad)?.rules()).into()))
-}
-
-/// Claims a slot against the member's enemy, whatever pool `ask` names. It answers as `ct_switch` does.
-///
-/// Call it on each think while the plan lasts: each call starts the lease again. A lone or split member's ticket has no
-/// slot. A member with no enemy is `CT_REFUSED_NOT_READY`. Threads: shared.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn ct_squad_claim(
-    arbiter: *const ct_arbiter,
-    squad: *const ct_squad,
-    ask: *const ct_ask,
-    status: *mut ct_status,
-) -> ct_code {
-    give_status(status, || {
-        let ask = input(ask)?;
-        Ok(kit(squad)?.claim(shared(arbiter)?, ask.agent.into(), ask.whole()?))
-    })
-}
-
-/// The member's plan has changed: gives its slot back, or leaves the line. Threads: shared.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn ct_squad_release(
-    arbiter: *const ct_arbiter,
-    squad: *const ct_squad,
-    member: ct_agent,
-) -> ct_code {
-    run(|| Ok(kit(squad)?.release(shared(arbiter)?, member.into())))
 }
 
 /// A place in the game's world.

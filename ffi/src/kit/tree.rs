@@ -5,11 +5,11 @@ use core::mem::MaybeUninit;
 
 use combat_tokens::kit::{NodeStatus, TreeNodes};
 
-use super::opaque::{Opaque, give_kit, kit, kit_mut};
 use crate::arbiter::{ct_arbiter, shared};
 use crate::ask::ct_ask;
 use crate::code::ct_code;
 use crate::handles::ct_agent;
+use crate::opaque::{Opaque, give_kit, kit, kit_mut};
 use crate::pointer::{give, input, inputs, run};
 use crate::snapshot::give_snapshot;
 

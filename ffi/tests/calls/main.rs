@@ -6,6 +6,7 @@
 )]
 
 mod bad_input;
+mod batches;
 mod inheritance;
 mod inspection;
 mod kits;

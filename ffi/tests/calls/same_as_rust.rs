@@ -142,6 +142,13 @@ fn random_calls_give_the_same_answers_and_state() {
         if pool == pools[2] && dice.bool() {
             asks = (ct_ask { terms: &terms, ..asks.0 }, with_terms(asks.1));
         }
+        let prepared = get(|out| unsafe { ct_prepare(small, asks.0.terms, out) });
+        if dice.bool() {
+            asks.0 = ct_ask { prepared: &prepared, cost: 0, ..asks.0 };
+        }
+        if dice.u8(..5) == 0 {
+            asks = (ct_ask { not_ready: 256, ..asks.0 }, asks.1.ready(false));
+        }
         let (claim, which) = match (dice.u8(..3), rust.status(it, pool).ticket()) {
             (0, Some(ticket)) => (ct_of_ticket(Some(ticket).into()), Which::from(ticket)),
             (1, _) => (ct_in_lane(who, pool.lane().0), pool.lane().into()),
@@ -209,52 +216,6 @@ fn random_calls_give_the_same_answers_and_state() {
     for code in [CT_WAITING, CT_REFUSED_LOST, CT_REFUSED_BUSY, CT_REFUSED_BARRED, CT_ERROR_UNKNOWN_AGENT] {
         assert!(seen.contains(&code), "{code:?} never came up");
     }
-}
-
-#[test]
-fn a_batch_answers_as_single_calls_do_and_leaves_out_mere_waiting() {
-    let (batched, single) = (Fight::new(), Fight::new());
-    let [pool, _] = [&batched, &single].map(|fight| fight.pool(ct_default_rules(2)));
-    let (terms, unstamped) = (ct_default_terms(), ct_terms { stamp: 0, ..ct_default_terms() });
-    let mut asks = [0, 1, 2, 3, 4, 5, 6, 99].map(|index| ct_default_ask(agent(index), pool));
-    (asks[3].priority, asks[4].terms, asks[5].terms) = (10, &terms, &unstamped);
-    let claims = asks.map(|ask| ct_on_pool(ask.agent, pool));
-    for news in [&[5, 7][..], &[0, 3, 5, 7], &[0, 1, 3, 5, 7]] {
-        unsafe {
-            let mut answers: [ct_answer; 8] = std::mem::zeroed();
-            let count = get(|out| ct_request_many(batched.0, asks.as_ptr(), 8, answers.as_mut_ptr(), out));
-            let statuses = asks.map(|ask| answer(|out| ct_request(single.0, &ask, out)));
-            assert_eq!(answers[..count], Vec::from_iter(news.iter().map(|&at| ct_answer { at, status: statuses[at] })));
-            let codes: [ct_code; 8] = get(|out: *mut _| ct_get_status_many(batched.0, claims.as_ptr(), 8, out as _));
-            assert_eq!(codes, claims.map(|claim| ct_get_status(single.0, claim, null_mut())));
-            for fight in [&batched, &single] {
-                fight.tick(0.125);
-                if news.len() == 4 {
-                    ct_revoke(fight.0, agent(1));
-                    fight.tick(0.125);
-                }
-            }
-        }
-    }
-    let codes: [ct_code; 8] = get(|out: *mut _| unsafe { ct_release_many(batched.0, claims.as_ptr(), 8, out as _) });
-    assert_eq!(codes, claims.map(|claim| unsafe { ct_release(single.0, claim) }));
-    assert_eq!(batched.hash(), single.hash());
-}
-
-#[test]
-fn a_plain_batch_asks_for_its_cost() {
-    let fight = Fight::new();
-    let pool = fight.pool(ct_default_rules(5));
-    let mut asks = [0, 1, 2, 3].map(|index| ct_plain_ask { agent: agent(index), pool });
-    asks[0].pool = u64::MAX;
-    let poll = || unsafe {
-        let mut answers: [ct_answer; 4] = std::mem::zeroed();
-        let count = get(|out| ct_request_many_plain(fight.0, asks.as_ptr(), 4, 2, answers.as_mut_ptr(), out));
-        Vec::from_iter(answers[..count].iter().map(|answer| (answer.at, answer.status.code, answer.status.ticket.cost)))
-    };
-    assert_eq!(poll(), [(0, CT_ERROR_UNKNOWN_POOL, 0)]);
-    fight.tick(0.1);
-    assert_eq!(poll(), [(0, CT_ERROR_UNKNOWN_POOL, 0), (1, CT_OK, 2), (2, CT_OK, 2)]);
 }
 
 #[test]

@@ -4,7 +4,7 @@ use crate::code::ct_code;
 use crate::pointer::{check, check_stamp, give, stamp};
 
 /// A C struct that is only room for a `Stamped<Self::Kit>`.
-pub(super) trait Opaque: Sized {
+pub(crate) trait Opaque: Sized {
     type Kit;
 }
 
@@ -20,18 +20,19 @@ fn room<C: Opaque>(pointer: *const C) -> *const Stamped<C::Kit> {
 }
 
 /// Stores the kit that `make` makes.
-pub(super) unsafe fn give_kit<C: Opaque>(out: *mut C, make: impl FnOnce() -> Result<C::Kit, ct_code>) -> ct_code {
+pub(crate) unsafe fn give_kit<C: Opaque>(out: *mut C, make: impl FnOnce() -> Result<C::Kit, ct_code>) -> ct_code {
     give(room(out).cast_mut(), || Ok(Stamped { stamp: stamp::<C>(), kit: make()? }))
 }
 
-pub(super) unsafe fn kit<'a, C: Opaque>(pointer: *const C) -> Result<&'a C::Kit, ct_code> {
+#[inline(always)]
+pub(crate) unsafe fn kit<'a, C: Opaque>(pointer: *const C) -> Result<&'a C::Kit, ct_code> {
     let stamped = room(pointer);
     check(stamped)?;
     check_stamp::<C>((*stamped).stamp)?;
     Ok(&(*stamped).kit)
 }
 
-pub(super) unsafe fn kit_mut<'a, C: Opaque>(pointer: *mut C) -> Result<&'a mut C::Kit, ct_code> {
+pub(crate) unsafe fn kit_mut<'a, C: Opaque>(pointer: *mut C) -> Result<&'a mut C::Kit, ct_code> {
     kit(pointer)?;
     Ok(&mut (*room(pointer).cast_mut()).kit)
 }
