@@ -18,3 +18,12 @@ target_link_libraries(first_come PRIVATE combat_tokens::combat_tokens)
 add_executable(battle battle.cpp)
 set_target_properties(battle PROPERTIES CXX_STANDARD 17 CXX_EXTENSIONS OFF)
 target_link_libraries(battle PRIVATE combat_tokens::combat_tokens EnTT::EnTT Threads::Threads)
+
+# Windows looks for a DLL beside the program.
+get_target_property(kind combat_tokens::combat_tokens TYPE)
+if(WIN32 AND kind STREQUAL SHARED_LIBRARY)
+  foreach(program first_come battle)
+    add_custom_command(TARGET ${program} POST_BUILD VERBATIM
+      COMMAND "${CMAKE_COMMAND}" -E copy_if_different $<TARGET_RUNTIME_DLLS:${program}> $<TARGET_FILE_DIR:${program}>)
+  endforeach()
+endif()

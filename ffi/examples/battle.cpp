@@ -1,19 +1,22 @@
 // 3,000 EnTT entities fight four targets from parallel jobs, with retargeting, staggers and deaths.
 // It counts attackers itself to check each budget, and fights twice to check that the thread count changes nothing.
 
-#include <combat_tokens.h>
+#include <combat_tokens.hpp>
 #include <entt/entity/registry.hpp>
 
 #include <array>
+#include <chrono>
 #include <cinttypes>
 #include <cstdio>
 #include <cstdlib>
-#include <memory>
 #include <random>
 #include <thread>
 #include <vector>
 
 namespace {
+
+namespace ct = combat_tokens;
+using namespace std::chrono_literals;
 
 constexpr std::size_t kEnemies = 3000, kTargets = 4;
 constexpr std::uint16_t kBudget = 60, kLevelBudget = 200;
@@ -26,15 +29,14 @@ void ensure(bool holds, const char *otherwise) {
     }
 }
 
-void must(ct_code code) { ensure(code == CT_OK, ct_code_name(code)); }
-
 // EnTT's own index and version name the agent, so there is no table between the two.
-ct_agent agent_of(entt::entity entity) { return {entt::to_entity(entity), entt::to_version(entity)}; }
+ct::Agent agent_of(entt::entity entity) { return {entt::to_entity(entity), entt::to_version(entity)}; }
 
 struct Enemy {
     std::minstd_rand dice;
     std::size_t target = 0;
     std::uint16_t cost = 1;
+    ct::ScopedTicket turn;   // goes back when the enemy is destroyed, if not before
     int swing = 0, rest = 0; // frames left
     int attacks = 0, retargets = 0, staggers = 0;
 
@@ -44,15 +46,7 @@ struct Enemy {
 class Battle {
 public:
     Battle() {
-        const ct_sizes sizes{kEnemies, kTargets + 1, 1};
-        ct_layout layout;
-        must(ct_get_layout(sizes, &layout));
-        block.reset(std::aligned_alloc(layout.align, layout.size));
-        must(ct_init(block.get(), layout.size, sizes, &arbiter));
-
-        const ct_rules level_rules = ct_default_rules(kLevelBudget), target_rules = ct_default_rules(kBudget);
-        must(ct_add_pool(arbiter, &level_rules, &level));
-        for (ct_pool &target : targets) must(ct_add_child(arbiter, level, &target_rules, &target));
+        for (ct::Pool &target : targets) target = arbiter.add_child(level, ct::Rules::budget(kBudget)).or_abort();
         for (std::size_t count = 0; count < kEnemies; count++) spawn();
     }
 
@@ -62,17 +56,15 @@ public:
             run_jobs(threads);
             check_budgets();
             kill_one();
-            must(ct_tick(arbiter, 1.0 / 60));
-            count_events();
+            arbiter.tick(1.0s / 60).or_abort();
+            for (const ct::Event event : arbiter.events()) interrupted += event.ended() == CT_END_REVOKED;
         }
-        must(ct_audit(arbiter));
-        std::uint64_t hash;
-        must(ct_get_state_hash(arbiter, &hash));
+        arbiter.audit().or_abort();
+        const std::uint64_t hash = arbiter.state_hash().or_abort();
         while (!registry.storage<Enemy>().empty()) bury(registry.storage<Enemy>().data()[0]);
-        must(ct_tick(arbiter, 0));
+        arbiter.tick(0s).or_abort();
 
-        ct_pool_stats stats;
-        must(ct_get_pool_stats(arbiter, level, &stats));
+        const ct_pool_stats stats = arbiter.pool_stats(level).or_abort();
         ensure(stats.in_use == 0 && stats.expiries == 0, "a ticket leaked");
         ensure(attacks > 0 && retargets > 0 && interrupted > 0, "the fight was too quiet to show anything");
         std::printf("%zu thread(s): %d attacks, %d retargets, %d staggers (%d ended a claim), %d deaths, "
@@ -83,13 +75,12 @@ public:
 
 private:
     void spawn() {
-        Enemy enemy;
+        const entt::entity entity = registry.create();
+        Enemy &enemy = registry.emplace<Enemy>(entity);
         enemy.dice.seed(dice());
         enemy.target = dice() % kTargets;
         enemy.cost = dice() % 5 == 0 ? 3 : 1;
-        const entt::entity entity = registry.create();
-        registry.emplace<Enemy>(entity, enemy);
-        must(ct_add_agent(arbiter, agent_of(entity)));
+        arbiter.add_agent(agent_of(entity)).or_abort();
     }
 
     void bury(entt::entity entity) {
@@ -97,7 +88,7 @@ private:
         attacks += enemy.attacks;
         retargets += enemy.retargets;
         staggers += enemy.staggers;
-        must(ct_remove_agent(arbiter, agent_of(entity)));
+        arbiter.remove_agent(agent_of(entity)).or_abort();
         registry.destroy(entity);
     }
 
@@ -106,8 +97,8 @@ private:
         const entt::entity victim = registry.storage<Enemy>().data()[dice() % kEnemies];
         bury(victim);
         spawn();
-        const ct_ask late = ct_default_ask(agent_of(victim), targets[0]);
-        ensure(ct_request(arbiter, &late, nullptr) == CT_ERROR_UNKNOWN_AGENT, "a dead enemy was heard");
+        const ct::Status late = arbiter.request(agent_of(victim), ct::Ask(targets[0]));
+        ensure(late.code() == CT_ERROR_UNKNOWN_AGENT, "a dead enemy was heard");
     }
 
     void run_jobs(std::size_t threads) {
@@ -124,18 +115,17 @@ private:
         for (std::thread &job : jobs) job.join();
     }
 
-    // Jobs make only the calls that take a const arbiter, and need no lock.
-    void think(ct_agent agent, Enemy &enemy) const {
-        const ct_claim claim = ct_on_pool(agent, targets[enemy.target]);
+    // The arbiter is const here, so only the calls that jobs may make compile. They need no lock.
+    void think(ct::Agent agent, Enemy &enemy) const {
         if (enemy.one_in(900)) {
-            must(ct_revoke(arbiter, agent));
+            arbiter.revoke(agent).or_abort();
             enemy.staggers++;
         }
         if (enemy.swing > 0) {
-            if (!ct_holds(arbiter, claim)) {
+            if (!enemy.turn.is_held()) {
                 enemy.swing = 0;
             } else if (--enemy.swing == 0) {
-                must(ct_release(arbiter, claim));
+                enemy.turn.release();
                 enemy.attacks++;
                 enemy.rest = 30;
             }
@@ -147,13 +137,13 @@ private:
                 enemy.retargets++;
             }
             // A switch is a request that may name a new target. It keeps the time already waited.
-            const ct_ask ask{agent, targets[enemy.target], enemy.cost, 0, nullptr};
-            ct_status status;
-            if (ct_switch(arbiter, &ask, &status) == CT_OK) {
-                must(ct_lock(arbiter, ct_of_ticket(status.ticket)));
+            const ct::Status status = arbiter.switch_to(agent, ct::Ask(targets[enemy.target], enemy.cost));
+            ensure(!status.code().is_error(), status.code().name());
+            if (status.is_held()) {
+                enemy.turn = arbiter.scoped(status);
+                enemy.turn.lock().or_abort();
                 enemy.swing = 10 + static_cast<int>(enemy.dice() % 20);
             }
-            ensure(status.code < CT_ERROR_NULL_POINTER, ct_code_name(status.code));
         }
     }
 
@@ -168,20 +158,10 @@ private:
         }
     }
 
-    void count_events() {
-        std::array<ct_event, 64> page;
-        ct_code code = CT_MORE;
-        for (std::size_t read = 0, count = 0; code == CT_MORE; read += count) {
-            code = ct_list_events(arbiter, read, page.data(), page.size(), &count);
-            for (std::size_t at = 0; at < count; at++) interrupted += page[at].end == CT_END_REVOKED;
-        }
-        must(code);
-    }
-
-    std::unique_ptr<void, void (*)(void *)> block{nullptr, std::free};
-    ct_arbiter *arbiter = nullptr;
-    ct_pool level = 0;
-    std::array<ct_pool, kTargets> targets{};
+    // Before the registry, so that it outlasts the enemies' tickets.
+    ct::Arbiter arbiter = ct::Arbiter::create({kEnemies, kTargets + 1, 1}).or_abort();
+    ct::Pool level = arbiter.add_pool(ct::Rules::budget(kLevelBudget)).or_abort();
+    std::array<ct::Pool, kTargets> targets;
     entt::registry registry;
     std::mt19937 dice{1};
     int attacks = 0, retargets = 0, staggers = 0, interrupted = 0;

@@ -46,9 +46,11 @@ static bool run(const Experiment *experiment) {
     const ct_sizes sizes = {.agents = AGENTS, .pools = 1, .lanes = 1};
     ct_layout layout;
     must(ct_get_layout(sizes, &layout));
-    void *block = aligned_alloc(layout.align, layout.size);
+    // Windows has no `aligned_alloc`, so this takes more than it needs and starts at the first aligned byte.
+    char *block = malloc(layout.size + layout.align);
     ct_arbiter *arbiter;
-    must(ct_init(block, layout.size, sizes, &arbiter));
+    must(block == NULL ? CT_ERROR_MEMORY_TOO_SHORT : CT_OK);
+    must(ct_init(block + (layout.align - (uintptr_t)block % layout.align), layout.size, sizes, &arbiter));
 
     ct_rules rules = ct_default_rules(experiment->capacity);
     rules.order = CT_ORDER_FIRST_COME;

@@ -1,7 +1,7 @@
 // Calls every function that returns a code with nothing but zeros and nulls, and then with a live arbiter as well.
-// `checks/c` defines EACH_FUNCTION from the header, so that a new function cannot be left out.
+// CMakeLists.txt lists them from the header, so that a new function cannot be left out.
 
-#include <combat_tokens.h>
+#include <combat_tokens.hpp>
 
 #include <cstdio>
 #include <cstdlib>
@@ -24,15 +24,10 @@ template <class... Arguments> bool check(const char *name, ct_code (*function)(A
 }
 
 int main() {
-    const ct_sizes sizes{4, 4, 3};
-    ct_layout layout{};
-    ct_get_layout(sizes, &layout);
-    ct_arbiter *live = nullptr;
-    ct_init(std::aligned_alloc(layout.align, layout.size), layout.size, sizes, &live);
+    combat_tokens::Arbiter live = combat_tokens::Arbiter::create({4, 4}).or_abort();
     int functions = 0, passed = 0;
-#define CHECK(function) functions++, passed += check(#function, function, live);
-    EACH_FUNCTION
+#define CHECK(function) functions++, passed += check(#function, function, live.c());
+#include "each_function.inc"
     std::printf("%d of %d functions refuse nulls\n", passed, functions);
-    std::free(live);
     return functions > 0 && passed == functions ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -1,0 +1,230 @@
+// The C++ header at run time. It is built with no exceptions and no RTTI.
+
+// Macros that a game may have before it includes the header: Qt's, Windows' and Unreal's.
+#define slots
+#define signals public
+#define emit
+#define forever for (;;)
+#define near
+#define far
+#define check(condition) 1 = 0
+#define verify(condition) 1 = 0
+#define ensure(condition) 1 = 0
+
+#include <combat_tokens.hpp>
+
+#ifndef slots
+#error the header must give Qt its macro back
+#endif
+
+#include <algorithm>
+#include <array>
+#include <set>
+#include <unordered_set>
+#include <vector>
+
+namespace {
+
+using namespace combat_tokens;
+using namespace std::chrono_literals;
+
+int failures = 0;
+
+void expect(bool holds, const char *condition, int line) {
+    if (!holds) {
+        std::fprintf(stderr, "line %d: %s\n", line, condition);
+        failures++;
+    }
+}
+#define EXPECT(...) expect(__VA_ARGS__, #__VA_ARGS__, __LINE__)
+
+constexpr Agent ann{0, 7}, bob{1, 7}, cid{2, 7};
+
+struct Fight {
+    explicit Fight(const Rules &rules) : pool(arbiter.add_pool(rules).or_abort()) {
+        for (std::uint32_t index = 0; index < 40; index++) arbiter.add_agent({index, 7}).or_abort();
+    }
+
+    Status request(Agent agent) const { return arbiter.request(agent, Ask(pool)); }
+    void tick() { arbiter.tick(125ms).or_abort(); }
+
+    Arbiter arbiter = Arbiter::create({40, 8}).or_abort();
+    Pool pool;
+};
+
+void memory_is_owned_or_borrowed_and_survives_a_move() {
+    EXPECT(Arbiter::create({0, 1}).code == CT_ERROR_BAD_SIZES && !Arbiter::create({0, 1}).value);
+    alignas(64) static unsigned char block[1 << 16];
+    const Sizes sizes{4, 2, 1};
+    const std::size_t size = Arbiter::layout(sizes).or_abort().size;
+    EXPECT(Arbiter::place(block, size - 1, sizes).code == CT_ERROR_MEMORY_TOO_SHORT);
+    Arbiter placed = Arbiter::place(block, size, sizes).or_abort();
+    EXPECT(static_cast<void *>(placed.c()) == block);
+    Arbiter(placed.c()).add_agent(ann).or_abort();
+    EXPECT(placed.has_agent(ann) && !placed.has_agent(bob));
+
+    Arbiter owned = Arbiter::create(sizes).or_abort();
+    const View view = owned;
+    placed = std::move(owned);
+    placed.tick(1500ms).or_abort();
+    EXPECT(view.now().or_abort() == 1.5s);
+    EXPECT(owned.tick(1s) == CT_ERROR_NULL_POINTER && owned.events().begin() == owned.events().end());
+    EXPECT(placed.tick(-1s) == CT_ERROR_BAD_TIME);
+}
+
+void a_status_tells_each_answer_apart() {
+    Fight fight(Rules::budget(3));
+    const Ask heavy(fight.pool, 2);
+    EXPECT(fight.arbiter.request(ann, heavy.ready(false).priority(900)).is_waiting());
+    EXPECT(fight.arbiter.request(bob, heavy).is_waiting());
+    const Status waiting = fight.arbiter.request(cid, heavy.priority(500));
+    EXPECT(!waiting.is_held() && !waiting.ticket() && !waiting.lost() && !waiting.code().is_error());
+    fight.tick();
+    const Status held = fight.arbiter.request(cid, heavy);
+    EXPECT(held.is_held() && held.ticket()->agent() == cid && held.ticket()->pool() == fight.pool);
+    EXPECT(held.ticket()->cost() == 2 && !held.ticket()->slot());
+    EXPECT(fight.arbiter.status({cid, attack_lane}).ticket() == held.ticket());
+    fight.arbiter.revoke(cid).or_abort();
+    const Status lost = fight.arbiter.request(cid, heavy);
+    EXPECT(!lost.is_held() && !lost.is_waiting() && lost.lost() == CT_END_REVOKED && !lost.code().is_error());
+    EXPECT(fight.request(Agent()).code().is_error());
+}
+
+void a_scoped_ticket_releases_its_own_turn_and_no_other() {
+    Fight fight(Rules::budget(1).grant(CT_GRANT_SPOT_OR_REFUSE).reissue(0s));
+    const auto take = [&](Agent agent) { return fight.arbiter.scoped(fight.request(agent)); };
+    const auto holds = [&] { return fight.arbiter.holds({ann, fight.pool}); };
+    {
+        ScopedTicket turn = take(ann);
+        turn = take(ann);
+        ScopedTicket moved = std::move(turn);
+        turn.release();
+        EXPECT(holds() && moved.is_held() && moved.lock().is_ok());
+        EXPECT(!take(bob).is_held() && take(bob).lock() == CT_REFUSED_NO_CLAIM);
+    }
+    EXPECT(!holds());
+    fight.tick();
+    ScopedTicket stale = take(ann);
+    fight.arbiter.release(stale.ticket().value()).or_abort();
+    fight.tick();
+    const Ticket later = take(ann).detach().value();
+    EXPECT(!stale.is_held() && stale.ticket() != later);
+    stale = {};
+    EXPECT(holds());
+    stale = take(ann);
+    stale = {};
+    EXPECT(!holds());
+}
+
+void events_come_once_each_across_pages() {
+    for (const std::uint32_t count : {0u, 1u, 16u, 17u, 32u, 40u}) {
+        Fight fight(Rules::budget(40));
+        for (std::uint32_t index = 0; index < count; index++) EXPECT(fight.request({index, 7}).is_waiting());
+        fight.tick();
+        std::set<Agent> granted;
+        for (const Event event : fight.arbiter.events()) {
+            EXPECT(event.is_granted() && fight.arbiter.holds(event.claim()) && granted.insert(event.agent()).second);
+        }
+        EXPECT(granted.size() == count);
+        fight.arbiter.sweep([](Agent agent) { return agent != ann; }).or_abort();
+        fight.tick();
+        const Events events = fight.arbiter.events();
+        const std::vector<Event> swept(events.begin(), events.end());
+        EXPECT(count == 0 ? swept.empty() : swept.size() == 1 && swept[0].ended() == CT_END_SWEPT);
+    }
+}
+
+void handles_compare_and_hash() {
+    EXPECT(ann < bob && Agent(0, 8) != ann && Agent(0, 8) < bob && Pool() != Pool(1) && voice_lane > attack_lane);
+    EXPECT(std::unordered_set<Agent>{ann, bob, ann, {0, 8}}.size() == 3);
+    EXPECT(std::hash<Agent>()(ann) != std::hash<Agent>()(bob) && std::hash<Pool>()(Pool(1)) != std::hash<Pool>()(Pool()));
+    ct_ticket ticket{};
+    const Ticket first(ticket);
+    ticket.serial++;
+    EXPECT(first < Ticket(ticket) && std::hash<Ticket>()(first) != std::hash<Ticket>()(Ticket(ticket)));
+}
+
+void each_rule_reaches_the_arbiter() {
+    const Rules feel = Rules::of_slots(6).capacity(9).refill(1s).pressure(5, 2, 2s).steal(70, 3s);
+    const Rules gaps = feel.gap_after_grant({4s, 5s}).gap_after_release(6s).gap_after_revoke(7s).gap_after_removal(8s);
+    const Rules times = gaps.gap_after_expiry(9s).lease(11s).locked_lease(12s).pickup(13s).reissue(14s);
+    Fight fight(times.lane(voice_lane).supports(position_lane).grant(CT_GRANT_SPOT_OR_QUEUE).order(CT_ORDER_FIRST_COME)
+                    .look_ahead(15, 16).shove(17, 18s, 19s));
+    const ct_rules c = fight.arbiter.rules(fight.pool).or_abort().c();
+    EXPECT(slots_of(c) == 6 && c.capacity == 9 && c.refill == 1 && c.steal_margin == 70 && c.steal_after == 3);
+    EXPECT(c.pressure_high == 5 && c.pressure_low == 2 && c.pressure_decay == 2);
+    EXPECT(c.gap_after_grant.min == 4 && c.gap_after_grant.max == 5 && c.gap_after_release.max == 6);
+    EXPECT(c.gap_after_revoke.min == 7 && c.gap_after_removal.min == 8 && c.gap_after_expiry.min == 9);
+    EXPECT(c.lease == 11 && c.locked_lease == 12 && c.pickup == 13 && c.reissue == 14);
+    EXPECT(c.lane == CT_LANE_VOICE && c.supports == CT_LANE_POSITION);
+    EXPECT(c.grant == CT_GRANT_SPOT_OR_QUEUE && c.order == CT_ORDER_FIRST_COME);
+    EXPECT(c.look_ahead_waiters == 15 && c.look_ahead_passes == 16);
+    EXPECT(c.shove_within == 17 && c.shove_after == 18 && c.shove_rest == 19);
+
+    // A child keeps a setting that it names, even at its default.
+    const Pool child = fight.arbiter.add_child(fight.pool, Rules::budget(1).look_ahead(UINT16_MAX, 4)).or_abort();
+    const ct_rules inherited = fight.arbiter.rules(child).or_abort().c();
+    EXPECT(inherited.look_ahead_passes == 4 && inherited.lease == 11);
+}
+
+void terms_fall_back_cool_down_and_run_out() {
+    Fight fight(Rules::of_slots(0b1111).grant(CT_GRANT_SPOT_OR_REFUSE));
+    const Cooldown reload = fight.arbiter.add_cooldown(CT_SCOPE_SHARED, 1min).or_abort();
+    const Terms terms(Choice(3).among(0b0010).cooldowns({}, reload), Choice(2).among(0b1100));
+    const Prepared prepared = terms.prefer(0b1000).lease(250ms).prepare().or_abort();
+    const auto ask = [&](Agent agent) { return fight.arbiter.request(agent, Ask(fight.pool, prepared)).ticket().value(); };
+    const Ticket first = ask(ann);
+    EXPECT(first.choice() == 0 && first.cost() == 3 && first.slot() == std::uint8_t{1});
+    fight.arbiter.release(first).or_abort();
+    fight.tick();
+    const Ticket second = ask(bob);
+    EXPECT(second.choice() == 1 && second.cost() == 2 && second.slot() == std::uint8_t{3});
+    fight.arbiter.tick(1s).or_abort();
+    EXPECT(fight.arbiter.status(second).lost() == CT_END_EXPIRED);
+    EXPECT(terms.lease(-1s).prepare().code == CT_ERROR_BAD_TIME);
+}
+
+void batches_check_their_lengths_and_answer_each_asker() {
+    Fight fight(Rules::budget(1));
+    const Prepared terms = Terms().prepare().or_abort();
+    const Asker askers[] = {{ann, fight.pool}, {bob, fight.pool}, {cid, Pool()}};
+    const std::vector<std::int32_t> scores{0, 900, 0}, too_few{0};
+    std::array<Code, 3> codes;
+    EXPECT(fight.arbiter.request_each(terms, askers, {codes.data(), 2}) == CT_ERROR_OUT_OF_RANGE);
+    EXPECT(fight.arbiter.request_each(terms, askers, codes, too_few) == CT_ERROR_OUT_OF_RANGE);
+    fight.arbiter.request_each(terms, askers, codes, scores).or_abort();
+    fight.tick();
+    fight.arbiter.request_each(terms, askers, codes).or_abort();
+    EXPECT(codes == std::array<Code, 3>{CT_WAITING, CT_OK, CT_ERROR_UNKNOWN_POOL});
+}
+
+void a_squad_shares_its_slots() {
+    Fight fight(Rules::budget(1));
+    Squad squad = Squad::create().or_abort();
+    for (const Agent agent : {ann, bob, cid}) squad.join(fight.arbiter, agent).or_abort();
+    squad.set_enemy(fight.arbiter, 1u).or_abort();
+    const Prepared engage = Terms(Choice().among(CT_SLOTS_GRUNT_ENGAGE)).prepare().or_abort();
+    const Squad::Member members[] = {{&squad, ann}, {&squad, bob}, {&squad, cid}};
+    std::array<Code, 3> codes;
+    Squad::claim_each(fight.arbiter, engage, members, codes).or_abort();
+    EXPECT(codes == std::array<Code, 3>{CT_OK, CT_OK, CT_REFUSED_SLOTS_TAKEN});
+    squad.release(fight.arbiter, ann).or_abort();
+    EXPECT(squad.claim(fight.arbiter, cid, Ask({}, engage)).is_held());
+    squad.set_enemy(fight.arbiter, std::nullopt).or_abort();
+    EXPECT(squad.claim(fight.arbiter, cid, Ask({}, engage)).code() == CT_REFUSED_NOT_READY);
+}
+
+} // namespace
+
+int main() {
+    memory_is_owned_or_borrowed_and_survives_a_move();
+    a_status_tells_each_answer_apart();
+    a_scoped_ticket_releases_its_own_turn_and_no_other();
+    events_come_once_each_across_pages();
+    handles_compare_and_hash();
+    each_rule_reaches_the_arbiter();
+    terms_fall_back_cool_down_and_run_out();
+    batches_check_their_lengths_and_answer_each_asker();
+    a_squad_shares_its_slots();
+    return failures == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
+}
