@@ -1,99 +1,84 @@
-//! The fight of `frame.c`, step for step, on the Rust API with sizes known at compile time.
+//! Times three games through other languages, against Rust. `race.h` describes the games and what a side supplies.
+//!
+//! One game loop drives every side. They take turns in one process, and must end with the same state hash.
 
-use std::time::Duration;
+#![allow(unsafe_op_in_unsafe_fn, reason = "every unsafe call relies on the contract in race.h")]
 
-use combat_tokens::{Agent, Arbiter, Ask, Pool, PoolRules};
+mod fight;
+mod rust;
 
-const AGENTS: usize = 10_000;
-const GROUP: usize = 5;
-const WHEEL: usize = 128;
-const FRAME: Duration = Duration::from_nanos(16_666_667);
+use std::ffi::{CStr, c_char, c_void};
 
-/// Everything but the arbiter.
-struct Schedule {
-    /// For each coming frame, the first agent of a list that `next` links.
-    done: [u32; WHEEL],
-    ready: [u32; WHEEL],
-    next: [u32; AGENTS],
-    dice: u64,
-    frame: usize,
+use cpu_time::ThreadTime;
+
+use self::fight::Fight;
+
+const WARM_UP_FRAMES: u32 = 600;
+/// A turn's frames times its agents: a few milliseconds.
+const TURN: u32 = 1_000_000;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[repr(u32)]
+enum Game {
+    Plain,
+    Squad,
+    Scored,
 }
 
-const NOBODY: u32 = u32::MAX;
+/// Only its side knows what is in it.
+type Asker = [u64; 2];
 
-impl Schedule {
-    fn later(&mut self, least: u32, spread: u32) -> usize {
-        self.dice ^= self.dice << 13;
-        self.dice ^= self.dice >> 7;
-        self.dice ^= self.dice << 17;
-        (self.frame + (least + (self.dice >> 32) as u32 % spread) as usize) % WHEEL
-    }
-
-    fn attack(&mut self, index: u32) {
-        let at = self.later(30, 60);
-        self.next[index as usize] = std::mem::replace(&mut self.done[at], index);
-    }
-
-    fn rest(&mut self, index: u32, least: u32, spread: u32) {
-        let at = self.later(least, spread);
-        self.next[index as usize] = std::mem::replace(&mut self.ready[at], index);
-    }
+/// As in `race.h`.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct Side {
+    name: *const c_char,
+    start: unsafe extern "C" fn(Game, u32, *mut Asker) -> *mut c_void,
+    ask: unsafe extern "C" fn(*mut c_void, *const Asker, usize, u32, bool, *mut u32) -> usize,
+    release: unsafe extern "C" fn(*mut c_void, *const Asker, usize),
+    tick: unsafe extern "C" fn(*mut c_void),
+    end: unsafe extern "C" fn(*mut c_void) -> u64,
 }
 
-/// What `frame.c` holds a pointer to.
-pub struct Fight {
-    arbiter: Box<Arbiter<AGENTS, { AGENTS / GROUP }, 1>>,
-    pools: Vec<Pool>,
-    waiting: Vec<(Agent, Pool)>,
-    granted: Vec<usize>,
-    schedule: Schedule,
+unsafe fn micros_a_frame(fight: &mut Fight, frames: u32) -> f64 {
+    let start = ThreadTime::now();
+    (0..frames).for_each(|_| fight.frame());
+    start.elapsed().as_secs_f64() * 1e6 / f64::from(frames)
 }
 
-/// A fight at its first frame.
+fn median(values: impl Iterator<Item = f64>) -> f64 {
+    let mut values = Vec::from_iter(values);
+    values.sort_by(f64::total_cmp);
+    values[values.len() / 2]
+}
+
+/// Prints one row. Returns whether every side fought the same fight.
+unsafe fn heat(game: Game, agents: u32, others: &[Side], rounds: u32) -> bool {
+    let sides = [&[rust::side(game, agents)], others].concat();
+    let mut fights = Vec::from_iter(sides.iter().map(|&side| Fight::new(side, game, agents)));
+    let mut round = |frames| Vec::from_iter(fights.iter_mut().map(|fight| micros_a_frame(fight, frames)));
+    round(WARM_UP_FRAMES);
+    let times = Vec::from_iter((0..rounds.max(1)).map(|_| round(TURN / agents)));
+
+    print!("| {game:?} | {agents} | {:.1} µs |", median(times.iter().map(|round| round[0])));
+    (1..sides.len()).for_each(|side| print!(" {:.2} |", median(times.iter().map(|round| round[side] / round[0]))));
+    println!();
+    let hashes = Vec::from_iter(fights.into_iter().map(|fight| fight.end()));
+    let mut strays = sides.iter().zip(&hashes).filter(|&(_, hash)| *hash != hashes[0]);
+    strays.next().inspect(|(side, _)| eprintln!("{:?} fought another fight", CStr::from_ptr(side.name))).is_none()
+}
+
+/// Prints Rust's median time for a frame, and the median ratio of each side's to it.
+///
+/// # Safety
+///
+/// `sides` points to `count` sides that do as `race.h` says.
 #[unsafe(no_mangle)]
-pub extern "C" fn rust_fight_new() -> Box<Fight> {
-    let mut arbiter = Arbiter::boxed();
-    let pools = (0..AGENTS / GROUP).map(|_| arbiter.add_pool(PoolRules::budget(2)).unwrap()).collect();
-    let empty = [NOBODY; WHEEL];
-    let mut schedule = Schedule { done: empty, ready: empty, next: [NOBODY; AGENTS], dice: 1, frame: 0 };
-    for index in 0..AGENTS as u32 {
-        arbiter.add_agent(Agent::new(index, 1)).unwrap();
-        schedule.rest(index, 0, 120);
-    }
-    Box::new(Fight { arbiter, pools, waiting: Vec::new(), granted: Vec::new(), schedule })
-}
-
-/// Runs one frame.
-#[unsafe(no_mangle)]
-pub extern "C" fn rust_fight_frame(fight: &mut Fight) {
-    let Fight { arbiter, pools, waiting, granted, schedule } = fight;
-    let (arbiter, now) = (&mut **arbiter, schedule.frame % WHEEL);
-    let mut index = std::mem::replace(&mut schedule.done[now], NOBODY);
-    while index != NOBODY {
-        arbiter.release(Agent::new(index, 1), pools[index as usize / GROUP]);
-        let next = schedule.next[index as usize];
-        schedule.rest(index, 10, 30);
-        index = next;
-    }
-    index = std::mem::replace(&mut schedule.ready[now], NOBODY);
-    while index != NOBODY {
-        waiting.push((Agent::new(index, 1), pools[index as usize / GROUP]));
-        index = schedule.next[index as usize];
-    }
-    for (at, &(agent, pool)) in waiting.iter().enumerate() {
-        if arbiter.request(agent, Ask::new(pool)).is_held() {
-            granted.push(at);
-        }
-    }
-    while let Some(at) = granted.pop() {
-        schedule.attack(waiting.swap_remove(at).0.index());
-    }
-    arbiter.tick(FRAME);
-    schedule.frame += 1;
-}
-
-/// Ends the fight, and returns the hash of its state.
-#[unsafe(no_mangle)]
-pub extern "C" fn rust_fight_end(mut fight: Box<Fight>) -> u64 {
-    fight.arbiter.state_hash()
+pub unsafe extern "C" fn race(sides: *const Side, count: usize, rounds: u32) -> bool {
+    let sides = std::slice::from_raw_parts(sides, count);
+    let names = Vec::from_iter(sides.iter().map(|side| CStr::from_ptr(side.name).to_string_lossy()));
+    println!("| Game | Agents | Rust | {} |\n|{}", names.join(" | "), "---|".repeat(3 + count));
+    let mut heats =
+        [Game::Plain, Game::Squad, Game::Scored].into_iter().flat_map(|game| [(game, 1_000), (game, 10_000)]);
+    heats.all(|(game, agents)| heat(game, agents, sides, rounds))
 }
