@@ -990,32 +990,6 @@ ct_code ct_init(void *block, size_t size, struct ct_sizes sizes, struct ct_arbit
 /// The sizes that the arbiter was built with. Threads: shared.
 ct_code ct_get_sizes(const struct ct_arbiter *arbiter, struct ct_sizes *sizes);
 
-/// Lets an agent make claims. Any agent at its index is removed first. Threads: exclusive.
-ct_code ct_add_agent(struct ct_arbiter *arbiter, struct ct_agent agent);
-
-/// Death or despawn: ends all of the agent's claims, locked or not. No event reports it. Threads: exclusive.
-ct_code ct_remove_agent(struct ct_arbiter *arbiter, struct ct_agent agent);
-
-/// Removes each agent for which `is_alive` returns zero. The next tick reports the claims that this ends.
-///
-/// `is_alive` gets `context`, which is yours or null. It must not throw, or use this arbiter. Threads: exclusive.
-ct_code ct_sweep(struct ct_arbiter *arbiter, int (*is_alive)(void *context, struct ct_agent agent), void *context);
-
-/// Ties an agent to a pool, in place of any other, or with zero unties it. Removing the agent unties it too.
-///
-/// Once the last of a pool's ties is gone, and no ticket of its own is locked, a tick removes it. Threads: exclusive.
-ct_code ct_tie(struct ct_arbiter *arbiter, struct ct_agent agent, ct_pool pool);
-
-/// Whether the agent was added, and not removed or replaced. False for any bad input. Threads: shared.
-bool ct_has_agent(const struct ct_arbiter *arbiter, struct ct_agent agent);
-
-/// Every agent, by index. Threads: shared.
-ct_code ct_list_agents(const struct ct_arbiter *arbiter,
-                       size_t skip,
-                       struct ct_agent *agents,
-                       size_t capacity,
-                       size_t *count);
-
 /// Ends a frame of `dt` seconds, at most 30 days: takes in the calls, expires what is due, then grants.
 ///
 /// With zero, time stands still and grants go on. Threads: exclusive.
@@ -1030,6 +1004,57 @@ ct_code ct_get_now(const struct ct_arbiter *arbiter, double *now);
 ct_code ct_list_events(const struct ct_arbiter *arbiter,
                        size_t skip,
                        struct ct_event *events,
+                       size_t capacity,
+                       size_t *count);
+
+/// Lets an agent make claims. Any agent at its index is removed first, but one from `ct_spawn_agent` is never
+/// replaced: that is `CT_ERROR_INDEX_TAKEN`. Threads: exclusive.
+ct_code ct_add_agent(struct ct_arbiter *arbiter, struct ct_agent agent);
+
+/// Adds an agent at the lowest free index, and keeps a key of yours with it: an entity's id, or a pointer.
+///
+/// A removed agent's index is free once no event names that agent or will, two ticks later at most. Threads: exclusive.
+ct_code ct_spawn_agent(struct ct_arbiter *arbiter, uint64_t key, struct ct_agent *agent);
+
+/// The key of an agent from `ct_spawn_agent`. Any other is `CT_ERROR_UNKNOWN_AGENT`.
+///
+/// A removed agent keeps its key while an event names it, or one of the next tick's will. Threads: shared.
+ct_code ct_get_key(const struct ct_arbiter *arbiter, struct ct_agent agent, uint64_t *key);
+
+/// Gives an agent from `ct_spawn_agent` another key, as after a load that has moved its entity. Threads: exclusive.
+ct_code ct_set_key(struct ct_arbiter *arbiter, struct ct_agent agent, uint64_t key);
+
+/// Death or despawn: ends all of the agent's claims, locked or not. No event reports it. Threads: exclusive.
+ct_code ct_remove_agent(struct ct_arbiter *arbiter, struct ct_agent agent);
+
+/// Removes each agent for which `is_alive` returns zero. The next tick reports the claims that this ends.
+///
+/// `is_alive` gets `context`, which is yours or null. It must not throw, or use this arbiter. Threads: exclusive.
+ct_code ct_sweep(struct ct_arbiter *arbiter, int (*is_alive)(void *context, struct ct_agent agent), void *context);
+
+/// `ct_sweep` by key. It leaves the agents that have none. Threads: exclusive.
+ct_code ct_sweep_keys(struct ct_arbiter *arbiter, int (*is_alive)(void *context, uint64_t key), void *context);
+
+/// Ties an agent to a pool, in place of any other, or with zero unties it. Removing the agent unties it too.
+///
+/// Once the last of a pool's ties is gone, and no ticket of its own is locked, a tick removes it. Threads: exclusive.
+ct_code ct_tie(struct ct_arbiter *arbiter, struct ct_agent agent, ct_pool pool);
+
+/// Gives a pool an owner, in place of any other, so that a target's pools go when it does. An agent may own many.
+///
+/// The owner counts as one of the pool's ties. With an index of `CT_NOBODY`, that tie is gone. Threads: exclusive.
+ct_code ct_set_owner(struct ct_arbiter *arbiter, ct_pool pool, struct ct_agent owner);
+
+/// The pool's owner. If it has none, the index is `CT_NOBODY`. Threads: shared.
+ct_code ct_get_owner(const struct ct_arbiter *arbiter, ct_pool pool, struct ct_agent *owner);
+
+/// Whether the agent was added, and not removed or replaced. False for any bad input. Threads: shared.
+bool ct_has_agent(const struct ct_arbiter *arbiter, struct ct_agent agent);
+
+/// Every agent, by index. Threads: shared.
+ct_code ct_list_agents(const struct ct_arbiter *arbiter,
+                       size_t skip,
+                       struct ct_agent *agents,
                        size_t capacity,
                        size_t *count);
 

@@ -1,12 +1,12 @@
-//! The arbiter in the caller's block, its agents, and the tick.
+//! The arbiter in the caller's block, and the tick.
 
 use core::alloc::Layout;
-use core::ffi::{c_int, c_void};
+use core::ffi::c_void;
 
 use combat_tokens::{ArbiterIn, Error, Event, Placed, Pool, Sizes};
 
 use crate::code::{ct_code, ct_end};
-use crate::handles::{ct_agent, ct_pool, optional_pool};
+use crate::handles::{ct_agent, ct_pool};
 use crate::pointer::{check, give, give_list, outputs, rarely, run};
 use crate::time::{duration, seconds};
 
@@ -122,60 +122,6 @@ pub unsafe extern "C" fn ct_init(
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ct_get_sizes(arbiter: *const ct_arbiter, sizes: *mut ct_sizes) -> ct_code {
     give(sizes, || Ok(shared(arbiter)?.sizes().into()))
-}
-
-/// Lets an agent make claims. Any agent at its index is removed first. Threads: exclusive.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn ct_add_agent(arbiter: *mut ct_arbiter, agent: ct_agent) -> ct_code {
-    run(|| Ok(exclusive(arbiter)?.add_agent(agent.into())))
-}
-
-/// Death or despawn: ends all of the agent's claims, locked or not. No event reports it. Threads: exclusive.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn ct_remove_agent(arbiter: *mut ct_arbiter, agent: ct_agent) -> ct_code {
-    run(|| Ok(exclusive(arbiter)?.remove_agent(agent.into())))
-}
-
-/// Removes each agent for which `is_alive` returns zero. The next tick reports the claims that this ends.
-///
-/// `is_alive` gets `context`, which is yours or null. It must not throw, or use this arbiter. Threads: exclusive.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn ct_sweep(
-    arbiter: *mut ct_arbiter,
-    is_alive: Option<unsafe extern "C" fn(context: *mut c_void, agent: ct_agent) -> c_int>,
-    context: *mut c_void,
-) -> ct_code {
-    run(|| {
-        let is_alive = is_alive.ok_or(ct_code::CT_ERROR_NULL_POINTER)?;
-        exclusive(arbiter)?.sweep(|agent| is_alive(context, agent.into()) != 0);
-        Ok(ct_code::CT_OK)
-    })
-}
-
-/// Ties an agent to a pool, in place of any other, or with zero unties it. Removing the agent unties it too.
-///
-/// Once the last of a pool's ties is gone, and no ticket of its own is locked, a tick removes it. Threads: exclusive.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn ct_tie(arbiter: *mut ct_arbiter, agent: ct_agent, pool: ct_pool) -> ct_code {
-    run(|| Ok(exclusive(arbiter)?.tie(agent.into(), optional_pool(pool))))
-}
-
-/// Whether the agent was added, and not removed or replaced. False for any bad input. Threads: shared.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn ct_has_agent(arbiter: *const ct_arbiter, agent: ct_agent) -> bool {
-    shared(arbiter).is_ok_and(|arbiter| arbiter.has_agent(agent.into()))
-}
-
-/// Every agent, by index. Threads: shared.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn ct_list_agents(
-    arbiter: *const ct_arbiter,
-    skip: usize,
-    agents: *mut ct_agent,
-    capacity: usize,
-    count: *mut usize,
-) -> ct_code {
-    run(|| give_list(shared(arbiter)?.agents(), skip, agents, capacity, count))
 }
 
 /// Ends a frame of `dt` seconds, at most 30 days: takes in the calls, expires what is due, then grants.

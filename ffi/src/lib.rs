@@ -22,6 +22,7 @@ extern crate std;
 // The header lists functions in this order.
 mod arbiter;
 
+mod agents;
 mod inherit;
 mod pools;
 mod rules;
@@ -44,7 +45,7 @@ mod opaque;
 mod pointer;
 mod time;
 
-pub use {arbiter::*, ask::*, batch::*, claims::*, code::*, handles::*};
+pub use {agents::*, arbiter::*, ask::*, batch::*, claims::*, code::*, handles::*};
 pub use {inherit::*, inspect::*, kit::*, names::*, overlay::*, pools::*, rules::*, snapshot::*, time::*};
 
 /// Rust demands a handler. `checks/link` shows that nothing reaches it, by linking with no `abort`.

@@ -90,6 +90,8 @@ unsafe fn call(v: &mut Values<'_>, fight: &Placed, other: &Placed, kits: &mut Ki
             v.pools.extend((code == CT_OK).then_some(pool));
             code
         }
+        17 if n == 3 => ct_spawn_agent(a, v.mostly(&[0, 1]), v.out()),
+        17 if n == 4 => ct_set_key(a, v.agent(), v.mostly(&[0, 1])),
         17 => ct_remove_agent(a, v.agent()),
         18 => ct_sweep(a, (n > 0).then_some(is_even), null_mut()),
         19 => ct_remove_pool(a, v.pool()),
@@ -131,6 +133,7 @@ unsafe fn call(v: &mut Values<'_>, fight: &Placed, other: &Placed, kits: &mut Ki
                 false => ct_request_many_plain(a, asks, n, v.mostly(&[1, 2, 0]), v.outputs(n), v.out()),
             }
         }
+        42 if n > 2 => ct_set_owner(a, v.pool(), v.agent()),
         42 => ct_tie(a, v.agent(), if n == 0 { 0 } else { v.pool() }),
         43 => {
             let claim = v.claim();
@@ -161,6 +164,8 @@ unsafe fn query(v: &mut Values<'_>, a: *mut ct_arbiter, n: usize) -> ct_code {
         7 => ct_explain(a, v.agent(), v.lane(), v.out()),
         8 => ct_would_grant(a, v.input(1, Values::ask), v.out()),
         9 => ct_get_status_many(a, v.input(n, Values::claim), n, v.outputs(n)),
+        10 if n == 3 => ct_get_key(a, v.agent(), v.out()),
+        10 if n == 4 => ct_get_owner(a, v.pool(), v.out()),
         10 => ct_list_agents(a, skip, v.outputs(n), n, v.out()),
         11 => ct_list_events(a, skip, v.outputs(n), n, v.out()),
         12 => ct_list_pools(a, skip, v.outputs(n), n, v.out()),

@@ -55,13 +55,15 @@ public:
     [[nodiscard]] Code tick(Seconds dt) { return ct_tick(c(), dt.count()); }
 
     [[nodiscard]] Code add_agent(Agent agent) { return ct_add_agent(c(), agent.c()); }
+    Result<Agent> spawn_agent(std::uint64_t key) {
+        return detail::get<Agent, ct_agent>([&](auto out) { return ct_spawn_agent(c(), key, out); });
+    }
+    [[nodiscard]] Code set_key(Agent agent, std::uint64_t key) { return ct_set_key(c(), agent.c(), key); }
     Code remove_agent(Agent agent) { return ct_remove_agent(c(), agent.c()); }
-    // `is_alive` takes an `Agent`. It must not use this arbiter.
-    template <class IsAlive> Code sweep(IsAlive is_alive) {
-        const auto call = [](void *own, ct_agent agent) noexcept -> int {
-            return (*static_cast<IsAlive *>(own))(Agent(agent)) ? 1 : 0;
-        };
-        return ct_sweep(c(), call, &is_alive);
+    // `is_alive` takes an `Agent`, or for `sweep_keys` a key. It must not use this arbiter.
+    template <class Test> Code sweep(Test is_alive) { return ct_sweep(c(), call<Test, Agent, ct_agent>, &is_alive); }
+    template <class Test> Code sweep_keys(Test is_alive) {
+        return ct_sweep_keys(c(), call<Test, std::uint64_t, std::uint64_t>, &is_alive);
     }
 
     Result<Pool> add_pool(const Rules &own) {
@@ -74,6 +76,8 @@ public:
         return detail::get<Cooldown, ct_cooldown>([&](auto out) { return ct_add_cooldown(c(), scope, time.c(), out); });
     }
     Code remove_pool(Pool pool) { return ct_remove_pool(c(), pool.c()); }
+    // `Agent()` is no owner.
+    [[nodiscard]] Code set_owner(Pool pool, Agent owner) { return ct_set_owner(c(), pool.c(), owner.c()); }
 
     [[nodiscard]] Code set_rules(Pool pool, const Rules &own) { return ct_set_rules(c(), pool.c(), &own.c()); }
     [[nodiscard]] Code set_capacity(Pool pool, std::uint16_t units) { return ct_set_capacity(c(), pool.c(), units); }
@@ -89,6 +93,10 @@ public:
     ct_arbiter *c() { return const_cast<ct_arbiter *>(arbiter_); }
 
 private:
+    template <class Test, class Own, class C> static int call(void *test, C argument) noexcept {
+        return (*static_cast<Test *>(test))(Own(argument)) ? 1 : 0;
+    }
+
     struct Free {
         std::align_val_t align;
 

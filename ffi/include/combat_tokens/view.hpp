@@ -81,6 +81,9 @@ public:
 
     [[nodiscard]] Events events() const { return Events(arbiter_); }
     [[nodiscard]] bool has_agent(Agent agent) const { return ct_has_agent(arbiter_, agent.c()); }
+    Result<std::uint64_t> key_of(Agent agent) const {
+        return detail::get<std::uint64_t>([&](auto out) { return ct_get_key(arbiter_, agent.c(), out); });
+    }
     Result<Seconds> now() const {
         return detail::get<Seconds, double>([&](auto out) { return ct_get_now(arbiter_, out); });
     }

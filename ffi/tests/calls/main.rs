@@ -9,6 +9,7 @@ mod bad_input;
 mod batches;
 mod inheritance;
 mod inspection;
+mod keys;
 mod kits;
 mod same_as_rust;
 

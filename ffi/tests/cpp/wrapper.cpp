@@ -134,6 +134,17 @@ void events_come_once_each_across_pages() {
     }
 }
 
+void a_spawned_agent_has_its_key_and_takes_its_pool_with_it() {
+    Arbiter arbiter = Arbiter::create({2, 1}).or_abort();
+    const Agent boss = arbiter.spawn_agent(1).or_abort(), grunt = arbiter.spawn_agent(2).or_abort();
+    const Pool pool = arbiter.add_pool(Rules::talk_gate()).or_abort();
+    arbiter.set_owner(pool, boss).or_abort();
+    arbiter.set_key(grunt, UINT64_MAX).or_abort();
+    arbiter.sweep_keys([](std::uint64_t key) { return key != 1; }).or_abort();
+    arbiter.tick(16ms).or_abort();
+    EXPECT(arbiter.key_of(grunt).value == UINT64_MAX && arbiter.rules(pool).code == CT_ERROR_UNKNOWN_POOL);
+}
+
 void handles_compare_and_hash() {
     EXPECT(ann < bob && Agent(0, 8) != ann && Agent(0, 8) < bob && Pool() != Pool(1) && voice_lane > attack_lane);
     EXPECT(std::unordered_set<Agent>{ann, bob, ann, {0, 8}}.size() == 3);
@@ -221,6 +232,7 @@ int main() {
     a_status_tells_each_answer_apart();
     a_scoped_ticket_releases_its_own_turn_and_no_other();
     events_come_once_each_across_pages();
+    a_spawned_agent_has_its_key_and_takes_its_pool_with_it();
     handles_compare_and_hash();
     each_rule_reaches_the_arbiter();
     terms_fall_back_cool_down_and_run_out();
