@@ -11,8 +11,7 @@ use crate::store::storage::Storage;
 /// The answer, if the ask changes nothing but a priority, a bearing or the time of a renewal.
 #[inline(always)]
 pub(crate) fn answer(f: &Fight<impl Storage>, agent: Agent, ask: &Ask) -> Option<Status> {
-    let row = f.rows.at(agent.index() as usize, ask.pool.lane());
-    let claim = f.rows.claim_stamped(row, ask.stamp(agent))?;
+    let (row, claim) = f.rows.find_stamped(agent.index() as usize, ask.pool.lane(), ask.stamp(agent))?;
     if claim.is_just(State::Waiting) {
         // A racing request may have replaced the terms since. Then this call counts as the earlier of the two.
         rescore(f, row, ask);

@@ -125,12 +125,22 @@ impl<S: Storage> Rows<S> {
         Claim(self.hot[row].claim.get())
     }
 
-    /// The claim in `row`, if there is such a row and its stored ask has this stamp.
+    /// An index's row in `lane` and its claim, if its stored ask has this stamp.
     #[inline(always)]
-    pub fn claim_stamped(&self, row: usize, stamp: Stamp) -> Option<Claim> {
-        let hot = self.hot.all().get(row)?;
-        let claim = Claim(hot.claim.get());
-        (hot.stamp.get() == stamp.0).then_some(claim)
+    pub fn find_stamped(&self, index: usize, lane: Lane, stamp: Stamp) -> Option<(usize, Claim)> {
+        let stamped = |row: usize| {
+            let hot = self.hot.all().get(row)?;
+            let claim = Claim(hot.claim.get());
+            (hot.stamp.get() == stamp.0).then_some((row, claim))
+        };
+        if index >= self.agent_count() {
+            return None;
+        }
+        // A stamp names its lane, so the first lane can be tried while the caller's pool handle is still being fetched.
+        match stamped(index) {
+            None => stamped(self.at(index, lane)),
+            found => found,
+        }
     }
 
     /// Whether `old` was still there to replace.
