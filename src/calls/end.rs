@@ -33,7 +33,7 @@ pub(crate) fn release(f: &Fight<impl Storage>, agent: Agent, which: Which, gap: 
             ending.names_gap = true;
         }
         if !old.has(ENDED) {
-            f.rows.changed.insert::<PARALLEL>(row);
+            f.rows.changed.insert(row);
         } else if old.is_ticket() {
             f.rows.record(row).finished_at.set(f.clock.now + 1);
         }
@@ -54,7 +54,7 @@ fn release_nothing(f: &Fight<impl Storage>, row: usize, which: Which, claim: Cla
         Which::Ticket(_) => false,
     };
     if named && claim.refusal().is_some() && f.rows.swap::<PARALLEL>(row, claim, claim.idle(None)) {
-        f.rows.changed.insert::<PARALLEL>(row);
+        f.rows.changed.insert(row);
     }
     keep::why_not_found(f, which, claim)
 }
@@ -91,7 +91,7 @@ pub(crate) fn take_away<const SHARED: bool>(f: &Fight<impl Storage>, row: usize,
         old => old,
     });
     if SHARED {
-        f.rows.changed.insert::<SHARED>(row);
+        f.rows.changed.insert(row);
     }
     old.is_active().then(|| {
         let (ending, ticket) = (Ending::of(old, end), f.ticket(row, old));

@@ -31,7 +31,7 @@ pub(crate) fn ask_as_holder(f: &Fight<impl Storage>, call: &Call<'_>, switching:
     }
     if old.follow_up() == FollowUp::TurnedDown {
         let told = f.rows.swap::<PARALLEL>(call.row, old, old.with_follow_up(FollowUp::Dropped));
-        f.rows.changed.insert::<PARALLEL>(call.row);
+        f.rows.changed.insert(call.row);
         return if told { Err(Refusal::Full) } else { Ok(None) };
     }
     let granted = granted_cooldowns(old, stored);

@@ -71,7 +71,7 @@ pub(crate) fn restate(
             _ => return Ok(row),
         };
         if swapped {
-            f.rows.changed.insert::<PARALLEL>(row);
+            f.rows.changed.insert(row);
             return Ok(row);
         }
     }

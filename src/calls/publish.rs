@@ -54,7 +54,7 @@ impl<'a> Call<'a> {
         self.store_extras(f);
         // A row whose claim has ended since the last tick is marked already, and the tick looks at its new offers anyway.
         if !(self.old.has(ENDED) || self.old.is(State::Offered) && new.is_ticket() && f.rows.has_new_offer(self.row)) {
-            f.rows.changed.insert::<PARALLEL>(self.row);
+            f.rows.changed.insert(self.row);
         }
         true
     }
@@ -98,7 +98,7 @@ impl<'a> Call<'a> {
         let stamp = self.stored.with_extras(self.ask.is_scored(), self.ask.has_near());
         if stamp != self.stored {
             f.rows.restamp(self.row, self.stored, stamp);
-            f.rows.changed.insert::<PARALLEL>(self.row);
+            f.rows.changed.insert(self.row);
         }
         if self.ask.is_scored() || self.stored.is_scored() {
             f.rows.rescore(self.row, self.ask.priority);

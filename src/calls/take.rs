@@ -117,6 +117,6 @@ pub(crate) fn take_back(f: &Fight<impl Storage>, row: usize) {
         f.rows.swap::<ALONE>(row, offer, offer.waiting(offer.pool(), f.rows.terms(row).choice(0).cost));
         end::give_back::<ALONE>(f, offer, None);
         f.rows.note::<ALONE>(row, Summary::REFILE);
-        f.rows.changed.insert::<ALONE>(row);
+        f.rows.changed.insert(row);
     }
 }

@@ -19,7 +19,7 @@ use crate::api::rules::{Grant, Order, PoolRules};
 use crate::api::status::End;
 use crate::api::time::{Instant, Span};
 use crate::shape::{self, unless_left_out};
-use crate::store::extent::{One, PerPool, PoolWords};
+use crate::store::extent::{One, PerPool, PoolOctets, PoolWords};
 use crate::store::list::{Links, List, Listed};
 use crate::store::marks::Marks;
 use crate::store::storage::{Storage, StorageMut};
@@ -254,7 +254,7 @@ tables! {
         vacant: Marks<S, PoolWords>,
         /// The pools whose gaps, refill and line the next tick must look at.
         pub due: Marks<S, PoolWords>,
-        timers: Timers<S, PerPool, PoolWords>,
+        timers: Timers<S, PerPool, PoolOctets>,
     }
 }
 

@@ -243,6 +243,12 @@ impl Claim {
         usize::from((self.0 >> 32) as u16)
     }
 
+    /// For a known claim: whether there is one, and it names some other pool.
+    #[inline(always)]
+    pub fn is_of_other_pool(self, pool: usize) -> bool {
+        !self.is(State::Vacant) & (self.pool() != pool)
+    }
+
     #[inline(always)]
     pub fn serial(self) -> u16 {
         (self.0 >> 48) as u16

@@ -15,9 +15,10 @@ use crate::api::terms::{ReadTerms, Terms};
 use crate::api::time::Instant;
 use crate::shape::{VARIED, unless_left_out};
 use crate::store::extent::{AgentWords, One, PerAgent, PerRow, RowWords};
+use crate::store::flags::Flags;
 use crate::store::marks::Marks;
 use crate::store::storage::{Storage, StorageMut};
-use crate::store::sync::{ALONE, Atomic64, PARALLEL};
+use crate::store::sync::{Atomic64, PARALLEL};
 use crate::store::table::{Table, tables};
 use crate::store::timers::Timers;
 
@@ -61,7 +62,7 @@ tables! {
         /// The indices that have an agent, or had one since the last tick.
         used: Marks<S, AgentWords>,
         /// The rows that the tick must look at.
-        pub changed: Marks<S, RowWords>,
+        pub changed: Flags<S>,
         /// A timer is only a reminder: looking at a row with nothing due changes nothing.
         pub timers: Timers<S, PerRow, RowWords>,
     }
@@ -203,7 +204,8 @@ impl<S: Storage> Rows<S> {
     /// Whether the row's ask is more than a cost.
     #[inline(always)]
     pub fn is_varied(&self, row: usize) -> bool {
-        self.summary(row).intersects(Summary::OF_TERMS) | self.stamp(row).is_scored() | self.stamp(row).has_near()
+        let stamp = self.stamp(row);
+        self.summary(row).intersects(Summary::OF_TERMS) | stamp.is_scored() | stamp.has_near()
     }
 
     #[inline(always)]
@@ -241,7 +243,7 @@ impl<S: Storage> Rows<S> {
     #[cold]
     #[inline(never)]
     fn mark_rescored(&self, row: usize) {
-        self.changed.insert::<PARALLEL>(row);
+        self.changed.insert(row);
     }
 
     #[inline(always)]
@@ -393,6 +395,6 @@ impl<S: StorageMut> Rows<S> {
     #[inline(always)]
     pub fn mark_due(&mut self, now: Instant) {
         let changed = &self.changed;
-        self.timers.fire(now, |row| changed.insert::<ALONE>(row));
+        self.timers.fire(now, |row| changed.insert(row));
     }
 }

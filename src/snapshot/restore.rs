@@ -189,7 +189,7 @@ fn row(f: &mut Fight<impl StorageMut>, saved: &SavedRow) -> Option<()> {
     }
     list(f, row, saved, known);
     // Taking in a row that is up to date only sets its timer and its bounds.
-    f.rows.changed.insert::<ALONE>(row);
+    f.rows.changed.insert(row);
     Some(())
 }
 

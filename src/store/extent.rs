@@ -79,10 +79,27 @@ macro_rules! extent {
     };
 }
 
+/// A table of one word for each `$span` of the `$count` things in `$ids`, in `$bytes` bytes and one word more.
 macro_rules! words {
-    ($name:ident, $array:ty, $len:expr, $range:expr, $bits:expr) => {
-        extent!($name, $array, $len, $range, |it| Words::flat(it, $bits), |it| Words::flat_mut(it, $bits));
+    ($name:ident, $span:literal, $bytes:ty, $ids:ident, $len:expr, $count:expr) => {
+        extent!(
+            $name,
+            Words<T, $bytes>,
+            |sizes| $len(sizes) / $span + 1,
+            |it| it.$ids.start / $span..it.$ids.end.div_ceil($span),
+            |it| Words::flat(it, $count / $span + 1),
+            |it| Words::flat_mut(it, $count / $span + 1)
+        );
+
+        impl Spanning for $name {
+            const SPAN: usize = $span;
+        }
     };
+}
+
+/// A kind of table in which each row stands for several things.
+pub(crate) trait Spanning: Extent {
+    const SPAN: usize;
 }
 
 extent!(One, T, |_| 1, |it| it.singles.clone(), slice::from_ref, slice::from_mut);
@@ -90,45 +107,37 @@ extent!(PerAgent, [T; A], |it| it.agents, |it| it.agents.clone(), <[T; A]>::as_s
 extent!(PerPool, [T; P], |it| it.pools, |it| it.pools.clone(), <[T; P]>::as_slice, <[T; P]>::as_mut_slice);
 extent!(PerRow, [[T; A]; L], rows, |it| it.rows.clone(), <[_]>::as_flattened, <[_]>::as_flattened_mut);
 extent!(PerEvent, [[T; A]; L], rows, |it| it.events.clone(), <[_]>::as_flattened, <[_]>::as_flattened_mut);
-words!(AgentWords, Words<T, A>, |it| words(it.agents), |it| word_range(&it.agents), A);
-words!(RowWords, Words<T, A>, |it| words(rows(it)), |it| word_range(&it.rows), A * L);
-words!(PoolWords, Words<T, P>, |it| words(it.pools), |it| word_range(&it.pools), P);
+words!(AgentWords, 64, [AtomicU8; A], agents, |it: Sizes| it.agents, A);
+words!(RowWords, 64, [AtomicU8; A], rows, rows, A * L);
+words!(RowOctets, 8, [[AtomicU8; A]; L], rows, rows, A * L);
+words!(PoolWords, 64, [AtomicU8; P], pools, |it: Sizes| it.pools, P);
+words!(PoolOctets, 8, [AtomicU8; P], pools, |it: Sizes| it.pools, P);
 
 fn rows(sizes: Sizes) -> usize {
     sizes.agents * sizes.lanes
 }
 
-/// One word for each 64.
-const fn words(count: usize) -> usize {
-    count / 64 + 1
-}
-
-#[inline(always)]
-fn word_range(ids: &Range<usize>) -> Range<usize> {
-    ids.start / 64..ids.end.div_ceil(64)
-}
-
-/// Room for a word for each 64 rows of `N` agents in eight lanes. Stable Rust cannot divide in an array's length.
+/// Room for words in an array of atomic bytes. Stable Rust cannot divide in an array's length.
 #[repr(C)]
-pub struct Words<T, const N: usize>(T, [AtomicU8; N]);
+pub struct Words<T, Bytes>(T, Bytes);
 
-impl<T, const N: usize> Words<T, N> {
+impl<T, Bytes> Words<T, Bytes> {
     #[inline(always)]
-    fn len(count: usize) -> usize {
+    fn len(wanted: usize) -> usize {
         const { assert!(size_of::<T>() == 8) };
-        words(count.min(N * MAX_LANES))
+        wanted.min(size_of::<Bytes>() / 8 + 1)
     }
 
     #[inline(always)]
-    fn flat(&self, count: usize) -> &[T] {
-        // SAFETY: the fields are at least that many aligned words with no gap. `T` is an integer or an atomic one, so
-        // any bits are valid, and the tail is atomic too, so it may change behind `&`.
-        unsafe { slice::from_raw_parts(ptr::from_ref(self).cast(), Self::len(count)) }
+    fn flat(&self, len: usize) -> &[T] {
+        // SAFETY: the fields are at least that many aligned words with no gap. `T` is made of integers or atomic ones,
+        // so any bits are valid, and the tail is atomic too, so it may change behind `&`.
+        unsafe { slice::from_raw_parts(ptr::from_ref(self).cast(), Self::len(len)) }
     }
 
     #[inline(always)]
-    fn flat_mut(&mut self, count: usize) -> &mut [T] {
+    fn flat_mut(&mut self, len: usize) -> &mut [T] {
         // SAFETY: as in `flat`.
-        unsafe { slice::from_raw_parts_mut(ptr::from_mut(self).cast(), Self::len(count)) }
+        unsafe { slice::from_raw_parts_mut(ptr::from_mut(self).cast(), Self::len(len)) }
     }
 }

@@ -5,6 +5,8 @@
 
 use core::iter;
 
+use arrayvec::ArrayVec;
+
 use super::extent::{Extent, One};
 use super::storage::Storage;
 use super::sync::{ALONE, Atomic64};
@@ -27,21 +29,32 @@ tables! {
 }
 
 /// Numbers taken from a set. Working on several at once lets their cache misses overlap.
-pub(crate) struct Batch {
-    ids: [u32; 64],
-    len: usize,
-}
+#[derive(Default)]
+pub(crate) struct Batch(ArrayVec<u32, 64>);
 
 impl Batch {
     #[inline(always)]
-    pub fn new() -> Self {
-        Self { ids: [0; 64], len: 0 }
+    pub fn is_full(&self) -> bool {
+        self.0.is_full()
+    }
+
+    #[inline(always)]
+    pub fn push(&mut self, id: usize) {
+        let _ = self.0.try_push(id as u32);
     }
 
     #[inline(always)]
     pub fn iter(&self) -> impl Iterator<Item = usize> {
-        self.ids.iter().take(self.len).map(|&id| id as usize)
+        self.0.iter().map(|&id| id as usize)
     }
+}
+
+/// A set that the tick empties.
+pub(crate) trait Drain {
+    fn is_empty(&self) -> bool;
+
+    /// Moves the lowest numbers into `batch`, as many as fit.
+    fn take(&mut self, batch: &mut Batch);
 }
 
 /// The set bits of a word, lowest first.
@@ -114,37 +127,6 @@ impl<S: Storage, E: Extent> Marks<S, E> {
         self.upper.top.get() == 0
     }
 
-    /// Moves the lowest numbers into `batch`, as many as fit. Needs the arbiter to itself.
-    #[inline(always)]
-    pub fn take(&self, batch: &mut Batch) {
-        let (mut len, shift) = (0, self.shift());
-        for at in ones(self.upper.top.get()) {
-            let mut middle = self.middle(at).get();
-            // One loop for both levels: a loop for each leaf would end unpredictably, about once for each number.
-            while middle != 0
-                && let Some(slot) = batch.ids.get_mut(len)
-            {
-                let first = (at * 64 + middle.trailing_zeros() as usize) << shift;
-                let last = first + (1 << shift) - 1;
-                let word = (first..last).find(|&word| self.word(word) != 0).unwrap_or(last);
-                let bits = self.word(word);
-                let rest = bits & bits.wrapping_sub(1);
-                if let Some(leaf) = self.leaves.all().get(word) {
-                    leaf.set(rest);
-                }
-                *slot = word as u32 * 64 + bits.trailing_zeros();
-                len += usize::from(bits != 0);
-                middle &= middle - u64::from(rest == 0 && word == last);
-            }
-            self.middle(at).set(middle);
-            if middle != 0 {
-                break;
-            }
-            self.upper.top.set(self.upper.top.get() & !(1 << at));
-        }
-        batch.len = len;
-    }
-
     /// The first leaf word from `from` on that is not empty.
     pub fn next_word(&self, from: usize) -> Option<usize> {
         let (shift, group) = (self.shift(), from >> self.shift());
@@ -167,5 +149,38 @@ impl<S: Storage, E: Extent> Marks<S, E> {
 
     pub fn iter(&self) -> impl Iterator<Item = usize> + Clone {
         iter::successors(self.next(0), |&id| self.next(id + 1))
+    }
+}
+
+impl<S: Storage, E: Extent> Drain for Marks<S, E> {
+    #[inline(always)]
+    fn is_empty(&self) -> bool {
+        Self::is_empty(self)
+    }
+
+    #[inline(always)]
+    fn take(&mut self, batch: &mut Batch) {
+        let shift = self.shift();
+        for at in ones(self.upper.top.get()) {
+            let mut middle = self.middle(at).get();
+            // One loop for both levels: a loop for each leaf would end unpredictably, about once for each number.
+            while middle != 0 && !batch.is_full() {
+                let first = (at * 64 + middle.trailing_zeros() as usize) << shift;
+                let last = first + (1 << shift) - 1;
+                let word = (first..last).find(|&word| self.word(word) != 0).unwrap_or(last);
+                let bits = self.word(word);
+                let rest = bits & bits.wrapping_sub(1);
+                if bits != 0 {
+                    self.leaves[word].set(rest);
+                    batch.push(word * 64 + bits.trailing_zeros() as usize);
+                }
+                middle &= middle - u64::from(rest == 0 && word == last);
+            }
+            self.middle(at).set(middle);
+            if middle != 0 {
+                break;
+            }
+            self.upper.top.set(self.upper.top.get() & !(1 << at));
+        }
     }
 }

@@ -1,6 +1,7 @@
 //! Flat tables, and the sets, timers, lists and heaps that index them. Nothing here knows of tickets.
 
 pub(crate) mod extent;
+pub(crate) mod flags;
 pub(crate) mod heap;
 pub(crate) mod list;
 pub(crate) mod marks;

@@ -87,3 +87,49 @@ atomic!(Atomic8, AtomicU8, u8);
 atomic!(Atomic16, AtomicU16, u16);
 atomic!(Atomic32, AtomicU32, u32);
 atomic!(Atomic64, AtomicU64, u64);
+
+/// Eight flags that threads raise with plain stores, and that the tick reads as one word. Positions are modulo 8.
+#[cfg(not(loom))]
+#[derive(Default)]
+#[repr(align(8))]
+pub(crate) struct Octet([source::AtomicU8; 8]);
+
+#[cfg(not(loom))]
+impl Octet {
+    #[inline(always)]
+    pub fn raise(&self, at: usize) {
+        self.0[at % 8].store(1, Release);
+    }
+
+    #[inline(always)]
+    pub fn is_raised(&self, at: usize) -> bool {
+        self.0[at % 8].load(Acquire) != 0
+    }
+
+    /// Each byte of the words is a flag, the first lowest.
+    #[inline(always)]
+    pub fn replace(&mut self, word: u64) -> u64 {
+        let old = core::mem::replace(&mut self.0, word.to_le_bytes().map(source::AtomicU8::new));
+        u64::from_le_bytes(old.map(source::AtomicU8::into_inner))
+    }
+}
+
+/// Eight of loom's bytes would not fit in a word.
+#[cfg(loom)]
+#[derive(Default)]
+pub(crate) struct Octet(Atomic64);
+
+#[cfg(loom)]
+impl Octet {
+    pub fn raise(&self, at: usize) {
+        self.0.insert::<PARALLEL>(1 << (at % 8 * 8));
+    }
+
+    pub fn is_raised(&self, at: usize) -> bool {
+        self.0.get() & 1 << (at % 8 * 8) != 0
+    }
+
+    pub fn replace(&mut self, word: u64) -> u64 {
+        self.0.update::<ALONE>(|_| word)
+    }
+}

@@ -5,13 +5,12 @@
 //!
 //! Times are stored inverted, so that zero means never and the earliest is the largest.
 
-use super::extent::{Extent, One};
+use super::extent::{Extent, One, Spanning};
 use super::marks::group_shift;
 use super::storage::{Storage, StorageMut};
 use super::table::{Table, tables};
 use crate::api::time::Instant;
 
-const BLOCK: usize = 64;
 const GROUPS: usize = 128;
 
 #[derive(Default)]
@@ -29,7 +28,7 @@ tables! {
     }
 }
 
-impl<S: Storage, Rows: Extent, Blocks: Extent> Timers<S, Rows, Blocks> {
+impl<S: Storage, Rows: Extent, Blocks: Spanning> Timers<S, Rows, Blocks> {
     #[inline(always)]
     fn shift(&self) -> u32 {
         group_shift(self.blocks.all().len(), GROUPS)
@@ -41,13 +40,13 @@ impl<S: Storage, Rows: Extent, Blocks: Extent> Timers<S, Rows, Blocks> {
     }
 }
 
-impl<S: StorageMut, Rows: Extent, Blocks: Extent> Timers<S, Rows, Blocks> {
+impl<S: StorageMut, Rows: Extent, Blocks: Spanning> Timers<S, Rows, Blocks> {
     #[inline(always)]
     pub fn set(&mut self, id: usize, deadline: Instant) {
-        let (urgency, group) = (!deadline, (id / BLOCK) >> self.shift());
+        let (urgency, group) = (!deadline, (id / Blocks::SPAN) >> self.shift());
         self.deadlines[id] = urgency;
-        if urgency > self.blocks[id / BLOCK] {
-            self.blocks[id / BLOCK] = urgency;
+        if urgency > self.blocks[id / Blocks::SPAN] {
+            self.blocks[id / Blocks::SPAN] = urgency;
             let bounds = &mut *self.bounds;
             let group = &mut bounds.groups[group / 32 % 4][group % 32];
             (*group, bounds.all) = (urgency.max(*group), urgency.max(bounds.all));
@@ -67,7 +66,7 @@ impl<S: StorageMut, Rows: Extent, Blocks: Extent> Timers<S, Rows, Blocks> {
             descend(blocks, group << shift, 1 << shift, now, |block| {
                 let mut earliest = 0;
                 for (id, &urgency) in
-                    (block * BLOCK..).zip(deadlines.get(block * BLOCK..).unwrap_or_default()).take(BLOCK)
+                    (block * Blocks::SPAN..).zip(deadlines.get(block * Blocks::SPAN..).unwrap_or_default()).take(Blocks::SPAN)
                 {
                     if urgency >= !now { due(id) } else { earliest = urgency.max(earliest) }
                 }

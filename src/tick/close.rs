@@ -2,6 +2,7 @@
 
 use super::{file, offer, turn};
 use crate::api::status::End;
+use crate::api::time::NEVER;
 use crate::fight::Fight;
 use crate::log::Change;
 use crate::rows::claim::{Claim, FollowUp, State};
@@ -23,6 +24,8 @@ pub(super) fn ended(f: &mut Fight<impl StorageMut>, row: usize) {
             f.lines.set_follow_up(row, false);
         }
         remove_share(f, row, known, ending);
+        // Left to fire, the lease's timer would cost a look through its whole block.
+        f.rows.timers.set(row, NEVER);
     } else {
         close_other(f, row, known, ending);
     }

@@ -19,8 +19,8 @@ pub(super) fn all(f: &mut Fight<impl StorageMut>, earlier: Instant) {
     // Pools are marked first, since closing an offer sets its pools' timers afresh.
     f.pools.mark_due(f.clock.now);
     f.rows.mark_due(f.clock.now);
-    drain(f, |f| &f.rows.changed, |f, rows| rows.iter().for_each(|row| review_row(f, row, earlier)));
-    drain(f, |f| &f.pools.due, |f, pools| pools.iter().for_each(|id| review_pool(f, id, earlier)));
+    drain(f, |f| &mut f.rows.changed, |f, rows| rows.iter().for_each(|row| review_row(f, row, earlier)));
+    drain(f, |f| &mut f.pools.due, |f, pools| pools.iter().for_each(|id| review_pool(f, id, earlier)));
 }
 
 #[inline(never)]
@@ -113,7 +113,7 @@ fn review_pool(f: &mut Fight<impl StorageMut>, id: usize, earlier: Instant) {
 }
 
 fn review_cooldown(f: &mut Fight<impl StorageMut>, id: usize) {
-    drain(f, |f| &f.cooldowns.listeners, |f, pools| pools.iter().for_each(|pool| f.lines.wake(pool)));
+    drain(f, |f| &mut f.cooldowns.listeners, |f, pools| pools.iter().for_each(|pool| f.lines.wake(pool)));
     if cooldown::busy_until(&f.pools, &f.lines, id).is_none() {
         super::serve::contend_for(f, id);
     } else if f.pools[id].supply().has(GAP) {

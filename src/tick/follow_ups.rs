@@ -68,7 +68,7 @@ fn grant(f: &mut Fight<impl StorageMut>, row: usize, held: Claim, share: Claim) 
     f.log.announce(f.rows.agent_in(row), f.pools.handle(ticket.pool()), None);
     // It has had its one event, and so cannot be robbed until the next tick has taken this in.
     f.rows.record_mut(row).facts |= Facts::FOLLOWED_UP;
-    f.rows.changed.insert::<ALONE>(row);
+    f.rows.changed.insert(row);
     settle(f, row, ticket);
 }
 

@@ -17,8 +17,7 @@ mod turn;
 
 use crate::api::time::Span;
 use crate::fight::Fight;
-use crate::store::extent::Extent;
-use crate::store::marks::{Batch, Marks};
+use crate::store::marks::{Batch, Drain};
 use crate::store::storage::StorageMut;
 
 #[inline(always)]
@@ -38,16 +37,13 @@ pub(crate) fn tick(f: &mut Fight<impl StorageMut>, dt: Span) {
 
 /// Empties a set of marks in ascending order, a batch at a time.
 #[inline(always)]
-fn drain<S: StorageMut, E: Extent>(
+fn drain<S: StorageMut, D: Drain>(
     f: &mut Fight<S>,
-    marks: impl Fn(&Fight<S>) -> &Marks<S, E>,
+    marks: impl Fn(&mut Fight<S>) -> &mut D,
     mut visit: impl FnMut(&mut Fight<S>, &Batch),
 ) {
-    if marks(f).is_empty() {
-        return;
-    }
-    let mut batch = Batch::new();
     while !marks(f).is_empty() {
+        let mut batch = Batch::default();
         marks(f).take(&mut batch);
         visit(f, &batch);
     }

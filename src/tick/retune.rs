@@ -31,7 +31,7 @@ pub(crate) fn take_back_offers(f: &Fight<impl Storage>, top: usize, goes: impl F
 
 fn file_again(rows: &Rows<impl Storage>, row: usize) {
     rows.note::<ALONE>(row, Summary::REFILE);
-    rows.changed.insert::<ALONE>(row);
+    rows.changed.insert(row);
 }
 
 /// After a change to what a pool can give: has the next tick look again at everyone who waits on it.

@@ -42,12 +42,12 @@ pub(super) fn all(f: &mut Fight<impl StorageMut>, earlier: Instant) {
 #[inline(never)]
 fn lines(f: &mut Fight<impl StorageMut>) {
     // Any offer may take a shared cooldown, and a sleeping waiter behind it is then cooling, and no longer blocked.
-    drain(f, |f| &f.cooldowns.listeners, |f, pools| pools.iter().for_each(|pool| f.lines.wake(pool)));
+    drain(f, |f| &mut f.cooldowns.listeners, |f, pools| pools.iter().for_each(|pool| f.lines.wake(pool)));
     let pace = Pace { all: f.lines.has_contenders(), has_turn: false };
     let first_event = f.log.event_count();
     drain(
         f,
-        |f| &f.lines.woken,
+        |f| &mut f.lines.woken,
         |f, pools| {
             prefetch::fronts(f, pools);
             for pool in pools.iter() {
@@ -65,7 +65,7 @@ fn lines(f: &mut Fight<impl StorageMut>) {
             }
         },
     );
-    drain(f, |f| &f.lines.gathered, |f, roots| roots.iter().for_each(|root| tree(f, root, pace)));
+    drain(f, |f| &mut f.lines.gathered, |f, roots| roots.iter().for_each(|root| tree(f, root, pace)));
     if f.lines.has_contenders() {
         contenders(f, pace, first_event);
     }

@@ -70,7 +70,7 @@ fn best_first(rows: &Rows<impl Storage>) -> impl Fn(usize, &Entry) -> Key {
 fn suspects(f: &mut Fight<impl StorageMut>) -> Heap {
     drain(
         f,
-        |f| &f.contests.touched,
+        |f| &mut f.contests.touched,
         |f, pools| {
             for pool in pools.iter() {
                 f.contests.escalate(&f.pools, &f.lines, pool, |id| f.lines.gathered.insert::<ALONE>(id));
@@ -80,7 +80,7 @@ fn suspects(f: &mut Fight<impl StorageMut>) -> Heap {
     let mut suspects = Heap::default();
     drain(
         f,
-        |f| &f.lines.gathered,
+        |f| &mut f.lines.gathered,
         |f, pools| {
             for top in pools.iter() {
                 if let Some(to_beat) = f.contests.look_through(&f.pools, &f.lines, &mut f.rows, top, f.clock.now) {
@@ -90,7 +90,7 @@ fn suspects(f: &mut Fight<impl StorageMut>) -> Heap {
         },
     );
     // Looking through a pool touches it, if it is restless. Nothing has changed there since.
-    drain(f, |f| &f.contests.touched, |_, _| {});
+    drain(f, |f| &mut f.contests.touched, |_, _| {});
     suspects
 }
 

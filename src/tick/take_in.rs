@@ -18,7 +18,7 @@ use crate::{rules, shape};
 pub(crate) fn calls(f: &mut Fight<impl StorageMut>) {
     drain(
         f,
-        |f| &f.rows.changed,
+        |f| &mut f.rows.changed,
         |f, rows| {
             prefetch::changed(f, rows);
             rows.iter().for_each(|at| by_shape(f, at));
@@ -29,7 +29,7 @@ pub(crate) fn calls(f: &mut Fight<impl StorageMut>) {
         let (agent, pool) = f.log.names(at);
         let row = f.rows.at(agent.index() as usize, pool.lane());
         if f.rows.has_new_offer(row) {
-            by_shape(f, row);
+            within_pool(f, row, pool.id());
         }
     }
 }
@@ -46,10 +46,15 @@ fn by_shape(f: &mut Fight<impl StorageMut>, at: usize) {
         f.pools.note_varied(id);
     }
     // A loss may reach the agent's other lanes, and a switch another pool.
-    let stays_in_pool = !claim.has(BARRED) & (known.is(State::Vacant) | (known.pool() == id));
-    if stays_in_pool & f.pools[id].uses_none_of(shape::BARE) {
-        row(f.narrow_mut::<{ shape::BARE }>(), at);
-    } else if stays_in_pool & f.pools[id].uses_none_of(shape::ALONE) {
+    if claim.has(BARRED) | known.is_of_other_pool(id) { row(f, at) } else { within_pool(f, at, id) }
+}
+
+/// For a row whose change concerns only the pool `id`.
+#[inline(always)]
+fn within_pool(f: &mut Fight<impl StorageMut>, at: usize, id: usize) {
+    if f.pools[id].uses_none_of(shape::BARE) {
+        bring_up_to_date(f.narrow_mut::<{ shape::BARE }>(), at);
+    } else if f.pools[id].uses_none_of(shape::ALONE) {
         row(f.narrow_mut::<{ shape::ALONE }>(), at);
     } else {
         row(f, at);
@@ -58,6 +63,11 @@ fn by_shape(f: &mut Fight<impl StorageMut>, at: usize) {
 
 #[inline(never)]
 pub(crate) fn row(f: &mut Fight<impl StorageMut>, row: usize) {
+    bring_up_to_date(f, row);
+}
+
+#[inline(always)]
+fn bring_up_to_date(f: &mut Fight<impl StorageMut>, row: usize) {
     let mut claim = f.rows.claim(row);
     if claim.has(ENDED) {
         claim = claim.with(ENDED, false);
@@ -222,7 +232,7 @@ fn unlock_supporters_of(f: &mut Fight<impl StorageMut>, lost: usize) {
             if f.rows.known(other) == claim {
                 turn::update(f, other, unlocked, false);
                 // Its ordinary lease may be over already, and this tick's timers have fired.
-                f.rows.changed.insert::<ALONE>(other);
+                f.rows.changed.insert(other);
             }
         }
     }
