@@ -52,8 +52,6 @@ fn attempt(f: &Fight<impl Storage>, agent: Agent, ask: &Ask, switching: bool) ->
     let call = Call { agent, ask, row, old, stored: f.rows.stamp(row) };
     if old.is(State::Idle) {
         start(f, &call, check(f, &call)?)
-    } else if old.is(State::Offered) && call.has_stored_terms() && old.pool() == ask.pool.id() {
-        Ok(take::as_offered(f, &call))
     } else {
         change(f, &{ call }, switching)
     }
@@ -121,6 +119,13 @@ fn change(f: &Fight<impl Storage>, call: &Call<'_>, switching: bool) -> Attempt 
     }
     if here && old.is(State::Waiting) && call.has_stored_terms() {
         return Ok(call.keep(f).then_some(Status::Waiting { lost: None }));
+    }
+    if here && old.is(State::Offered) && call.has_stored_terms() {
+        let ticket = take::as_offered(f, call.row, old, State::Held);
+        return Ok(ticket.map(|ticket| {
+            Call { old: ticket, ..*call }.keep(f);
+            call.held(f, ticket)
+        }));
     }
     let gate = check(f, call)?;
     if here && old.is(State::Offered) {

@@ -59,19 +59,17 @@ pub(crate) fn restate(
 ) -> Result<usize, Refusal> {
     loop {
         let (row, old) = find(f, agent, which)?;
-        let swap = |new| f.rows.swap::<PARALLEL>(row, old, new);
-        let swapped = match state {
+        let done = match state {
             _ if !old.draws() => return Err(Refusal::NoClaim),
-            _ if !old.is_ticket() => {
-                let (ticket, promised) =
-                    (old.with_next_serial().in_state(state.unwrap_or(State::Held)), take::promised(f, row, old));
-                swap(ticket).then(|| take::begin(f, row, ticket, promised)).is_some()
+            _ if !old.is_ticket() => take::as_offered(f, row, old, state.unwrap_or(State::Held)).is_some(),
+            Some(state) if !old.is(state) => {
+                let swapped = f.rows.swap::<PARALLEL>(row, old, old.in_state(state));
+                f.rows.changed.insert(row);
+                swapped
             }
-            Some(state) if !old.is(state) => swap(old.in_state(state)),
-            _ => return Ok(row),
+            _ => true,
         };
-        if swapped {
-            f.rows.changed.insert(row);
+        if done {
             return Ok(row);
         }
     }

@@ -8,7 +8,7 @@ use crate::api::terms::{GIVE_UP_AFTER, LEASE, ReadTerms, Terms};
 use crate::fight::Fight;
 use crate::fit::Want;
 use crate::pools::Pools;
-use crate::rows::claim::{Claim, ENDED, State};
+use crate::rows::claim::Claim;
 use crate::rows::record::Summary;
 use crate::rules::cooldown;
 use crate::store::storage::Storage;
@@ -52,10 +52,7 @@ impl<'a> Call<'a> {
             return false;
         }
         self.store_extras(f);
-        // A row whose claim has ended since the last tick is marked already, and the tick looks at its new offers anyway.
-        if !(self.old.has(ENDED) || self.old.is(State::Offered) && new.is_ticket() && f.rows.has_new_offer(self.row)) {
-            f.rows.changed.insert(self.row);
-        }
+        f.rows.changed.insert(self.row);
         true
     }
 
@@ -84,9 +81,7 @@ impl<'a> Call<'a> {
         if self.ask.is_scored() || self.stored.is_scored() {
             f.rows.set_priority(self.row, self.ask.priority);
         }
-        if self.ask.has_near() {
-            f.rows.set_near(self.row, self.ask.near);
-        }
+        repeat::store_near(f, self.row, self.ask);
     }
 
     /// For a claim that stays as it is: takes the ask's priority and bearing. False if the row has changed meanwhile, so

@@ -1,5 +1,6 @@
 //! Answering an ask that the row has already stored. This is inlined into the game's loop.
 
+use super::take;
 use crate::api::ask::Ask;
 use crate::api::handle::Agent;
 use crate::api::status::{Refusal, Status};
@@ -8,16 +9,14 @@ use crate::pools::Traits;
 use crate::rows::claim::{BYPASSED, Claim, State};
 use crate::store::storage::Storage;
 
-/// The answer, if the ask changes nothing but a priority, a bearing or the time of a renewal.
+/// The answer, if the ask takes an offer, or changes nothing but a priority, a bearing or the time of a renewal.
 #[inline(always)]
 pub(crate) fn answer(f: &Fight<impl Storage>, agent: Agent, ask: &Ask) -> Option<Status> {
     let (row, claim) = f.rows.find_stamped(agent.index() as usize, ask.pool.lane(), ask.stamp(agent))?;
     if claim.is_just(State::Waiting) {
         // A racing request may have replaced the terms since. Then this call counts as the earlier of the two.
         rescore(f, row, ask);
-        if ask.has_near() {
-            f.rows.set_near(row, ask.near);
-        }
+        store_near(f, row, ask);
         return Some(Status::Waiting { lost: None });
     }
     // The second reading shows that the stamp was this claim's.
@@ -25,6 +24,15 @@ pub(crate) fn answer(f: &Fight<impl Storage>, agent: Agent, ask: &Ask) -> Option
         rescore(f, row, ask);
         renew(f, row, claim, ask);
         return Some(Status::Held(claim.ticket(agent, ask.pool)));
+    }
+    if claim.is_just(State::Offered) {
+        let ticket = take::as_offered(f, row, claim, State::Held)?;
+        if ask.is_scored() {
+            f.rows.set_priority(row, ask.priority);
+        }
+        store_near(f, row, ask);
+        renew(f, row, ticket, ask);
+        return Some(Status::Held(ticket.ticket(agent, ask.pool)));
     }
     let refusal_stands = claim.is_turned_away() && f.rows.memo(row) == f.pools.seal(claim.pool());
     if claim.is_just(State::Idle) && refusal_stands {
@@ -38,6 +46,13 @@ pub(crate) fn answer(f: &Fight<impl Storage>, agent: Agent, ask: &Ask) -> Option
 fn rescore(f: &Fight<impl Storage>, row: usize, ask: &Ask) {
     if ask.is_scored() {
         f.rows.rescore(row, ask.priority);
+    }
+}
+
+#[inline(always)]
+pub(crate) fn store_near(f: &Fight<impl Storage>, row: usize, ask: &Ask) {
+    if ask.has_near() {
+        f.rows.set_near(row, ask.near);
     }
 }
 

@@ -2,7 +2,6 @@
 
 use super::publish::{Attempt, Call};
 use super::{end, spot};
-use crate::api::status::Status;
 use crate::api::terms::{Cooldowns, ReadTerms};
 use crate::fight::Fight;
 use crate::fit::{self, Want};
@@ -42,28 +41,27 @@ pub(crate) fn promised(f: &Fight<impl Storage>, row: usize, offer: Claim) -> Coo
     if names_any { f.rows.terms(row).choice(offer.choice()).cooldowns } else { Cooldowns::default() }
 }
 
-/// What follows once the ticket for an offer, on the terms that it was made for, is in the row. The offer's cooldowns are
-/// read before the swap, since a racing call could replace the terms after it.
-#[inline(always)]
-pub(crate) fn begin(f: &Fight<impl Storage>, row: usize, ticket: Claim, promised: Cooldowns) {
+/// Swaps an offer for its ticket, held or locked, on the terms that it was made for. `None` if the row changed first.
+#[inline(never)]
+pub(crate) fn as_offered(f: &Fight<impl Storage>, row: usize, offer: Claim, state: State) -> Option<Claim> {
+    // Read before the swap, since a racing call could replace the terms after it.
+    let (ticket, promised) = (offer.with_next_serial().in_state(state), promised(f, row, offer));
+    f.rows.swap::<PARALLEL>(row, offer, ticket).then_some(())?;
+    // The tick looks at its new offers anyway.
+    if !f.rows.has_new_offer(row) {
+        f.rows.changed.insert(row);
+    }
+    count_offer(f, row, ticket);
     // Nobody else can start these until the tick has taken this in.
     if !promised.is_empty() {
         start_cooldowns(f, row, ticket, promised);
     }
-    count_offer(f, row, ticket);
+    Some(ticket)
 }
 
 #[inline(never)]
 fn start_cooldowns(f: &Fight<impl Storage>, row: usize, ticket: Claim, cooldowns: Cooldowns) {
     f.cooldowns.start::<PARALLEL>(&f.pools, &f.clock, f.ticket(row, ticket), cooldowns);
-}
-
-#[inline(always)]
-pub(crate) fn as_offered(f: &Fight<impl Storage>, call: &Call<'_>) -> Option<Status> {
-    let (ticket, promised) = (call.old.with_next_serial().in_state(State::Held), promised(f, call.row, call.old));
-    call.publish(f, ticket).then_some(())?;
-    begin(f, call.row, ticket, promised);
-    Some(call.held(f, ticket))
 }
 
 /// Takes an offer for the first choice that fits within it. `None` if there is none.

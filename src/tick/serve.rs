@@ -52,7 +52,7 @@ fn lines(f: &mut Fight<impl StorageMut>) {
             prefetch::fronts(f, pools);
             for pool in pools.iter() {
                 if f.pools[pool].uses_none_of(shape::BARE) {
-                    tree(f.narrow_mut::<{ shape::BARE }>(), pool, pace);
+                    serve_tree(f.narrow_mut::<{ shape::BARE }>(), pool, pace);
                     continue;
                 }
                 f.contests.touch(&f.pools, pool);
@@ -93,9 +93,14 @@ fn contenders(f: &mut Fight<impl StorageMut>, pace: Pace, first_event: usize) {
     });
 }
 
-/// Serves a tree until it is done, or until it must wait for its turn.
 #[inline(never)]
-fn tree(f: &mut Fight<impl StorageMut>, root: usize, mut pace: Pace) {
+fn tree(f: &mut Fight<impl StorageMut>, root: usize, pace: Pace) {
+    serve_tree(f, root, pace);
+}
+
+/// Serves a tree until it is done, or until it must wait for its turn.
+#[inline(always)]
+fn serve_tree(f: &mut Fight<impl StorageMut>, root: usize, mut pace: Pace) {
     while let Some(row) = f.lines.front(&f.pools, &f.rows, root) {
         let (known, summary) = (f.rows.known(row), f.rows.summary(row));
         if !core::mem::take(&mut pace.has_turn) && (pace.all || meets_other_trees(f, row, summary)) {
