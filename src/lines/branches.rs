@@ -37,7 +37,22 @@ impl<S: StorageMut> Keyed for Table<S, Branch, PerPool> {
     }
 }
 
+/// Where a pool's first waiter is.
+enum First {
+    /// This row, in its own line.
+    Own(usize),
+    /// In or below this child.
+    In(usize),
+}
+
 impl<S: Storage> Lines<S> {
+    /// Whether a pool has anyone in its own line, or a linked child.
+    #[inline(always)]
+    pub fn may_serve(&self, pool: usize) -> bool {
+        let queue = &self.queues[pool];
+        queue.sorted.first().is_some() | queue.loose.first().is_some() | queue.branches.first().is_some()
+    }
+
     /// The children whose waiters may be granted or may hold this pool, and perhaps others.
     pub fn linked_children(&self, pool: usize) -> impl Iterator<Item = usize> {
         self.queues[pool].branches.iter(&self.branches)
@@ -72,80 +87,99 @@ impl<S: StorageMut> Lines<S> {
         }
     }
 
-    /// The key of the first waiter in a pool and its linked children.
+    /// The first waiter in a pool and its linked children.
     #[inline(always)]
-    pub fn first_key(&mut self, rows: &Rows<S>, id: usize) -> Option<Key> {
-        let own = self.first(rows, id).map(|row| self.entries.key(row));
-        let below = self.queues[id].branches.first().map(|child| self.branches[child].key);
-        own.into_iter().chain(below).reduce(|own, below| if own.is_before(below) { own } else { below })
+    fn first_below(&mut self, rows: &Rows<S>, id: usize) -> Option<First> {
+        match (self.first(rows, id), self.queues[id].branches.first()) {
+            (Some(row), Some(child)) if self.entries.key(row).is_before(self.branches[child].key) => Some(First::Own(row)),
+            (_, Some(child)) => Some(First::In(child)),
+            (own, None) => own.map(First::Own),
+        }
     }
 
     /// The first waiter in a tree that has no closed pool on its path.
     #[inline(always)]
     pub fn front(&mut self, pools: &Pools<S>, rows: &Rows<S>, root: usize) -> Option<usize> {
-        if self.is_closed(pools, root) {
-            None
-        } else if pools[root].is(Traits::HAS_CHILDREN) {
-            self.front_of_branches(pools, rows, root)
-        } else {
-            self.first(rows, root)
+        if !pools[root].is(Traits::HAS_CHILDREN) {
+            return if self.is_closed(pools, root) { None } else { self.first(rows, root) };
         }
-    }
-
-    #[inline(never)]
-    fn front_of_branches(&mut self, pools: &Pools<S>, rows: &Rows<S>, root: usize) -> Option<usize> {
-        loop {
-            let row = self.first_key(rows, root)?.id as usize;
-            let below_root = pools.path(rows.known(row).pool()).take_while(|&id| id != root);
-            match below_root.filter(|&id| self.is_closed(pools, id)).last() {
-                Some(closed) => self.link(pools, rows, closed, None),
-                None => return Some(row),
+        while self.may_serve(root) && !self.is_closed(pools, root) {
+            let row = match self.first_below(rows, root)? {
+                First::Own(row) => return Some(row),
+                First::In(child) => self.branches[child].key.id as usize,
+            };
+            let mut highest_closed = None;
+            for id in pools.path(rows.known(row).pool()).take_while(|&id| id != root) {
+                if self.is_closed(pools, id) {
+                    highest_closed = Some(id);
+                }
             }
+            let Some(closed) = highest_closed else { return Some(row) };
+            self.link(pools, rows, closed, None);
         }
+        None
     }
 
     /// Corrects the key of each pool from `pool` up. From `stop` up, it links none that is not linked already.
-    #[inline(never)]
+    #[inline(always)]
     pub fn link(&mut self, pools: &Pools<S>, rows: &Rows<S>, mut pool: usize, stop: Option<usize>) {
         let mut stopped = false;
         while let Some(parent) = pools[pool].parent() {
             stopped |= Some(pool) == stop;
-            if stopped && !self.queues[pool].linked {
+            let linked = self.queues[pool].linked;
+            if stopped && !linked {
                 return;
             }
-            let key = if self.is_closed(pools, pool) { None } else { self.first_key(rows, pool) };
-            self.set_branch(parent, pool, key);
+            if !self.is_closed(pools, pool) && self.may_serve(pool) {
+                self.link_to(rows, parent, pool);
+            } else if linked {
+                self.unlink(parent, pool);
+            }
             pool = parent;
         }
     }
 
-    /// Links `child` under `key`, or unlinks it.
+    /// Links `child` under the key of its first waiter.
+    #[inline(never)]
+    fn link_to(&mut self, rows: &Rows<S>, parent: usize, child: usize) {
+        let key = match self.first_below(rows, child) {
+            Some(First::Own(row)) => self.entries.key(row),
+            Some(First::In(below)) => self.branches[below].key,
+            None => return,
+        };
+        self.watch_loose(child, self.has_loose(child));
+        if core::mem::replace(&mut self.queues[child].linked, true) {
+            if self.branches[child].key == key {
+                return;
+            }
+            self.queues[parent].branches.remove(&mut self.branches, child);
+        }
+        self.branches[child].key = key;
+        self.queues[parent].branches.push(&mut self.branches, child);
+    }
+
+    #[inline(never)]
+    fn unlink(&mut self, parent: usize, child: usize) {
+        self.watch_loose(child, false);
+        self.queues[child].linked = false;
+        self.queues[parent].branches.remove(&mut self.branches, child);
+    }
+
     #[inline(always)]
-    fn set_branch(&mut self, parent: usize, child: usize, key: Option<Key>) {
-        let queue = &mut self.queues[child];
-        if key.is_some() && queue.loose.first().is_some() {
+    fn watch_loose(&mut self, child: usize, has_loose: bool) {
+        if has_loose {
             self.loose_branches.insert::<ALONE>(child);
         } else if !self.loose_branches.is_empty() {
             self.loose_branches.remove(child);
-        }
-        let was_linked = core::mem::replace(&mut queue.linked, key.is_some());
-        if was_linked.then(|| self.branches[child].key) == key {
-            return;
-        }
-        let branches = &mut self.queues[parent].branches;
-        if was_linked {
-            branches.remove(&mut self.branches, child);
-        }
-        if let Some(key) = key {
-            self.branches[child].key = key;
-            branches.push(&mut self.branches, child);
         }
     }
 
     /// For a pool that is about to be removed, and has no claims left.
     pub fn forget_pool(&mut self, pools: &Pools<S>, id: usize) {
         if let Some(parent) = pools[id].parent() {
-            self.set_branch(parent, id, None);
+            if self.queues[id].linked {
+                self.unlink(parent, id);
+            }
             self.wake(parent);
         }
         self.woken.remove(id);

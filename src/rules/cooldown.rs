@@ -5,6 +5,8 @@
 //! On the spot, a grant first reserves the timers that it will start, so that two threads cannot both find one ready.
 //! A thread that meets a reservation is refused, and never waits.
 
+use core::hint::select_unpredictable;
+
 use crate::api::handle::{Cooldown, Lane, Ticket};
 use crate::api::terms::Cooldowns;
 use crate::api::time::{Instant, NEVER};
@@ -94,6 +96,12 @@ pub(crate) fn first_busy<S: Storage>(
     shared(pools, cooldowns).filter_map(|id| Some((id, busy_until(pools, lines, id)?))).last()
 }
 
+#[inline(never)]
+fn has_personal_offer_beside(rows: &Rows<impl Storage>, row: usize) -> bool {
+    let has_offer = |other: usize| other != row && rows.record(other).facts.contains(Facts::OFFER_NAMES_PERSONAL);
+    rows.of_index(rows.index_of(row)).any(has_offer)
+}
+
 impl<S: Storage> Timers<S> {
     /// An agent's running timers, and when each ends.
     #[inline(always)]
@@ -102,6 +110,12 @@ impl<S: Storage> Timers<S> {
         all.map(|(cooldown, ready_at)| (cooldown, ready_at.get()))
             .filter(move |&(_, at)| at > now)
             .map(|(it, at)| (it.get(), at))
+    }
+
+    /// When the first of an agent's running timers ends.
+    #[inline(never)]
+    pub fn first_end(&self, index: usize, now: Instant) -> Instant {
+        self.ready_at[index].0.iter().map(Atomic64::get).map(|at| if at > now { at } else { NEVER }).fold(NEVER, Ord::min)
     }
 
     /// The lanes in which an agent has named a personal cooldown, as bits.
@@ -123,7 +137,7 @@ impl<S: Storage> Timers<S> {
     }
 
     /// Of the personal cooldowns that keep a row from a choice, the one that ends last, and when.
-    #[inline(never)]
+    #[inline(always)]
     pub fn running(
         &self,
         pools: &Pools<S>,
@@ -135,15 +149,24 @@ impl<S: Storage> Timers<S> {
         let index = rows.index_of(row);
         let (mut last, mut needed) = (None::<(usize, Instant)>, 0);
         for cooldown in personal(pools, cooldowns) {
-            let (mut running, mut own, mut first) = (0, None, NEVER);
-            for (bits, ready_at) in self.timers(index, now) {
-                (running, first) = (running + 1, first.min(ready_at));
-                own = if bits == cooldown.to_bits() { Some(ready_at) } else { own };
+            // With no branch, since which timers are running is anyone's guess.
+            let (mut running, mut own) = (0, 0);
+            for (name, ready_at) in self.uses[index].cooldowns.iter().zip(&self.ready_at[index].0) {
+                let ready_at = ready_at.get();
+                running += usize::from(ready_at > now);
+                own = own.max(select_unpredictable(name.get() == cooldown.to_bits(), ready_at, 0));
             }
-            needed += usize::from(own.is_none());
-            let until = own.or((running + needed > PERSONAL_TIMERS).then_some(first));
-            let until = until.or_else(|| self.is_promised_elsewhere(rows, row).then_some(now));
-            if let Some(until) = until.filter(|&until| last.is_none_or(|(_, last)| until >= last)) {
+            needed += usize::from(own <= now);
+            let until = if own > now {
+                own
+            } else if running + needed > PERSONAL_TIMERS {
+                self.first_end(index, now)
+            } else if self.is_promised_elsewhere(rows, row) {
+                now
+            } else {
+                continue;
+            };
+            if last.is_none_or(|(_, last)| until >= last) {
                 last = Some((cooldown.id(), until));
             }
         }
@@ -154,10 +177,9 @@ impl<S: Storage> Timers<S> {
     #[inline(always)]
     fn is_promised_elsewhere(&self, rows: &Rows<S>, row: usize) -> bool {
         let index = rows.index_of(row);
-        let has_offer = |other: usize| other != row && rows.record(other).facts.contains(Facts::OFFER_NAMES_PERSONAL);
         // This row's own lane is noted only once its terms are stored.
         let other_lanes = self.uses[index].lanes.get() & !(1 << (rows.lane_of(row).0 % 8));
-        other_lanes != 0 && rows.of_index(index).any(has_offer)
+        other_lanes != 0 && has_personal_offer_beside(rows, row)
     }
 
     /// Reserves all of `cooldowns`, or none. The caller must then look again at whether they are running.

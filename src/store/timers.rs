@@ -6,7 +6,7 @@
 //! Times are stored inverted, so that zero means never and the earliest is the largest.
 
 use super::extent::{Extent, One, Spanning};
-use super::marks::group_shift;
+use super::marks::{group_shift, ones};
 use super::storage::{Storage, StorageMut};
 use super::table::{Table, tables};
 use crate::api::time::Instant;
@@ -64,12 +64,9 @@ impl<S: StorageMut, Rows: Extent, Blocks: Spanning> Timers<S, Rows, Blocks> {
         let groups = (blocks.len() >> shift) + 1;
         bounds.all = descend(bounds.groups.as_flattened_mut(), 0, groups, now, |group| {
             descend(blocks, group << shift, 1 << shift, now, |block| {
-                let mut earliest = 0;
-                for (id, &urgency) in
-                    (block * Blocks::SPAN..).zip(deadlines.get(block * Blocks::SPAN..).unwrap_or_default()).take(Blocks::SPAN)
-                {
-                    if urgency >= !now { due(id) } else { earliest = urgency.max(earliest) }
-                }
+                let first = block * Blocks::SPAN;
+                let (ids, earliest) = split(deadlines.get(first..).unwrap_or_default(), Blocks::SPAN, now);
+                ones(ids).for_each(|at| due(first + at));
                 earliest
             })
         });
@@ -80,11 +77,31 @@ impl<S: StorageMut, Rows: Extent, Blocks: Spanning> Timers<S, Rows, Blocks> {
 #[inline(always)]
 fn descend(bounds: &mut [u64], first: usize, count: usize, now: Instant, mut visit: impl FnMut(usize) -> u64) -> u64 {
     let mut earliest = 0;
-    for (at, bound) in bounds.get_mut(first..).unwrap_or_default().iter_mut().take(count).enumerate() {
-        if *bound >= !now {
-            *bound = visit(first + at);
+    for first in (first..first + count).step_by(64) {
+        let bounds = bounds.get_mut(first..).unwrap_or_default();
+        let (due, later) = split(bounds, count.min(64), now);
+        earliest = earliest.max(later);
+        for at in ones(due) {
+            if let Some(bound) = bounds.get_mut(at) {
+                *bound = visit(first + at);
+                earliest = earliest.max(*bound);
+            }
         }
-        earliest = earliest.max(*bound);
     }
     earliest
+}
+
+/// Which of the first `count` times are due, as bits, and the earliest of the others. It has no branch to mispredict.
+#[inline(always)]
+fn split(times: &[u64], count: usize, now: Instant) -> (u64, u64) {
+    // Counted from now, a time that is due wraps round to below every other.
+    let fold = |(due, earliest): (u64, u64), &time: &u64| {
+        let (ahead, is_due) = time.overflowing_add(now + 1);
+        (due * 2 + u64::from(is_due), earliest.max(ahead))
+    };
+    let (due, earliest) = match times.get(..count) {
+        Some(all) => all.iter().rfold((0, now + 1), fold),
+        None => times.iter().rfold((0, now + 1), fold),
+    };
+    (due, earliest - (now + 1))
 }

@@ -60,7 +60,10 @@ fn lines(f: &mut Fight<impl StorageMut>) {
                     tree(f.narrow_mut::<{ shape::ALONE }>(), pool, pace);
                 } else {
                     f.lines.link(&f.pools, &f.rows, pool, None);
-                    f.lines.gathered.insert::<ALONE>(f.pools.root_of(pool));
+                    let root = f.pools.root_of(pool);
+                    if f.lines.may_serve(root) || f.pools.gate(root).is_on_the_spot() {
+                        f.lines.gathered.insert::<ALONE>(root);
+                    }
                 }
             }
         },

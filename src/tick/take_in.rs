@@ -197,7 +197,7 @@ pub(super) fn rests_until(f: &Fight<impl Storage>, row: usize, time: Instant) ->
     if !f.rows.summary(row).contains(Summary::NAMES_PERSONAL) {
         return reissue_at;
     }
-    f.cooldowns.timers(f.rows.index_of(row), time).fold(reissue_at, |until, (_, ready_at)| until.min(ready_at))
+    reissue_at.min(f.cooldowns.first_end(f.rows.index_of(row), time))
 }
 
 /// When a row that was turned away next needs a look: one of its timers ends, or its hunger may.
