@@ -172,6 +172,12 @@ impl Ask {
         Self { terms: Terms { words: core::array::from_fn(|at| (&self.terms).word(at)), ..self.terms }, ..*self }
     }
 
+    /// Whether it has a priority or a bearing.
+    #[inline(always)]
+    pub(crate) fn has_extras(&self) -> bool {
+        self.extras != 0
+    }
+
     #[inline(always)]
     pub(crate) fn is_scored(&self) -> bool {
         Stamp(self.extras).is_scored()

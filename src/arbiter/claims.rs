@@ -8,12 +8,8 @@ use crate::api::handle::{Agent, Lane, Pool, Which};
 use crate::api::status::{Outcome, Refusal, Status};
 use crate::calls::{ask, end, keep, repeat};
 use crate::rows::claim::State;
+use crate::store::rarely;
 use crate::store::storage::Storage;
-
-/// Tells the compiler to lay the game's loop out for the other branch.
-#[cold]
-#[inline(always)]
-const fn rarely() {}
 
 impl<S: Storage> ArbiterIn<S> {
     /// Asks for a ticket, or takes an offer. Call it on each think, or once to join the line and once on each event.

@@ -7,6 +7,7 @@ use crate::api::status::{Refusal, Status};
 use crate::fight::Fight;
 use crate::pools::Traits;
 use crate::rows::claim::{BYPASSED, Claim, State};
+use crate::store::rarely;
 use crate::store::storage::Storage;
 
 /// The answer, if the ask takes an offer, or changes nothing but a priority, a bearing or the time of a renewal.
@@ -15,31 +16,37 @@ pub(crate) fn answer(f: &Fight<impl Storage>, agent: Agent, ask: &Ask) -> Option
     let (row, claim) = f.rows.find_stamped(agent.index() as usize, ask.pool.lane(), ask.stamp(agent))?;
     if claim.is_just(State::Waiting) {
         // A racing request may have replaced the terms since. Then this call counts as the earlier of the two.
-        rescore(f, row, ask);
-        store_near(f, row, ask);
+        if ask.has_extras() {
+            rescore(f, row, ask);
+            store_near(f, row, ask);
+        }
         return Some(Status::Waiting { lost: None });
     }
-    // The second reading shows that the stamp was this claim's.
-    if claim.is_just_ticket() && f.rows.claim(row) == claim {
+    if claim.is_just_ticket() {
+        // The second reading shows that the stamp was this claim's.
+        if f.rows.claim(row) != claim {
+            rarely();
+            return None;
+        }
         rescore(f, row, ask);
         renew(f, row, claim, ask);
         return Some(Status::Held(claim.ticket(agent, ask.pool)));
     }
-    if claim.is_just(State::Offered) {
-        let ticket = take::as_offered(f, row, claim, State::Held)?;
-        if ask.is_scored() {
-            f.rows.set_priority(row, ask.priority);
-        }
-        store_near(f, row, ask);
-        renew(f, row, ticket, ask);
-        return Some(Status::Held(ticket.ticket(agent, ask.pool)));
-    }
-    let refusal_stands = claim.is_turned_away() && f.rows.memo(row) == f.pools.seal(claim.pool());
-    if claim.is_just(State::Idle) && refusal_stands {
+    if claim.is_just(State::Idle) && claim.is_turned_away() && f.rows.memo(row) == f.pools.seal(claim.pool()).lasting {
         f.rows.set_time(row, f.clock.now);
         return Some(Status::Refused(claim.refusal().map_or(Refusal::NoClaim, |(why, _)| why.into())));
     }
-    None
+    rarely();
+    if !claim.is_just(State::Offered) {
+        return None;
+    }
+    let ticket = take::as_offered(f, row, claim, State::Held)?;
+    if ask.is_scored() {
+        f.rows.set_priority(row, ask.priority);
+    }
+    store_near(f, row, ask);
+    renew(f, row, ticket, ask);
+    Some(Status::Held(ticket.ticket(agent, ask.pool)))
 }
 
 #[inline(always)]

@@ -9,8 +9,8 @@ use crate::api::terms::ReadTerms;
 use crate::api::time::Span;
 use crate::fight::Fight;
 use crate::fit::{self, Block, Want};
-use crate::pools::Traits;
 use crate::pools::supply::Supply;
+use crate::pools::{Seal, Traits};
 use crate::rows::claim::{Claim, State};
 use crate::rows::record::Summary;
 use crate::rules::cooldown;
@@ -35,7 +35,7 @@ pub(crate) fn turn_away(
     f: &Fight<impl Storage>,
     call: &Call<'_>,
     Refused { block, yielded }: Refused,
-    seal: u64,
+    seal: Seal,
 ) -> Attempt {
     let (row, pool) = (call.row, call.ask.pool.id());
     if block.why != Why::Contended {
@@ -49,7 +49,7 @@ pub(crate) fn turn_away(
         let depends_on_others = f.rows.summary(row).contains(Summary::NAMES_SHARED)
             || f.rows.summary(row).contains(Summary::NAMES_PERSONAL)
                 && f.cooldowns.spans_lanes(call.agent.index() as usize);
-        f.rows.set_memo(row, if yielded || depends_on_others || f.pools.seal(pool) != seal { 0 } else { seal });
+        f.rows.set_memo(row, if yielded || depends_on_others || f.pools.seal(pool) != seal { 0 } else { seal.lasting });
         f.rows.set_time(row, f.clock.now);
     }
     Err(block.why.into())

@@ -197,6 +197,15 @@ impl PoolRow {
     }
 }
 
+/// A digest of all that a pool's path could refuse an ask for.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) struct Seal {
+    /// While this is the same, so is a refusal, even if tickets have changed hands.
+    pub lasting: u64,
+    /// While this is the same too, the pools have not changed and changed back.
+    refunds: u32,
+}
+
 /// A pool's record, as statistics show it and snapshots keep it.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Tally {
@@ -324,13 +333,18 @@ impl<S: Storage> Pools<S> {
         self.details[id].blocked
     }
 
-    /// A digest of all that `pool`'s path could refuse an ask for. While it stands, so does a refusal.
     #[inline(always)]
-    pub fn seal(&self, pool: usize) -> u64 {
-        self.path(pool).fold(0, |seal: u64, id| {
-            let salted = (seal ^ u64::from(self.rows[id].revision)).wrapping_mul(0x9E37_79B9_7F4A_7C15);
-            salted.wrapping_add(self.rows[id].supply.get())
-        })
+    pub fn seal(&self, pool: usize) -> Seal {
+        let add = |seal: Seal, pool: &PoolRow| {
+            let (salted, supply) = ((seal.lasting ^ u64::from(pool.revision)).wrapping_mul(0x9E37_79B9_7F4A_7C15), pool.supply());
+            Seal { lasting: salted.wrapping_add(supply.without_refunds()), refunds: seal.refunds + supply.refunds() }
+        };
+        let mut seal = add(Seal::default(), &self[pool]);
+        let mut above = self[pool].parent();
+        while let Some(id) = above {
+            (seal, above) = (add(seal, &self[id]), self[id].parent());
+        }
+        seal
     }
 
     pub fn tally(&self, id: usize, now: Instant) -> Tally {

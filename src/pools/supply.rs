@@ -80,6 +80,16 @@ impl Supply {
         }
     }
 
+    #[inline(always)]
+    pub(super) fn refunds(self) -> u32 {
+        (self.0 / ONE_REFUND) as u32
+    }
+
+    #[inline(always)]
+    pub(super) fn without_refunds(self) -> u64 {
+        self.0 % ONE_REFUND
+    }
+
     /// What to subtract from a pool's word, wrapping, to give this back.
     #[inline(always)]
     pub(super) fn as_refund(self) -> u64 {

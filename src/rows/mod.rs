@@ -17,6 +17,7 @@ use crate::shape::{VARIED, unless_left_out};
 use crate::store::extent::{AgentWords, One, PerAgent, PerRow, RowWords};
 use crate::store::flags::Flags;
 use crate::store::marks::Marks;
+use crate::store::rarely;
 use crate::store::storage::{Storage, StorageMut};
 use crate::store::sync::{Atomic64, PARALLEL};
 use crate::store::table::{Table, tables};
@@ -129,19 +130,20 @@ impl<S: Storage> Rows<S> {
     /// An index's row in `lane` and its claim, if its stored ask has this stamp.
     #[inline(always)]
     pub fn find_stamped(&self, index: usize, lane: Lane, stamp: Stamp) -> Option<(usize, Claim)> {
-        let stamped = |row: usize| {
-            let hot = self.hot.all().get(row)?;
-            let claim = Claim(hot.claim.get());
-            (hot.stamp.get() == stamp.0).then_some((row, claim))
-        };
         if index >= self.agent_count() {
+            rarely();
             return None;
         }
         // A stamp names its lane, so the first lane can be tried while the caller's pool handle is still being fetched.
-        match stamped(index) {
-            None => stamped(self.at(index, lane)),
-            found => found,
+        let claim = self.claim(index);
+        if self.stamp(index) == stamp {
+            return Some((index, claim));
         }
+        rarely();
+        let row = self.at(index, lane);
+        let hot = self.hot.all().get(row)?;
+        let claim = Claim(hot.claim.get());
+        (hot.stamp.get() == stamp.0).then_some((row, claim))
     }
 
     /// Whether `old` was still there to replace.

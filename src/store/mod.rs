@@ -9,3 +9,8 @@ pub(crate) mod storage;
 pub(crate) mod sync;
 pub(crate) mod table;
 pub(crate) mod timers;
+
+/// Tells the compiler to lay the code out for the other branch.
+#[cold]
+#[inline(always)]
+pub(crate) const fn rarely() {}
