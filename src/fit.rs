@@ -137,10 +137,13 @@ pub(crate) fn cooled(f: &Fight<impl Storage>, row: usize, share: Claim, cooldown
     if cooldowns.is_empty() {
         return Ok(share);
     }
-    let personal =
-        || f.cooldowns.running(&f.pools, &f.rows, row, cooldowns, f.clock.now).map(|it| (Why::OwnCooldown, it));
-    let shared = || cooldown::first_busy(&f.pools, &f.lines, cooldowns).map(|it| (Why::SharedCooldown, it));
-    personal().or_else(shared).map_or(Ok(share), |(why, (at, until))| Err(Block { why, at, share, until }))
+    if let Some((at, until)) = f.cooldowns.running(&f.pools, &f.rows, row, cooldowns, f.clock.now) {
+        Err(Block { why: Why::OwnCooldown, at, share, until })
+    } else if let Some((at, until)) = cooldown::first_busy(&f.pools, &f.lines, cooldowns) {
+        Err(Block { why: Why::SharedCooldown, at, share, until })
+    } else {
+        Ok(share)
+    }
 }
 
 /// `share` with its slot, or the lowest pool that it does not fit. `supply` gives each pool's state as the asker meets it.

@@ -14,7 +14,7 @@ use crate::fight::Fight;
 use crate::fit::{self, Want};
 use crate::pools::Gate;
 use crate::rows::claim::{Claim, ENDED, State, WRITING};
-use crate::rows::record::{Ending, Summary};
+use crate::rows::record::Ending;
 use crate::shape;
 use crate::store::storage::Storage;
 use crate::store::sync::PARALLEL;
@@ -50,18 +50,13 @@ fn attempt(f: &Fight<impl Storage>, agent: Agent, ask: &Ask, switching: bool) ->
         return Err(Refusal::Contended);
     }
     let call = Call { agent, ask, row, old, stored: f.rows.stamp(row) };
-    if old.is(State::Idle) {
-        start(f, &call, check(f, &call)?)
-    } else {
-        change(f, &{ call }, switching)
-    }
+    if old.is(State::Idle) { start(f, &call, check(f, &call)?) } else { change(f, &{ call }, switching) }
 }
 
 #[inline(always)]
 pub(crate) fn check(f: &Fight<impl Storage>, call: &Call<'_>) -> Result<Gate, Error> {
     let gate = f.pools.find(call.ask.pool)?;
-    // Stored terms that are a cost alone were good when they were stored, and nothing can spoil them.
-    if !call.has_stored_terms() || f.rows.summary(call.row).contains(Summary::RICH) {
+    if !call.has_stored_terms() || f.pools.may_have_spoiled_terms() {
         check_terms(f, call.ask)?;
     }
     Ok(gate)

@@ -6,6 +6,7 @@ use crate::api::handle::Agent;
 use crate::api::status::{Refusal, Status};
 use crate::fight::Fight;
 use crate::pools::Traits;
+use crate::rows::Stamped;
 use crate::rows::claim::{BYPASSED, Claim, State};
 use crate::store::rarely;
 use crate::store::storage::Storage;
@@ -13,22 +14,19 @@ use crate::store::storage::Storage;
 /// The answer, if the ask takes an offer, or changes nothing but a priority, a bearing or the time of a renewal.
 #[inline(always)]
 pub(crate) fn answer(f: &Fight<impl Storage>, agent: Agent, ask: &Ask) -> Option<Status> {
-    let (row, claim) = f.rows.find_stamped(agent.index() as usize, ask.pool.lane(), ask.stamp(agent))?;
+    let found = f.rows.find_stamped(agent.index() as usize, ask.pool.lane(), ask.stamp(agent))?;
+    let Stamped { row, claim, .. } = found;
     if claim.is_just(State::Waiting) {
         // A racing request may have replaced the terms since. Then this call counts as the earlier of the two.
-        if ask.has_extras() {
-            rescore(f, row, ask);
-            store_near(f, row, ask);
-        }
+        store_extras(f, row, ask);
         return Some(Status::Waiting { lost: None });
     }
     if claim.is_just_ticket() {
-        // The second reading shows that the stamp was this claim's.
-        if f.rows.claim(row) != claim {
+        if found.has_changed() {
             rarely();
             return None;
         }
-        rescore(f, row, ask);
+        store_extras(f, row, ask);
         renew(f, row, claim, ask);
         return Some(Status::Held(claim.ticket(agent, ask.pool)));
     }
@@ -37,10 +35,8 @@ pub(crate) fn answer(f: &Fight<impl Storage>, agent: Agent, ask: &Ask) -> Option
         return Some(Status::Refused(claim.refusal().map_or(Refusal::NoClaim, |(why, _)| why.into())));
     }
     rarely();
-    if !claim.is_just(State::Offered) {
-        return None;
-    }
-    let ticket = take::as_offered(f, row, claim, State::Held)?;
+    let offer = Some(claim).filter(|claim| claim.is_just(State::Offered))?;
+    let ticket = take::as_offered(f, row, offer, State::Held)?;
     if ask.is_scored() {
         f.rows.set_priority(row, ask.priority);
     }
@@ -50,9 +46,12 @@ pub(crate) fn answer(f: &Fight<impl Storage>, agent: Agent, ask: &Ask) -> Option
 }
 
 #[inline(always)]
-fn rescore(f: &Fight<impl Storage>, row: usize, ask: &Ask) {
-    if ask.is_scored() {
-        f.rows.rescore(row, ask.priority);
+fn store_extras(f: &Fight<impl Storage>, row: usize, ask: &Ask) {
+    if ask.has_extras() {
+        if ask.is_scored() {
+            f.rows.rescore(row, ask.priority);
+        }
+        store_near(f, row, ask);
     }
 }
 
@@ -66,7 +65,14 @@ pub(crate) fn store_near(f: &Fight<impl Storage>, row: usize, ask: &Ask) {
 /// One store. The row's timer still fires at the old time, and then sees this.
 #[inline(always)]
 pub(crate) fn renew(f: &Fight<impl Storage>, row: usize, claim: Claim, ask: &Ask) {
-    if ask.renew && (!claim.has(BYPASSED) || f.pools[claim.pool()].is(Traits::BYPASSED)) {
-        f.rows.set_time(row, f.clock.now);
+    if !ask.renew {
+        return;
     }
+    if claim.has(BYPASSED) {
+        rarely();
+        if !f.pools[claim.pool()].is(Traits::BYPASSED) {
+            return;
+        }
+    }
+    f.rows.set_time(row, f.clock.now);
 }

@@ -91,7 +91,9 @@ impl<S: StorageMut> Lines<S> {
     #[inline(always)]
     fn first_below(&mut self, rows: &Rows<S>, id: usize) -> Option<First> {
         match (self.first(rows, id), self.queues[id].branches.first()) {
-            (Some(row), Some(child)) if self.entries.key(row).is_before(self.branches[child].key) => Some(First::Own(row)),
+            (Some(row), Some(child)) if self.entries.key(row).is_before(self.branches[child].key) => {
+                Some(First::Own(row))
+            }
             (_, Some(child)) => Some(First::In(child)),
             (own, None) => own.map(First::Own),
         }

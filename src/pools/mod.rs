@@ -251,6 +251,8 @@ struct Counts {
     /// No pool has had a row this high.
     end: u32,
     in_use: u32,
+    /// Something that an ask can name has been taken away, so terms that were good when they were stored may not be.
+    spoils_terms: bool,
 }
 
 tables! {
@@ -289,6 +291,11 @@ impl<S: Storage> Pools<S> {
         let gate =
             self.gates.all().get(pool.id()).filter(|gate| (gate.0 ^ pool.to_bits()) & !Gate::MODES == Gate::LIVE);
         gate.copied().ok_or(Error::UnknownPool)
+    }
+
+    #[inline(always)]
+    pub fn may_have_spoiled_terms(&self) -> bool {
+        self.counts.spoils_terms
     }
 
     /// The row of a live pool.
@@ -336,7 +343,8 @@ impl<S: Storage> Pools<S> {
     #[inline(always)]
     pub fn seal(&self, pool: usize) -> Seal {
         let add = |seal: Seal, pool: &PoolRow| {
-            let (salted, supply) = ((seal.lasting ^ u64::from(pool.revision)).wrapping_mul(0x9E37_79B9_7F4A_7C15), pool.supply());
+            let (salted, supply) =
+                ((seal.lasting ^ u64::from(pool.revision)).wrapping_mul(0x9E37_79B9_7F4A_7C15), pool.supply());
             Seal { lasting: salted.wrapping_add(supply.without_refunds()), refunds: seal.refunds + supply.refunds() }
         };
         let mut seal = add(Seal::default(), &self[pool]);
@@ -397,6 +405,10 @@ impl<S: StorageMut> Pools<S> {
     #[inline(always)]
     pub fn note_varied(&mut self, id: usize) {
         self.rows[id].traits.insert(Traits::VARIED);
+    }
+
+    pub fn spoil_terms(&mut self) {
+        self.counts.spoils_terms = true;
     }
 
     pub fn set_blocked(&mut self, id: usize, blocked: u32) {

@@ -10,6 +10,7 @@ use crate::rows::claim::Claim;
 use crate::rows::record::Ending;
 use crate::rules::pressure::Meter;
 use crate::rules::refill::Refill;
+use crate::store::prefetch;
 use crate::store::storage::{Storage, StorageMut};
 use crate::store::sync::{ALONE, Atomic64, PARALLEL};
 
@@ -30,6 +31,12 @@ impl<S: Storage> Pools<S> {
     #[inline(always)]
     pub fn pacing(&self, id: usize) -> &Pacing {
         &self.details[id].pacing
+    }
+
+    #[inline(always)]
+    pub fn prefetch_pacing(&self, id: usize) {
+        prefetch(&self.pacing(id).opens_at);
+        prefetch(&self.rules(id).gaps);
     }
 
     /// Starts the gap after a grant, and raises the pressure, in each pool that a new turn draws on.

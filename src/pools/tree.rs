@@ -180,6 +180,7 @@ impl<S: StorageMut> Pools<S> {
             self.gates[id] = Gate::new(self.handle(id), rules);
         }
         let (pool, detail) = (&mut self.rows[id], &mut self.details[id]);
+        self.counts.spoils_terms |= !rules.slots.contains(detail.rules.slots);
         (detail.rules, pool.root, pool.open_slots) = (*rules, root as u16, rules.slots.bits() & !detail.blocked);
         (pool.capacity, pool.lease, pool.order) = (rules.capacity, rules.lease, rules.order);
         pool.bound = rules.look_ahead.bound();

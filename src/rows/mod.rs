@@ -32,6 +32,22 @@ struct Hot {
     stamp: Atomic64,
 }
 
+/// A row's claim, as it was just before its stamp was read.
+#[derive(Clone, Copy)]
+pub(crate) struct Stamped<'a> {
+    pub row: usize,
+    pub claim: Claim,
+    hot: &'a Hot,
+}
+
+impl Stamped<'_> {
+    /// If not, the stamp was this claim's.
+    #[inline(always)]
+    pub fn has_changed(self) -> bool {
+        self.hot.claim.get() != self.claim.0
+    }
+}
+
 #[derive(Default)]
 pub(crate) struct StoredTerms([Atomic64; Terms::WORDS]);
 
@@ -127,23 +143,24 @@ impl<S: Storage> Rows<S> {
         Claim(self.hot[row].claim.get())
     }
 
-    /// An index's row in `lane` and its claim, if its stored ask has this stamp.
+    /// An index's row in `lane`, if its stored ask has this stamp.
     #[inline(always)]
-    pub fn find_stamped(&self, index: usize, lane: Lane, stamp: Stamp) -> Option<(usize, Claim)> {
+    pub fn find_stamped(&self, index: usize, lane: Lane, stamp: Stamp) -> Option<Stamped<'_>> {
         if index >= self.agent_count() {
             rarely();
             return None;
         }
         // A stamp names its lane, so the first lane can be tried while the caller's pool handle is still being fetched.
-        let claim = self.claim(index);
-        if self.stamp(index) == stamp {
-            return Some((index, claim));
+        let (mut row, mut hot) = (index, &self.hot[index]);
+        let mut claim = hot.claim.get();
+        if hot.stamp.get() != stamp.0 {
+            rarely();
+            row = self.at(index, lane);
+            hot = self.hot.all().get(row)?;
+            claim = hot.claim.get();
+            (hot.stamp.get() == stamp.0).then_some(())?;
         }
-        rarely();
-        let row = self.at(index, lane);
-        let hot = self.hot.all().get(row)?;
-        let claim = Claim(hot.claim.get());
-        (hot.stamp.get() == stamp.0).then_some((row, claim))
+        Some(Stamped { row, claim: Claim(claim), hot })
     }
 
     /// Whether `old` was still there to replace.
@@ -366,6 +383,12 @@ impl<S: Storage> Rows<S> {
     pub fn prefetch(&self, row: usize) {
         self.hot.prefetch(row);
         self.records.prefetch(row);
+    }
+
+    #[inline(always)]
+    pub fn prefetch_terms(&self, row: usize) {
+        self.terms.prefetch(row);
+        self.terms.prefetch(row + 1);
     }
 }
 

@@ -113,9 +113,11 @@ impl<S: Storage> Timers<S> {
     }
 
     /// When the first of an agent's running timers ends.
-    #[inline(never)]
+    #[inline(always)]
     pub fn first_end(&self, index: usize, now: Instant) -> Instant {
-        self.ready_at[index].0.iter().map(Atomic64::get).map(|at| if at > now { at } else { NEVER }).fold(NEVER, Ord::min)
+        // Counted from now, a timer that is over wraps round to above every other.
+        let ahead = |first: u64, timer: &Atomic64| first.min(timer.get().wrapping_sub(now + 1));
+        self.ready_at[index].0.iter().fold(NEVER - (now + 1), ahead) + now + 1
     }
 
     /// The lanes in which an agent has named a personal cooldown, as bits.
@@ -231,6 +233,12 @@ impl<S: Storage> Timers<S> {
     /// The shared cooldowns that a row's offer names. Its terms may have changed since, so they cannot say.
     pub fn promised_to(&self, row: usize) -> impl Iterator<Item = usize> {
         self.offered.iter().filter(move |&id| self.offered_to(id) == Some(row))
+    }
+
+    #[inline(always)]
+    pub fn prefetch(&self, index: usize) {
+        self.ready_at.prefetch(index);
+        self.uses.prefetch(index);
     }
 
     /// For the audit.

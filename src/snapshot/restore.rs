@@ -10,6 +10,7 @@ use crate::api::time::Span;
 use crate::calls::publish::summary_of;
 use crate::clock::Clock;
 use crate::fight::Fight;
+use crate::fit;
 use crate::pools::{Kind, Losses, Tally, Traits};
 use crate::rows::claim::{BARRED, BYPASSED, Claim, ENDED, FollowUp, State};
 use crate::rows::lives::Serials;
@@ -166,6 +167,9 @@ fn row(f: &mut Fight<impl StorageMut>, saved: &SavedRow) -> Option<()> {
             (saved.ask.priority.cast_signed(), saved.ask.near(), summary_of(&f.pools, &terms));
         let stamp = Stamp::of(f.rows.agent_in(row), f.pools.handle(claim.pool()), terms.digest);
         f.rows.store_terms(row, &terms, stamp.with_extras(priority != 0, near.is_some()), summary);
+        if fit::check_terms(&f.pools, claim.pool(), &terms).is_err() {
+            f.pools.spoil_terms();
+        }
         f.rows.set_priority(row, priority);
         f.rows.set_near(row, near.unwrap_or(0));
         if summary.contains(Summary::NAMES_PERSONAL) {

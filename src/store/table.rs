@@ -122,16 +122,10 @@ impl<S: Storage, T, E: Extent> Table<S, T, E> {
         S::rows(&self.0)
     }
 
-    /// A hint, which stable Rust offers only on x86-64.
+    /// A row that is out of range does no harm.
     #[inline(always)]
-    #[cfg_attr(not(target_arch = "x86_64"), expect(unused_variables))]
     pub fn prefetch(&self, id: usize) {
-        #[cfg(target_arch = "x86_64")]
-        // SAFETY: a prefetch reads nothing and cannot fault, and every x86-64 processor has it.
-        unsafe {
-            use core::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-            _mm_prefetch::<_MM_HINT_T0>(self.all().as_ptr().wrapping_add(id).cast());
-        }
+        super::prefetch(self.all().as_ptr().wrapping_add(id));
     }
 
     #[inline(always)]

@@ -1,7 +1,7 @@
 //! What falls due: leases, offers, bars and parked waiters for rows; gaps, refills and cooldowns for pools.
 
 use super::take_in::{self, seize_then};
-use super::{drain, file, turn};
+use super::{drain, file, prefetch, turn};
 use crate::api::handle::{Agent, Pool};
 use crate::api::status::End;
 use crate::api::time::{Instant, NEVER};
@@ -11,6 +11,7 @@ use crate::pools::Traits;
 use crate::pools::supply::GAP;
 use crate::rows::claim::{BARRED, Claim, State};
 use crate::rules::{cooldown, lease};
+use crate::store::marks::Batch;
 use crate::store::storage::StorageMut;
 
 /// `earlier` is the time at which this tick began.
@@ -19,11 +20,27 @@ pub(super) fn all(f: &mut Fight<impl StorageMut>, earlier: Instant) {
     // Pools are marked first, since closing an offer sets its pools' timers afresh.
     f.pools.mark_due(f.clock.now);
     f.rows.mark_due(f.clock.now);
-    drain(f, |f| &mut f.rows.changed, |f, rows| rows.iter().for_each(|row| review_row(f, row, earlier)));
-    drain(f, |f| &mut f.pools.due, |f, pools| pools.iter().for_each(|id| review_pool(f, id, earlier)));
+    drain(f, |f| &mut f.rows.changed, |f, rows| review_rows(f, rows, earlier));
+    drain(f, |f| &mut f.pools.due, |f, pools| review_pools(f, pools, earlier));
 }
 
 #[inline(never)]
+fn review_rows(f: &mut Fight<impl StorageMut>, rows: &Batch, earlier: Instant) {
+    prefetch::due_rows(f, rows);
+    for row in rows.iter() {
+        review_row(f, row, earlier);
+    }
+}
+
+#[inline(never)]
+fn review_pools(f: &mut Fight<impl StorageMut>, pools: &Batch, earlier: Instant) {
+    prefetch::due_pools(f, pools);
+    for id in pools.iter() {
+        review_pool(f, id, earlier);
+    }
+}
+
+#[inline(always)]
 fn review_row(f: &mut Fight<impl StorageMut>, row: usize, earlier: Instant) {
     let (claim, now) = (f.rows.claim(row), f.clock.now);
     match claim.state() {
@@ -39,7 +56,7 @@ fn review_row(f: &mut Fight<impl StorageMut>, row: usize, earlier: Instant) {
             seize_then(f, row, if gave_up { End::GaveUp } else { End::Unclaimed }, report);
         }
         State::Waiting => review_waiter(f, row, claim),
-        State::Idle if claim.refusal().is_some() => review_refusal(f, row, claim, earlier),
+        State::Idle if claim.is_turned_away() => review_refusal(f, row, claim, earlier),
         State::Idle => report(f, row),
         State::Vacant => {
             report(f, row);
@@ -48,6 +65,7 @@ fn review_row(f: &mut Fight<impl StorageMut>, row: usize, earlier: Instant) {
     }
 }
 
+#[inline(never)]
 fn review_waiter(f: &mut Fight<impl StorageMut>, row: usize, claim: Claim) {
     let (gives_up_at, now) = (lease::gives_up_at(&f.rows, row), f.clock.now);
     if gives_up_at <= now {
@@ -66,17 +84,21 @@ fn review_waiter(f: &mut Fight<impl StorageMut>, row: usize, claim: Claim) {
     }
 }
 
+#[inline(always)]
 fn review_refusal(f: &mut Fight<impl StorageMut>, row: usize, claim: Claim, earlier: Instant) {
-    if take_in::rests_until(f, row, earlier) <= f.clock.now {
+    let mut rests_until = take_in::rests_until(f, row, earlier);
+    if rests_until <= f.clock.now {
         f.rows.set_memo(row, 0);
+        rests_until = take_in::rests_until(f, row, f.clock.now);
     }
-    if let Some((_, at)) = f.rows.known(row).refusal().filter(|_| turns::HUNGER_LASTS.after(f.rows.time(row)) < earlier)
+    if turns::HUNGER_LASTS.after(f.rows.time(row)) < earlier
+        && let Some((_, at)) = f.rows.known(row).refusal()
     {
         f.lines.remove_hungry(at, row);
         f.rows.set_claim(row, claim.idle(None));
         f.rows.record_mut(row).known = claim.serial_alone();
     }
-    f.rows.timers.set(row, take_in::refusal_stands_until(f, row));
+    f.rows.timers.set(row, rests_until.min(take_in::hunger_checked_at(f, row)));
 }
 
 /// Announces how a row's last claim ended, and lifts its bar when the time is up.
@@ -96,7 +118,7 @@ pub(super) fn report(f: &mut Fight<impl StorageMut>, row: usize) {
     f.rows.timers.set(row, if barred_until > f.clock.now { barred_until } else { NEVER });
 }
 
-#[inline(never)]
+#[inline(always)]
 fn review_pool(f: &mut Fight<impl StorageMut>, id: usize, earlier: Instant) {
     f.pools.catch_up(id, f.clock.now);
     let pool = &f.pools[id];
@@ -112,6 +134,7 @@ fn review_pool(f: &mut Fight<impl StorageMut>, id: usize, earlier: Instant) {
     }
 }
 
+#[inline(never)]
 fn review_cooldown(f: &mut Fight<impl StorageMut>, id: usize) {
     drain(f, |f| &mut f.cooldowns.listeners, |f, pools| pools.iter().for_each(|pool| f.lines.wake(pool)));
     if cooldown::busy_until(&f.pools, &f.lines, id).is_none() {
@@ -126,6 +149,7 @@ fn review_cooldown(f: &mut Fight<impl StorageMut>, id: usize) {
 }
 
 /// An attack must not begin in a gap, however long ago it was offered.
+#[inline(never)]
 fn take_back_offers(f: &mut Fight<impl StorageMut>, top: usize) {
     let mut pool = Some(top);
     while let Some(id) = pool {

@@ -2,6 +2,8 @@
 //! pass before it asked for. Nothing here changes a result.
 
 use crate::fight::Fight;
+use crate::pools::Traits;
+use crate::shape::BARE;
 use crate::store::marks::Batch;
 use crate::store::storage::Storage;
 
@@ -9,27 +11,58 @@ use crate::store::storage::Storage;
 const FITS_IN_CACHE: usize = 2_048;
 
 #[inline(always)]
-pub(super) fn changed(f: &Fight<impl Storage>, rows: &Batch) {
-    if f.rows.agent_count() <= FITS_IN_CACHE {
-        return;
+fn each(f: &Fight<impl Storage>, batch: &Batch, mut prefetch: impl FnMut(usize)) {
+    if f.rows.agent_count() > FITS_IN_CACHE {
+        for id in batch.iter() {
+            prefetch(id);
+        }
     }
-    for row in rows.iter() {
+}
+
+#[inline(always)]
+pub(super) fn changed(f: &Fight<impl Storage>, rows: &Batch) {
+    each(f, rows, |row| {
         let pool = f.rows.claim(row).pool();
         f.rows.prefetch(row);
         f.lines.prefetch_row(row);
         f.pools.prefetch(pool);
         f.lines.prefetch_pool(pool);
-    }
-    rows.iter().for_each(|row| f.lines.prefetch_neighbours(row, f.rows.claim(row).pool()));
+    });
+    each(f, rows, |row| {
+        let pool = f.rows.claim(row).pool();
+        f.lines.prefetch_neighbours(row, pool);
+        if pool < f.pools.count() && f.pools[pool].is(Traits::GAPPED | Traits::SPACED) {
+            f.pools.prefetch_pacing(pool);
+        }
+    });
+}
+
+#[inline(always)]
+pub(super) fn due_rows(f: &Fight<impl Storage>, rows: &Batch) {
+    each(f, rows, |row| {
+        f.rows.prefetch(row);
+        f.cooldowns.prefetch(row);
+    });
+}
+
+#[inline(always)]
+pub(super) fn due_pools(f: &Fight<impl Storage>, pools: &Batch) {
+    each(f, pools, |pool| {
+        f.pools.prefetch(pool);
+        f.pools.prefetch_pacing(pool);
+        f.lines.prefetch_pool(pool);
+    });
 }
 
 #[inline(always)]
 pub(super) fn fronts(f: &Fight<impl Storage>, pools: &Batch) {
-    if f.rows.agent_count() <= FITS_IN_CACHE {
-        return;
-    }
-    for row in pools.iter().filter_map(|pool| f.lines.queued_after(pool, None)) {
+    each(f, pools, |pool| {
+        let Some(row) = f.lines.queued_after(pool, None) else { return };
         f.rows.prefetch(row);
         f.lines.prefetch_row(row);
-    }
+        if !f.pools[pool].uses_none_of(BARE) {
+            f.rows.prefetch_terms(row);
+            f.cooldowns.prefetch(row);
+        }
+    });
 }

@@ -55,7 +55,7 @@ fn within_pool(f: &mut Fight<impl StorageMut>, at: usize, id: usize) {
     if f.pools[id].uses_none_of(shape::BARE) {
         bring_up_to_date(f.narrow_mut::<{ shape::BARE }>(), at);
     } else if f.pools[id].uses_none_of(shape::ALONE) {
-        row(f.narrow_mut::<{ shape::ALONE }>(), at);
+        bring_up_to_date(f.narrow_mut::<{ shape::ALONE }>(), at);
     } else {
         row(f, at);
     }
@@ -187,7 +187,7 @@ fn turned_away(f: &mut Fight<impl StorageMut>, row: usize, claim: Claim, still_h
         f.rows.record_mut(row).known = claim;
         f.lines.add_hungry(&f.rows, at, row);
     }
-    f.rows.timers.set(row, refusal_stands_until(f, row));
+    f.rows.timers.set(row, rests_until(f, row, f.clock.now).min(hunger_checked_at(f, row)));
 }
 
 /// The first time after `time` at which one of the row's own timers ends.
@@ -200,17 +200,17 @@ pub(super) fn rests_until(f: &Fight<impl Storage>, row: usize, time: Instant) ->
     reissue_at.min(f.cooldowns.first_end(f.rows.index_of(row), time))
 }
 
-/// When a row that was turned away next needs a look: one of its timers ends, or its hunger may.
-pub(crate) fn refusal_stands_until(f: &Fight<impl Storage>, row: usize) -> Instant {
-    let (now, until) = (f.clock.now, rests_until(f, row, f.clock.now));
-    if f.rows.known(row).refusal().is_none() {
-        return until;
+/// When to look whether a row is still hungry.
+#[inline(always)]
+pub(super) fn hunger_checked_at(f: &Fight<impl Storage>, row: usize) -> Instant {
+    if !f.rows.known(row).is_turned_away() {
+        return NEVER;
     }
     // Early, at times that neighbouring rows share, so that each tick has few blocks of timers to look through.
     const PERIOD: u64 = 200_000_000;
     let ends_at = turns::HUNGER_LASTS.after(f.rows.time(row));
     let shared = ends_at.saturating_sub(ends_at.wrapping_add((row / 64) as u64 * 77_777_777) % PERIOD);
-    until.min(if shared > now { shared } else { ends_at })
+    if shared > f.clock.now { shared } else { ends_at }
 }
 
 /// After the loss of a ticket, nothing that only served it stays locked.
