@@ -31,7 +31,9 @@ impl Default for Fighter {
 }
 
 impl Fighter {
-    /// For a loaded game: takes over an agent of the restored arbiter, with its claims. If that is gone, it gets a new one.
+    /// For a loaded game: takes over an agent of the restored arbiter, with its claims.
+    ///
+    /// If that agent is gone, the fighter gets a new one.
     pub fn resume(agent: Agent) -> Self {
         Self { agent, resumes: true }
     }
