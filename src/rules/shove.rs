@@ -46,10 +46,11 @@ impl<S: Storage> Shoves<S> {
         now: Instant,
     ) -> Result<(), Refusal> {
         let (close_to, times, rule) = (&self.close_to[index], &self.times[index], &pools.rules(pool.id()).shove);
-        let was_close = close_to.get() == pool.generation();
+        let nearest = close_to.get();
+        let was_close = nearest == pool.generation();
         if millimetres >= rule.within || claim.is_ticket() {
             // Being far from one player says nothing of the time spent beside another.
-            if claim.is_ticket() | was_close {
+            if nearest != 0 && (claim.is_ticket() || was_close) {
                 close_to.set(0);
             }
             return Err(if claim.is_ticket() { Refusal::Busy } else { Refusal::NotReady });

@@ -18,6 +18,8 @@ struct Bounds {
     all: u64,
     /// In quarters, since `Default` stops at 32.
     groups: [[u64; GROUPS / 4]; 4],
+    /// No group this high has had a deadline.
+    end: u32,
 }
 
 tables! {
@@ -48,6 +50,7 @@ impl<S: StorageMut, Rows: Extent, Blocks: Spanning> Timers<S, Rows, Blocks> {
         if urgency > self.blocks[id / Blocks::SPAN] {
             self.blocks[id / Blocks::SPAN] = urgency;
             let bounds = &mut *self.bounds;
+            bounds.end = bounds.end.max(group as u32 + 1);
             let group = &mut bounds.groups[group / 32 % 4][group % 32];
             (*group, bounds.all) = (urgency.max(*group), urgency.max(bounds.all));
         }
@@ -61,8 +64,7 @@ impl<S: StorageMut, Rows: Extent, Blocks: Spanning> Timers<S, Rows, Blocks> {
         }
         let shift = self.shift();
         let (bounds, blocks, deadlines) = (&mut *self.bounds, self.blocks.all_mut(), self.deadlines.all());
-        let groups = (blocks.len() >> shift) + 1;
-        bounds.all = descend(bounds.groups.as_flattened_mut(), 0, groups, now, |group| {
+        bounds.all = descend(bounds.groups.as_flattened_mut(), 0, bounds.end as usize, now, |group| {
             descend(blocks, group << shift, 1 << shift, now, |block| {
                 let first = block * Blocks::SPAN;
                 let (ids, earliest) = split(deadlines.get(first..).unwrap_or_default(), Blocks::SPAN, now);
