@@ -50,7 +50,8 @@
 //!
 //! # Features
 //!
-//! The crate is always `no_std`. `alloc` adds `Arbiter::boxed`, and `serde` reads rules from designers' files.
+//! The crate is always `no_std`. `alloc` adds `Arbiter::boxed`, and `serde` reads designers' files: one pool's
+//! rules, or a whole fight's with the `encounter` module.
 
 #![no_std]
 
@@ -61,6 +62,8 @@ mod api;
 mod arbiter;
 mod calls;
 mod clock;
+#[cfg(feature = "serde")]
+pub mod encounter;
 mod envelope;
 mod fight;
 mod fit;

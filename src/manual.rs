@@ -11,6 +11,7 @@ page!(semantics, "../docs/semantics.md");
 page!(recipes, "../docs/recipes.md");
 page!(getting_started, "../docs/getting-started.md");
 page!(rules, "../docs/rules.md");
+page!(encounters, "../docs/encounters.md");
 page!(debugging, "../docs/debugging.md");
 page!(snapshots, "../docs/snapshots.md");
 page!(threads, "../docs/threads.md");

@@ -7,6 +7,7 @@ mod frame;
 mod pools;
 mod queries;
 mod saving;
+mod trial;
 
 use core::alloc::Layout;
 use core::fmt;

@@ -4,6 +4,7 @@ use core::fmt;
 use core::time::Duration;
 
 use super::members::{self, Lease};
+use super::table::{Names, Numbers};
 use crate::api::ask::Ask;
 use crate::api::error::Error;
 use crate::api::handle::{Agent, Cooldown, Lane, Pool, Ticket};
@@ -58,12 +59,19 @@ impl From<Error> for Obstacle {
 
 impl fmt::Display for Obstacle {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.write(&Numbers, f)
+    }
+}
+
+impl Obstacle {
+    pub(crate) fn write(&self, names: &impl Names, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match (self.reason, self.ahead) {
             (Refusal::Line, 0) => f.write_str("waiting for the next tick")?,
-            (reason, _) => reason.fmt(f)?,
+            (reason, _) => write!(f, "{reason}")?,
         }
-        self.pool.map_or(Ok(()), |pool| write!(f, " (pool {})", pool.index()))?;
-        self.cooldown.map_or(Ok(()), |cooldown| write!(f, " (cooldown {})", cooldown.to_bits()))?;
+        self.pool.map_or(Ok(()), |pool| write!(f, " (pool {})", fmt::from_fn(|f| names.pool(pool, f))))?;
+        self.cooldown
+            .map_or(Ok(()), |cooldown| write!(f, " (cooldown {})", fmt::from_fn(|f| names.cooldown(cooldown, f))))?;
         self.holder.map_or(Ok(()), |holder| write!(f, ", held by agent {}", holder.index()))?;
         self.remaining.map_or(Ok(()), |time| write!(f, ", for up to {} ms", time.as_millis()))?;
         self.first_in_line.map_or(Ok(()), |first| write!(f, "; {} ahead, led by agent {}", self.ahead, first.index()))

@@ -16,6 +16,7 @@ mod bearing;
 mod cap;
 mod error;
 mod flanks;
+pub(crate) mod retune;
 mod ring;
 mod save;
 mod score;

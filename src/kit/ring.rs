@@ -8,6 +8,7 @@ use bitflags::Flags;
 use super::bearing::Bearing;
 use super::cap::add_under;
 use super::error::KitError;
+use super::retune;
 use super::save::{load, pool_in, saving};
 use crate::envelope::Writer;
 use crate::{
@@ -37,6 +38,15 @@ impl Default for RingRules {
             attacks: PoolRules::budget(10),
             cap: None,
         }
+    }
+}
+
+impl RingRules {
+    /// The grid's rules with what the ring sets, for attacks in this lane.
+    pub(crate) fn grid_rules(&self, attacks: Lane) -> PoolRules {
+        let mut grid = self.grid.supports(attacks);
+        grid.slots = Slots::first(self.positions);
+        grid
     }
 }
 
@@ -93,8 +103,7 @@ impl Ring {
     pub fn new(arbiter: &mut ArbiterIn<impl StorageMut>, rules: RingRules) -> Result<Self, KitError> {
         let positions = count_of(rules.positions).ok_or(KitError::BadSlotCount)?;
         let lane = rules.cap.map_or(Ok(rules.attacks), |cap| arbiter.rules(cap))?.lane;
-        let mut grid = rules.grid.supports(lane);
-        grid.slots = Slots::first(rules.positions);
+        let grid = rules.grid_rules(lane);
         // Removing the first pool again would not undo it: the next pool's handle would differ.
         grid.check(arbiter.sizes().lanes)?;
         if arbiter.spare_pools() < 2 {
@@ -111,7 +120,7 @@ impl Ring {
         arbiter.remove_pool(self.grid).or(attacks)
     }
 
-    /// The pool of positions. A ticket's slot is its position.
+    /// The pool of positions. A ticket's slot is its position. To retune it, use the ring's [`set_rules`](Self::set_rules).
     #[inline]
     pub const fn grid(self) -> Pool {
         self.grid
@@ -250,6 +259,25 @@ impl Ring {
         arbiter.rules(self.attacks)?.capacity(attacks).check(arbiter.sizes().lanes)?;
         arbiter.set_capacity(self.grid, grid)?;
         arbiter.set_capacity(self.attacks, attacks)
+    }
+
+    /// Retunes both pools or neither, with rules as in [`RingRules`]. The ring keeps its positions and its cap, and
+    /// nobody loses a position or an attack.
+    pub fn set_rules(
+        self,
+        arbiter: &mut ArbiterIn<impl StorageMut>,
+        grid: PoolRules,
+        attacks: PoolRules,
+    ) -> Result<(), Error> {
+        let changes = self.changes(grid, attacks);
+        changes.into_iter().try_for_each(|(pool, rules)| retune::check(arbiter, pool, rules).map(drop))?;
+        changes.into_iter().try_for_each(|(pool, rules)| retune::set(arbiter, pool, rules))
+    }
+
+    /// Each pool, and the rules that `set_rules` gives it.
+    pub(crate) fn changes(self, grid: PoolRules, attacks: PoolRules) -> [(Pool, PoolRules); 2] {
+        let rules = RingRules { positions: self.positions(), grid, attacks, cap: None };
+        [(self.grid, rules.grid_rules(self.attacks.lane())), (self.attacks, attacks)]
     }
 
     const TAG: [u8; 4] = *b"CTKR";

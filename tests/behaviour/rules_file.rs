@@ -68,7 +68,7 @@ fn a_file_with_no_capacity_and_no_slots_does_not_mean_no_limit() {
         assert_refused(text, "a pool needs `capacity` or `slots`");
     }
     let error = serde_json::from_value::<PoolRules>(json!({ "capacity": null, "slots": [0] })).unwrap_err();
-    assert_eq!(error.to_string(), "invalid type: null, expected u16");
+    assert_eq!(error.to_string(), "found no value, expected a whole number from 0 to 65535, for `capacity`");
 }
 
 #[test]
@@ -131,12 +131,18 @@ fn words_are_read_however_they_are_joined_or_cased() {
 fn a_bad_time_is_quoted_with_what_is_wrong() {
     for (text, fault) in [
         ("500", "has a number with no unit"),
-        ("1.5..2s", "has a number with no unit"),
+        ("1.5..2", "has a number with no unit"),
+        ("1min30", "has a number with no unit"),
+        ("1..1min30s", "has a number with no unit"),
+        ("1 500ms", "has a number with no unit"),
+        ("1e3ms", "has an unknown unit"),
+        ("30s1min", "does not have each unit once, largest first"),
+        ("1s1s", "does not have each unit once, largest first"),
+        ("500..2s", "has its longer time first"),
         ("1,5s", "has a comma"),
         ("1,500ms", "has a comma"),
         ("5m", "has an unknown unit"),
         ("30 frames", "has an unknown unit"),
-        ("0.0000000005s", "has too many decimals"),
         ("18446744073.709551616s", "is too large"),
         ("99999999999999999999ns", "is too large"),
         ("2s..1s", "has its longer time first"),
@@ -145,9 +151,11 @@ fn a_bad_time_is_quoted_with_what_is_wrong() {
     ] {
         assert_refused(&format!("capacity = 1\ngaps.grant = {text:?}"), &format!("{text:?} {fault}"));
     }
-    for text in ["", "s", ".s", "none", "NaN", "inf s", "-1s", "1e3ms", "1 500ms", "1.2.3s", "1s 5ms", "1s-2s", "1s.."]
-    {
-        assert_refused(&format!("capacity = 1\ngaps.grant = {text:?}"), &format!("{text:?} is not one number"));
+    for text in ["", "s", ".s", "none", "NaN", "inf s", "-1s", "1.2.3s", "1s..", "..1s", "1s!"] {
+        assert_refused(
+            &format!("capacity = 1\ngaps.grant = {text:?}"),
+            &format!("{text:?} is not a number with a unit"),
+        );
     }
 }
 
@@ -157,7 +165,9 @@ fn a_bad_value_or_an_unknown_field_is_named() {
         ("lease = 500", "integer `500`, expected a time with its unit"),
         ("lease = 1.5", "floating point `1.5`, expected a time with its unit"),
         ("lease = '1s..2s'", "\"1s..2s\" is a range, where one value is needed"),
-        ("slots = 3", "integer `3`, expected a list"),
+        ("lease = ['1s', '2s']", "found a list, where one value is needed"),
+        ("slots = 33", "integer `33`, expected a count of up to 32, or a list"),
+        ("slots = ['left']", "slots have names only in an encounter"),
         ("slots = [0, 32]", "integer `32`, expected a list of different slots from 0 to 31"),
         ("slots = [1, 1]", "integer `1`, expected a list of different slots"),
         (
@@ -168,14 +178,14 @@ fn a_bad_value_or_an_unknown_field_is_named() {
         ("supports = -1", "integer `-1`"),
         ("order = 'fifo'", "\"fifo\", expected one of \"fair\", \"first_come\", \"strict_priority\""),
         ("look_ahead.passes = 256", "integer `256`"),
-        ("look_ahead = 4", "integer `4`, expected a look-ahead"),
+        ("look_ahead = 4", "integer `4`, expected a table with keys from `waiters`, `passes`"),
         ("shove.within = 1", "integer `1`, expected a distance with its unit"),
-        ("shove.within = '0.5mm'", "\"0.5mm\" has too many decimals"),
+        ("shove.within = '0.5mm'", "\"0.5mm\" is not a whole number of millimetres"),
         ("shove.within = '4294967296mm'", "is too large"),
         ("steal = { margin = '0.5ms', after = '1s' }", "\"0.5ms\" is not a whole number of milliseconds"),
         ("steal = { margin = '4294967296ms', after = '1s' }", "is too large"),
         ("steal.margin = '1s'", "missing field `after`"),
-        ("leese = '1s'", "unknown field `leese`"),
+        ("leese = '1s'", "unknown field `leese`; did you mean `lease`?"),
     ] {
         assert_refused(&format!("capacity = 1\n{line}"), expected);
     }

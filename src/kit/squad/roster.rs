@@ -2,15 +2,14 @@
 //!
 //! Each call does what can fail first, and then goes through `rearrange`, which cannot.
 
-use core::time::Duration;
-
 use arrayvec::ArrayVec;
 
 use super::memory::Memory;
-use super::{Enemy, Front, Member, Recruit, Squad};
+use super::{Enemy, Front, Member, Recruit, Squad, SquadRules};
 use crate::kit::cap::add_under;
 use crate::kit::error::KitError;
-use crate::{Agent, ArbiterIn, Error, Pool, Setting, StorageMut};
+use crate::kit::retune;
+use crate::{Agent, ArbiterIn, Error, Pool, PoolRules, Setting, Span, Storage, StorageMut};
 
 impl Squad {
     /// Adds a member, who takes on [the squad's enemy](Self::enemy). The first leads. Joining again changes nothing.
@@ -104,6 +103,42 @@ impl Squad {
     /// Call it after removing agents or caps, or simply once a frame. The other calls that change a squad do it too.
     pub fn update(&mut self, arbiter: &mut ArbiterIn<impl StorageMut>) {
         self.rearrange(arbiter, Some);
+    }
+
+    /// Retunes the squad and all its pools, or nothing. Nobody loses a slot.
+    ///
+    /// A smaller [size](SquadRules::size) evicts nobody. While the squad is over it, its snapshot needs a squad of the old
+    /// size to be restored into.
+    pub fn set_rules(&mut self, arbiter: &mut ArbiterIn<impl StorageMut>, rules: SquadRules) -> Result<(), KitError> {
+        Self::new(rules)?;
+        self.pools(arbiter).try_for_each(|pool| retune::check(arbiter, pool, rules.pool).map(drop))?;
+        self.rules = rules;
+        for pool in self.all_pools() {
+            // It may have gone with its cap.
+            let Ok(cap) = arbiter.parent(pool) else { continue };
+            retune::set(arbiter, pool, self.with_reissue(rules.pool, cap))?;
+        }
+        self.update(arbiter);
+        Ok(())
+    }
+
+    /// Those that members fight or finish a swing in, with repeats.
+    pub(crate) fn all_pools(&self) -> impl Iterator<Item = Pool> {
+        self.members.iter().flat_map(|member| [member.front, member.finishing]).flatten().map(|front| front.pool)
+    }
+
+    /// Those of them that the arbiter still has.
+    pub(crate) fn pools(&self, arbiter: &ArbiterIn<impl Storage>) -> impl Iterator<Item = Pool> {
+        self.all_pools().filter(|&pool| arbiter.parent(pool).is_ok())
+    }
+
+    /// A saved squad under these rules, even if it is over their size.
+    #[cfg(feature = "serde")]
+    pub(crate) fn restored(rules: SquadRules, bytes: &[u8]) -> Option<Self> {
+        let mut squad = Self::new(SquadRules { size: Self::MAX_SIZE as u8, ..rules }).ok()?;
+        squad.restore(bytes).ok()?;
+        squad.rules = rules;
+        Some(squad)
     }
 
     fn retarget(
@@ -207,18 +242,25 @@ impl Squad {
     }
 
     fn tune(&self, arbiter: &mut ArbiterIn<impl StorageMut>, pool: Pool) -> Result<(), Error> {
-        let lifted = self.bypasses_slots();
-        arbiter.set_bypass(pool, lifted)?;
-        // With no squadmate to take turns with, a member waits only as those who ask the enemy's cap do.
-        let reissue = match arbiter.parent(pool)? {
-            _ if !lifted && !self.is_lone() => self.rules.pool.reissue,
-            Some(_) => None,
-            None => Some(Duration::ZERO.into()),
-        };
-        let rules = arbiter.rules(pool)?;
-        if rules.reissue.filter(|_| rules.is_set(Setting::Reissue)) == reissue {
+        arbiter.set_bypass(pool, self.bypasses_slots())?;
+        let (old, cap) = (arbiter.rules(pool)?, arbiter.parent(pool)?);
+        let reissue = self.reissue(cap);
+        if old.reissue.filter(|_| old.is_set(Setting::Reissue)) == reissue {
             return Ok(());
         }
-        arbiter.set_rules(pool, reissue.map_or(rules.unset(Setting::Reissue), |time| rules.reissue(time.into())))
+        arbiter.set_rules(pool, self.with_reissue(old, cap))
+    }
+
+    /// With no squadmate to take turns with, a member waits only as those who ask the enemy's cap do.
+    fn reissue(&self, cap: Option<Pool>) -> Option<Span> {
+        match cap {
+            _ if !self.bypasses_slots() && !self.is_lone() => self.rules.pool.reissue,
+            Some(_) => None,
+            None => Some(Span::ZERO),
+        }
+    }
+
+    fn with_reissue(&self, rules: PoolRules, cap: Option<Pool>) -> PoolRules {
+        self.reissue(cap).map_or(rules.unset(Setting::Reissue), |time| rules.reissue(time.into()))
     }
 }

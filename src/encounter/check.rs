@@ -1,0 +1,183 @@
+//! All that can be known to be wrong with a design, with no arbiter at hand.
+
+use super::attack::Choice;
+use super::design::{Design, Item};
+use super::error::{Problem, Result};
+use super::tuning::{ASKED, Tuning};
+use crate::kit::Squad;
+use crate::rules_file::{Key, Value, Word, key_at_fault};
+use crate::store::extent::MAX_LANES;
+use crate::{Error, Grant, PoolRules};
+
+impl Design {
+    pub(super) fn check(&self) -> Result<()> {
+        for spot in self.settings.iter().map(|setting| setting.spot).filter(|spot| spot.key.is_section()) {
+            // A difficulty changes things, and adds none.
+            let known = self.find(&[spot.key], self.text(spot.item.name));
+            known.map_err(|error| self.at(spot.difficulty).blame(spot.item, spot.key, error))?;
+        }
+        for tuning in self.difficulty_names().map(|name| self.at(name)) {
+            // Pools come before the attacks that ask them, so a fault is named at its source.
+            self.items.iter().try_for_each(|&item| tuning.check(item))?;
+            tuning.keeps_shape_of(self.at(None), "a difficulty")?;
+        }
+        Ok(())
+    }
+}
+
+/// Whether waiters stand in line. Taking a line away would lose their places.
+pub(super) fn has_line(rules: &PoolRules) -> bool {
+    rules.grant != Grant::SpotOrRefuse
+}
+
+impl Tuning<'_> {
+    fn check(self, item: Item) -> Result<()> {
+        if ASKED.contains(&item.kind) {
+            self.check_pool(item)?;
+        }
+        match item.kind {
+            Key::Rings => self.check_ring(item, MAX_LANES),
+            Key::Squads => Squad::new(self.squad(item)?).map(drop).map_err(|error| self.blame(item, item.kind, error)),
+            Key::Cooldowns => self.cooldown(item).map(drop),
+            Key::Attacks => self.check_attack(item),
+            _ => Ok(()),
+        }
+    }
+
+    pub fn check_rules(self, pool: Item, rules: &PoolRules, lanes: usize) -> Result<()> {
+        rules.check(lanes).map_err(|error| self.blame(pool, key_at_fault(error).unwrap_or(pool.kind), error))
+    }
+
+    /// A pool's rules, with what it inherits filled in.
+    pub fn resolved(self, pool: Item) -> Result<PoolRules> {
+        let mut above = None;
+        for item in self.path(pool)? {
+            let rules = self.own_rules(item)?.under(above.as_ref());
+            let line = |rules: PoolRules| [rules.lane.0, rules.grant as u8, rules.order as u8];
+            let differs = above.and_then(|above| (0..3).find(|&at| line(rules)[at] != line(above)[at]));
+            if let Some(at) = differs {
+                return Err(self.blame(item, [Key::Lane, Key::Grant, Key::Order][at], Error::DiffersFromParent));
+            }
+            self.check_rules(item, &rules, MAX_LANES)?;
+            above = Some(rules);
+        }
+        Ok(above.unwrap_or_default())
+    }
+
+    fn check_pool(self, pool: Item) -> Result<()> {
+        let slots = self.values(pool, Key::Slots);
+        if self.design.find(ASKED, self.text(pool))? != pool {
+            let text = "another pool, ring or squad has this name, so an attack could not tell them apart";
+            Err(self.fault(pool, pool.kind, Problem::BadSetting, text))
+        } else if self.design.slot_names(pool).next().is_some() && slots.filter_map(Value::number).next().is_some() {
+            let text = "once any of a pool's slots has a name, list them all by name";
+            Err(self.fault(pool, Key::Slots, Problem::BadSetting, text))
+        } else if !self.supply(pool).is_empty() && self.slot_owner(pool)? != Some(pool) {
+            Err(self.blame(pool, Key::Slots, Error::SlotsTwice))
+        } else {
+            self.resolved(pool).and(self.per(pool)).map(drop)
+        }
+    }
+
+    pub fn check_ring(self, ring: Item, lanes: usize) -> Result<()> {
+        let (rules, attacks) = (self.ring(ring)?, self.resolved(ring)?);
+        self.check_rules(ring, &attacks, lanes)?;
+        if !(1..=32).contains(&rules.positions) {
+            Err(self.fault(ring, Key::Positions, Problem::BadSetting, "a ring has 1 to 32 positions"))
+        } else if rules.grid.lane == attacks.lane {
+            Err(self.fault(ring.grid(), Key::Lane, Problem::BadSetting, "positions and attacks need different lanes"))
+        } else {
+            self.check_rules(ring.grid(), &rules.grid_rules(attacks.lane), lanes)
+        }
+    }
+
+    fn check_attack(self, attack: Item) -> Result<()> {
+        let (pool, choices) = (self.asked(attack)?, self.choices(attack)?);
+        let _ = (self.ask(attack, &choices, &[])?, self.scoring_of(attack)?);
+        let allowed = choices.iter().filter(|choice| choice.is_ready && choice.cost <= self.max_cost(attack));
+        for (at, choice) in allowed.clone().enumerate() {
+            self.check_room(pool, choice, allowed.clone().nth(at + 1).is_some())?;
+            if let Some(first) = allowed.clone().take(at).find(|earlier| self.always_wins(pool, earlier, choice)) {
+                let (first_name, fallback) = (self.text(first.attack), self.text(choice.attack));
+                let text = format_args!(
+                    "`{fallback}` is never reached, as `{first_name}` fits whenever it does; give `{first_name}` a \
+                     cooldown, a higher cost or other slots"
+                );
+                return Err(self.fault(first.attack, Key::Fallback, Problem::NeverGranted, text));
+            }
+        }
+        if choices.first().is_some_and(|own| own.is_ready && own.cost > self.max_cost(attack)) {
+            let text = "the attack costs more than this, so it is never granted; to turn it off, set `ready = false`";
+            Err(self.fault(attack, Key::MaxCost, Problem::NeverGranted, text))
+        } else if self.number(attack, Key::GiveUpAfter) == Some(0) && self.resolved(pool)?.grant == Grant::AtTick {
+            let text = "with no time to wait for the tick, the attack is never granted";
+            Err(self.fault(attack, Key::GiveUpAfter, Problem::NeverGranted, text))
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Whether a choice fits while nobody else attacks. With no fallback, its cost is clamped to fit.
+    fn check_room(self, pool: Item, choice: &Choice, has_fallback: bool) -> Result<()> {
+        let never = |key, why: core::fmt::Arguments<'_>| {
+            let text = format_args!("{why}, so the attack is never granted; to turn it off, set `ready = false`");
+            Err(self.fault(choice.attack, key, Problem::NeverGranted, text))
+        };
+        if pool.kind == Key::Rings && self.own_rules(pool.grid())?.capacity == 0 {
+            return never(Key::Pool, format_args!("the grid of `{}` has a capacity of 0", self.text(pool)));
+        }
+        for pool in self.path(pool)? {
+            let (PoolRules { capacity, slots, .. }, name) = (self.own_rules(pool)?, self.text(pool));
+            if capacity == 0 {
+                return never(Key::Pool, format_args!("`{name}` has a capacity of 0"));
+            } else if has_fallback && choice.cost > capacity {
+                return never(
+                    Key::Cost,
+                    format_args!("it costs {} and `{name}` has a capacity of {capacity}", choice.cost),
+                );
+            } else if !slots.is_empty() && !slots.intersects(choice.slots) {
+                return never(Key::Accepts, format_args!("`{name}` has none of these slots"));
+            }
+        }
+        Ok(())
+    }
+
+    fn always_wins(self, pool: Item, earlier: &Choice, later: &Choice) -> bool {
+        let supply = self.slot_owner(pool).ok().flatten().map(|owner| self.supply(owner)).unwrap_or_default();
+        earlier.cost <= later.cost
+            && earlier.slots.contains(later.slots & supply)
+            && earlier.cooldowns.iter().all(|cooldown| later.cooldowns.contains(cooldown))
+    }
+
+    /// What tickets, places in line and handles rest on: each is a key, what it decides, and a value to compare.
+    fn shape(self, item: Item) -> Result<[(Key, &'static str, u64); 8]> {
+        let is_pool = item.kind == Key::Grid || ASKED.contains(&item.kind);
+        let rules = if is_pool { self.resolved(item)? } else { PoolRules::default() };
+        let named = |key| self.values(item, key).find_map(Value::name).map_or(0, |name| name.0.get().into());
+        let per = if is_pool { self.per(item)? } else { Word::at(0) };
+        let positions = if item.kind == Key::Rings { self.ring(item)?.positions } else { 0 };
+        Ok([
+            (Key::Parent, "a pool's parent", named(Key::Parent)),
+            (Key::Per, "who has a pool of their own", per as u64),
+            (Key::Lane, "a pool's lane", rules.lane.0.into()),
+            (Key::Grant, "whether a pool has a line", has_line(&rules).into()),
+            (Key::Slots, "whether a pool has slots", rules.slots.is_empty().into()),
+            (Key::Positions, "a ring's number of positions", positions.into()),
+            (Key::Scope, "a cooldown's scope", self.number(item, Key::Scope).unwrap_or(0)),
+            (Key::Pool, "the pool that an attack asks", named(Key::Pool)),
+        ])
+    }
+
+    /// Whether a fight can go from `old` to this with nothing lost. The two must number their names alike.
+    pub fn keeps_shape_of(self, old: Tuning<'_>, change: &str) -> Result<()> {
+        let grids = old.design.all(Key::Rings).map(Item::grid);
+        for item in old.design.items.iter().copied().chain(grids) {
+            let mut pairs = self.shape(item)?.into_iter().zip(old.shape(item)?);
+            if let Some(((key, what, _), _)) = pairs.find(|(new, old)| new != old) {
+                let text = format_args!("{change} cannot change {what}, since a fight under way would lose by it");
+                return Err(self.fault(item, key, Problem::NeedsRestart, text));
+            }
+        }
+        Ok(())
+    }
+}
