@@ -10,7 +10,8 @@ pub const fn millis(millis: u64) -> Duration {
 }
 
 pub const fn frames(time: Duration) -> u32 {
-    (time.as_millis() / FRAME.as_millis()) as u32
+    let frames = time.as_millis() / FRAME.as_millis();
+    if frames > u32::MAX as u128 { u32::MAX } else { frames as u32 }
 }
 
 pub fn seconds(frames: u32) -> f32 {

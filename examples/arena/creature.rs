@@ -38,28 +38,15 @@ impl Attack {
     }
 }
 
-pub const WOLF: Creature = Creature::new("wolf", 2, 3.2, 4.0, 800);
 pub const KNIGHT: Creature = Creature::new("knight", 3, 3.0, 3.0, 1_000);
-pub const OGRE: Creature = Creature::new("ogre", 8, 2.8, 3.5, 2_000);
-pub const IMP: Creature = Creature::new("imp", 1, 4.0, 4.5, 800);
 pub const GRUNT: Creature = Creature::new("grunt", 2, 2.4, 6.0, 1_000);
 pub const LAUNCHER: Creature = Creature { name: "heavy", ..GRUNT };
-pub const TROLL: Creature = Creature::new("troll", 5, 3.0, 5.0, 1_500);
-pub const SOLDIER: Creature = Creature::new("soldier", 2, 3.6, 5.0, 800);
 pub const RAIDER: Creature = Creature::new("raider", 3, 4.0, 6.0, 900);
 
-pub const BITE: Attack = Attack::new("bite", 1, 1.3, 900);
 pub const CUT: Attack = Attack::new("cut", 1, 1.8, 800);
 pub const LUNGE: Attack = Attack::new("lunge", 2, 3.0, 1_100);
-pub const SLAM: Attack = Attack::new("slam", 3, 2.8, 1_600);
-pub const SWIPE: Attack = Attack::new("swipe", 3, 2.2, 900);
-pub const LEAP: Attack = Attack::new("leap", 1, 3.5, 1_000);
-pub const CLAW: Attack = Attack::new("claw", 1, 1.2, 700);
 pub const BURST: Attack = Attack::new("burst", 1, 12.0, 1_600);
 /// A move to a line of fire. It has no reach, so it goes on until the grunt sees the player and fires a burst.
 pub const ADVANCE: Attack = Attack::new("advance", 1, 0.0, 0);
 pub const GRENADE: Attack = Attack::new("grenade", 1, 10.0, 1_200);
-pub const CHARGE: Attack = Attack::new("charge", 6, 2.5, 1_400);
-pub const THRUST: Attack = Attack::new("thrust", 5, 2.2, 1_000);
-pub const SWING: Attack = Attack::new("swing", 3, 1.5, 800);
 pub const SHOT: Attack = Attack::new("shot", 1, 9.0, 1_000);

@@ -1,6 +1,5 @@
 //! What a setup supplies: the designer's side of the fight.
 
-use combat_tokens::kit::{KitError, Scoring};
 use combat_tokens::{ArbiterIn, Ask, Placed, Pool, View};
 use glam::Vec2;
 
@@ -11,8 +10,8 @@ use crate::player::Player;
 /// An arbiter sized at run time, for `--agents`. A game that knows its sizes writes `Arbiter::<64, 8>::new()`.
 pub type Tokens = ArbiterIn<Placed<'static>>;
 
-/// The most pools and cooldowns that a setup adds for one room.
-pub const POOLS_A_ROOM: usize = 8;
+/// Whatever stops a fight.
+pub type Trouble = Box<dyn std::error::Error>;
 
 /// One room's pools and cast, as a setup builds them.
 pub struct Stage {
@@ -78,13 +77,6 @@ impl Orders {
     pub fn usual(enemy: &Enemy, player: &Player) -> Self {
         Self { ask: enemy.role.ask.of(player.pool), attacks: enemy.role.attacks, post: None, bark: None }
     }
-
-    /// The same, with a priority for how well the enemy is placed.
-    pub fn scored(arbiter: View, enemy: &Enemy, player: &Player, scoring: Scoring) -> Self {
-        let (usual, offset) = (Self::usual(enemy, player), enemy.at - player.at);
-        let view_dot = player.facing.dot(offset.normalize_or_zero());
-        Self { ask: scoring.apply(&arbiter, enemy.agent, usual.ask, view_dot, offset.length()), ..usual }
-    }
 }
 
 /// The little of a setup that is not data. A setup overrides only what it needs.
@@ -95,18 +87,20 @@ pub trait Director: Send + Sync {
     }
 
     /// Called for each thing that an enemy does or suffers.
-    fn react(&mut self, _arbiter: &mut Tokens, _enemy: &Enemy, _player: &Player, _deed: Deed) -> Result<(), KitError> {
+    fn react(&mut self, _arbiter: &mut Tokens, _enemy: &Enemy, _player: &Player, _deed: Deed) -> Result<(), Trouble> {
         Ok(())
+    }
+
+    /// The rule that keeps a waiting enemy from its attack, or from one choice of it, in words for a designer.
+    fn rule_in_the_way(&self, _: View, _: &Enemy, _: &Player, _choice: Option<usize>) -> Option<String> {
+        None
     }
 
     /// Called once a frame, before the tick.
-    fn update(&mut self, _arbiter: &mut Tokens, _scene: Scene) -> Result<(), KitError> {
+    fn update(&mut self, _arbiter: &mut Tokens, _scene: Scene) -> Result<(), Trouble> {
         Ok(())
     }
 }
-
-/// The director of a setup that is all data.
-impl Director for () {}
 
 /// What a director sees of its room.
 pub struct Scene<'a> {

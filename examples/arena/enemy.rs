@@ -33,6 +33,8 @@ pub enum State {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Deed {
     Spawned,
+    /// It went after another player.
+    Turned,
     Began(&'static Attack),
     Swung,
     Hit,
@@ -81,7 +83,7 @@ impl Enemy {
                     Status::Held(ticket) => self.press(arbiter, ticket, &orders, distance),
                     Status::Waiting { .. } | Status::Refused(_) => State::Waiting,
                 };
-                if arbiter.shove(self.agent, player.pool, (distance * 1_000.0) as u32).is_ok() {
+                if arbiter.shove(self.agent, orders.ask.pool(), (distance * 1_000.0) as u32).is_ok() {
                     self.deeds.push(Deed::Shoved);
                 }
             }

@@ -2,15 +2,14 @@
 
 use std::time::{Duration, Instant};
 
-use combat_tokens::kit::KitError;
-use combat_tokens::{Agent, End, Event, Lane, Sizes};
+use combat_tokens::{Agent, End, Error, Event, Lane, Sizes};
 use fastrand::Rng;
 use hecs::{Entity, World};
 use rayon::prelude::*;
 
 use crate::args::Options;
 use crate::clock::{FRAME, FRAMES_A_SECOND};
-use crate::director::{POOLS_A_ROOM, Tokens};
+use crate::director::{Tokens, Trouble};
 use crate::enemy::{Deed, Enemy};
 use crate::room::{ROOM_SIZE, Room};
 
@@ -31,9 +30,13 @@ pub struct Cost {
 }
 
 impl Fight {
-    pub fn new(options: &Options) -> Result<Self, KitError> {
+    pub fn new(options: &Options) -> Result<Self, Trouble> {
         let (rooms, frames) = (options.agents.div_ceil(ROOM_SIZE), options.seconds * FRAMES_A_SECOND);
-        let arbiter = new_arbiter(Sizes { agents: options.agents, pools: rooms * POOLS_A_ROOM, lanes: 3 })?;
+        let pools = rooms * options.setup.pools_a_room;
+        if pools > u16::MAX.into() {
+            return Err(format!("{rooms} rooms of this setup need {pools} pools, and an arbiter has 65535").into());
+        }
+        let arbiter = new_arbiter(options.agents, pools)?;
         let mut fight = Self { arbiter, world: World::new(), rooms: Vec::new(), costs: Vec::new(), frames };
         fight.arbiter.set_seed(options.seed);
         let mut rng = Rng::with_seed(options.seed);
@@ -54,7 +57,7 @@ impl Fight {
         self.frame() == self.frames
     }
 
-    pub fn step(&mut self) -> Result<(), KitError> {
+    pub fn step(&mut self) -> Result<(), Trouble> {
         let decisions = self.run_enemies();
         self.play_rooms()?;
         self.respawn()?;
@@ -88,7 +91,7 @@ impl Fight {
         enemies.par_chunks_mut(job_size).map(job).sum()
     }
 
-    fn play_rooms(&mut self) -> Result<(), KitError> {
+    fn play_rooms(&mut self) -> Result<(), Trouble> {
         let frame = self.frame();
         let mut enemies: Vec<_> = self.world.query_mut::<&mut Enemy>().into_iter().collect();
         enemies.sort_by_cached_key(|enemy| (enemy.room, enemy.seat));
@@ -99,7 +102,7 @@ impl Fight {
     }
 
     /// hecs gives the new enemy the id that was just freed, with the next generation.
-    fn respawn(&mut self) -> Result<(), KitError> {
+    fn respawn(&mut self) -> Result<(), Trouble> {
         let enemies = self.world.query_mut::<(Entity, &Enemy)>().into_iter();
         let due = enemies.filter(|(_, enemy)| enemy.is_due_to_respawn());
         for (corpse, room, seat) in due.map(|(entity, enemy)| (entity, enemy.room, enemy.seat)).collect::<Vec<_>>() {
@@ -109,7 +112,7 @@ impl Fight {
         Ok(())
     }
 
-    fn spawn(&mut self, room: usize, seat: usize) -> Result<(), KitError> {
+    fn spawn(&mut self, room: usize, seat: usize) -> Result<(), Trouble> {
         let entity = self.world.reserve_entity();
         let agent = agent_of(entity);
         self.world.insert_one(entity, self.rooms[room].new_enemy(agent, seat)).expect("it was just reserved");
@@ -133,11 +136,12 @@ impl Fight {
 }
 
 /// Its memory lasts until the program ends.
-fn new_arbiter(sizes: Sizes) -> Result<Tokens, KitError> {
+pub fn new_arbiter(agents: usize, pools: usize) -> Result<Tokens, Error> {
+    let sizes = Sizes { agents, pools, lanes: 3 };
     let layout = Tokens::layout(sizes)?;
     let memory = Box::leak(Box::new_uninit_slice(layout.size() + layout.align()));
     let start = memory.as_ptr().align_offset(layout.align());
-    Ok(Tokens::place(&mut memory[start..], sizes)?)
+    Tokens::place(&mut memory[start..], sizes)
 }
 
 /// An entity's bits are its generation, then its id.

@@ -1,6 +1,7 @@
 //! A headless 2D fight: `cargo run --release --example arena -- --help`.
 //!
-//! To see the library in use, read `enemy.rs` (the agent), `fight.rs` (the frame) and `setups/` (the rules).
+//! To see the library in use, read `enemy.rs` (the agent), `fight.rs` (the frame), `script/` (a designer's file at work)
+//! and `../encounters/` (the rules).
 
 mod args;
 mod clock;
@@ -12,10 +13,13 @@ mod player;
 mod record;
 mod report;
 mod room;
+mod script;
 mod setups;
 mod svg;
 #[cfg(test)]
 mod tests;
+mod warnings;
+mod watch;
 
 use std::env;
 use std::error::Error;
@@ -39,8 +43,8 @@ fn main() -> ExitCode {
 }
 
 fn run(args: impl IntoIterator<Item: Into<OsString>>, out: &mut impl Write) -> Result<(), Box<dyn Error>> {
-    let options = match args::parse(args).map_err(|error| format!("{error}\nTry --help."))? {
-        Command::Help => return Ok(args::help(out)?),
+    let options = match args::parse(args)? {
+        Command::Help => return args::help(out),
         Command::Fight(options) => options,
     };
     let cannot_write = |path: &Path, error| format!("cannot write {}: {error}", path.display());

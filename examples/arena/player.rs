@@ -3,11 +3,13 @@
 use std::f32::consts::TAU;
 use std::ops::Range;
 
-use combat_tokens::Pool;
+use combat_tokens::kit::Scoring;
+use combat_tokens::{Ask, Pool, View};
 use fastrand::Rng;
 use glam::Vec2;
 
 use crate::clock::{FRAME, frames, millis};
+use crate::enemy::Enemy;
 
 /// In metres.
 const FLOOR_RADIUS: f32 = 7.0;
@@ -65,6 +67,12 @@ impl Player {
             self.next_blow = frame + self.rng.u32(BETWEEN_BLOWS);
         }
         strikes
+    }
+
+    /// `ask`, with a priority for how well the enemy is placed against this player.
+    pub fn score(&self, scoring: &Scoring, arbiter: View, enemy: &Enemy, ask: Ask) -> Ask {
+        let offset = enemy.at - self.at;
+        scoring.apply(&arbiter, enemy.agent, ask, self.facing.dot(offset.normalize_or_zero()), offset.length())
     }
 
     pub fn knock_back(&mut self, from: Vec2) {

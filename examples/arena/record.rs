@@ -56,7 +56,7 @@ impl Mark {
             Deed::Shoved => Some(Self::Shoved),
             Deed::Staggered => Some(Self::Staggered),
             Deed::Barked => Some(Self::Barked),
-            Deed::Spawned | Deed::Began(_) | Deed::Swung | Deed::Hit | Deed::Missed => None,
+            Deed::Spawned | Deed::Turned | Deed::Began(_) | Deed::Swung | Deed::Hit | Deed::Missed => None,
         }
     }
 
@@ -90,6 +90,8 @@ pub struct Record {
 
 #[derive(Debug, Default, PartialEq)]
 pub struct Row {
+    pub kind: &'static str,
+    /// The kind, cut short, and the seat.
     pub name: String,
     pub turns: u32,
     /// The most frames that one enemy waited for one turn. A stagger does not restart the count.
@@ -132,8 +134,11 @@ impl Timeline {
 
 impl Record {
     pub fn new(cast: &[Role], limits: &[Limit], with_timeline: bool) -> Self {
-        let row =
-            |(seat, role): (usize, &Role)| Row { name: format!("{} {seat}", role.creature.name), ..Row::default() };
+        let row = |(seat, role): (usize, &Role)| Row {
+            kind: role.creature.name,
+            name: format!("{:.7} {seat}", role.creature.name),
+            ..Row::default()
+        };
         Self {
             rows: cast.iter().enumerate().map(row).collect(),
             gauges: limits.iter().map(|limit| Gauge { name: limit.name.clone(), ..Gauge::default() }).collect(),
@@ -150,7 +155,7 @@ impl Record {
             row.waited += 1;
             row.longest_wait = row.longest_wait.max(row.waited);
         }
-        let load = |limit: &Limit| enemies.iter().map(|enemy| (limit.load)(enemy)).sum::<u16>();
+        let load = |limit: &Limit| enemies.iter().map(|enemy| (limit.load)(enemy)).fold(0, u16::saturating_add);
         for (gauge, limit) in self.gauges.iter_mut().zip(limits) {
             let load = load(limit);
             (gauge.peak, gauge.cap) = (gauge.peak.max(load), gauge.cap.max(limit.cap));

@@ -8,6 +8,7 @@ use crate::args::Options;
 use crate::clock::{FRAME, FRAMES_A_SECOND, seconds};
 use crate::fight::{Cost, Fight};
 use crate::record::{Activity, Mark, Record, Timeline};
+use crate::warnings;
 
 /// With the names and the counts, a line is under 100 characters.
 const COLUMNS: usize = 75;
@@ -26,7 +27,9 @@ pub fn print(out: &mut impl Write, options: &Options, fight: &Fight) -> io::Resu
         print_timeline(out, record, timeline)?;
     }
     print_limits(out, &records)?;
-    print_counts(out, &records)?;
+    print_counts(out, &records, &setup.attacks)?;
+    print_kinds(out, fight)?;
+    warnings::print(out, fight, &setup.attacks)?;
     print_costs(out, &fight.costs)
 }
 
@@ -81,7 +84,7 @@ fn mark_symbol(mark: Mark) -> char {
 }
 
 fn line(out: &mut impl Write, name: &str, text: impl std::fmt::Display) -> io::Result<()> {
-    writeln!(out, "{name:<26}{text}")
+    writeln!(out, "{name:<25} {text}")
 }
 
 /// The worst of all rooms. The first room is the largest, so it has every limit that another has.
@@ -99,21 +102,35 @@ fn print_limits(out: &mut impl Write, records: &[&Record]) -> io::Result<()> {
     Ok(())
 }
 
-fn print_counts(out: &mut impl Write, records: &[&Record]) -> io::Result<()> {
+fn print_counts(out: &mut impl Write, records: &[&Record], attacks: &[String]) -> io::Result<()> {
     let rows = || records.iter().flat_map(|record| &record.rows);
     let [fewest, median, most] = spread(rows().map(|row| row.turns));
     line(out, "Turns for each enemy", format!("{fewest} to {most}, median {median}"))?;
     let [.., longest] = spread(rows().map(|row| row.longest_wait));
     line(out, "Longest wait", format!("{:.1} s", seconds(longest)))?;
-    let posts = tally(
-        records,
-        |record| &record.posts,
-        |post, frames| format!("{post} {:.1} s", frames as f64 * FRAME.as_secs_f64()),
-    );
+    let posts = tally(records.iter().flat_map(|record| record.posts.clone()), |post, frames| {
+        format!("{post} {:.1} s", frames as f64 * FRAME.as_secs_f64())
+    });
     line(out, "Time spent waiting", posts)?;
-    line(out, "Attacks", tally(records, |record| &record.attacks, |attack, count| format!("{attack} {count}")))?;
+    let (fired, named) = (records.iter().flat_map(|record| &record.attacks), attacks.iter().map(|name| (&**name, 0)));
+    let counts = fired.map(|(&name, &count)| (name, count)).chain(named);
+    line(out, "Attacks", tally(counts, |attack, count| format!("{attack} {count}")))?;
     line(out, "Blows that landed", records.iter().map(|record| record.hits).sum::<u32>())?;
-    line(out, "Along the way", tally(records, |record| &record.marks, |mark, count| format!("{} {count}", mark.name())))
+    line(
+        out,
+        "Along the way",
+        tally(records.iter().flat_map(|record| record.marks.clone()), |mark, count| format!("{} {count}", mark.name())),
+    )
+}
+
+fn print_kinds(out: &mut impl Write, fight: &Fight) -> io::Result<()> {
+    warnings::kinds(fight).into_iter().try_for_each(|(kind, rows)| {
+        let turns = || rows.iter().map(|row| row.turns);
+        let ([fewest, _, most], [.., wait]) = (spread(turns()), spread(rows.iter().map(|row| row.longest_wait)));
+        let text =
+            format!("{} turns, {fewest} to {most} each; longest wait {:.1} s", turns().sum::<u32>(), seconds(wait));
+        line(out, &format!("{kind} x{}", rows.len()), text)
+    })
 }
 
 fn print_costs(out: &mut impl Write, costs: &[Cost]) -> io::Result<()> {
@@ -141,14 +158,10 @@ fn spread<T: Copy + Ord>(values: impl Iterator<Item = T>) -> [T; 3] {
     [values[0], values[values.len() / 2], values[values.len() - 1]]
 }
 
-/// Adds up one table of counts over all rooms, and lists it.
-fn tally<K: Copy + Ord>(
-    records: &[&Record],
-    table: fn(&Record) -> &BTreeMap<K, u64>,
-    item: fn(K, u64) -> String,
-) -> String {
+/// Adds up the counts for each key, and lists them.
+fn tally<K: Copy + Ord>(counts: impl Iterator<Item = (K, u64)>, item: fn(K, u64) -> String) -> String {
     let mut totals = BTreeMap::<K, u64>::new();
-    for (&key, &count) in records.iter().flat_map(|record| table(record)) {
+    for (key, count) in counts {
         *totals.entry(key).or_default() += count;
     }
     let items: Vec<_> = totals.into_iter().map(|(key, count)| item(key, count)).collect();

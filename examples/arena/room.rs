@@ -1,14 +1,14 @@
 //! One encounter: its players, its director, and what the game tells the arbiter about them.
 
 use combat_tokens::Agent;
-use combat_tokens::kit::KitError;
 use fastrand::Rng;
 use glam::Vec2;
 
-use crate::director::{Director, Limit, Role, Scene, Stage, Tokens};
+use crate::director::{Director, Limit, Role, Scene, Stage, Tokens, Trouble};
 use crate::enemy::{Deed, Enemy};
 use crate::player::{Player, point_at};
 use crate::record::Record;
+use crate::watch::Watch;
 
 /// The most enemies in one room.
 pub const ROOM_SIZE: usize = 20;
@@ -22,6 +22,8 @@ pub struct Room {
     pub players: Vec<Player>,
     pub director: Box<dyn Director>,
     pub record: Record,
+    /// Only the first room keeps this.
+    pub watch: Watch,
     index: usize,
     cast: Vec<Role>,
     limits: Vec<Limit>,
@@ -34,7 +36,7 @@ impl Room {
         cast.resize(seats, cast[cast.len() - 1]);
         let players = targets.into_iter().map(|pool| Player::new(pool, rng.fork())).collect();
         let record = Record::new(&cast, &limits, index == 0);
-        Self { players, director, record, index, cast, limits, rng }
+        Self { players, director, record, watch: Watch::default(), index, cast, limits, rng }
     }
 
     pub fn new_enemy(&mut self, agent: Agent, seat: usize) -> Enemy {
@@ -49,8 +51,11 @@ impl Room {
         enemies: &mut [&mut Enemy],
         frame: u32,
         progress: f32,
-    ) -> Result<(), KitError> {
+    ) -> Result<(), Trouble> {
         self.record.observe(enemies, &self.limits);
+        if self.index == 0 {
+            self.watch.observe(frame, arbiter.view(), enemies, &self.players, &*self.director, &self.record);
+        }
         for player in &mut self.players {
             let Some(enemy) = nearest(enemies, player.at) else { continue };
             if player.play(frame, enemy.at) {
@@ -70,18 +75,19 @@ impl Room {
                 self.record.note(frame, enemy, deed);
                 self.director.react(arbiter, enemy, player, deed)?;
             }
-            self.retarget(enemy);
+            if let Some(target) = self.new_target(enemy) {
+                enemy.target = target;
+                self.director.react(arbiter, enemy, &self.players[target], Deed::Turned)?;
+            }
         }
         self.director.update(arbiter, Scene { progress, limits: &mut self.limits })
     }
 
-    fn retarget(&self, enemy: &mut Enemy) {
+    fn new_target(&self, enemy: &Enemy) -> Option<usize> {
         let distance = |player: usize| self.players[player].at.distance(enemy.at);
         let nearer =
             (0..self.players.len()).find(|&player| distance(player) + RETARGET_MARGIN < distance(enemy.target));
-        if let (Some(player), None) = (nearer, enemy.attack()) {
-            enemy.target = player;
-        }
+        nearer.filter(|_| enemy.attack().is_none())
     }
 }
 

@@ -43,7 +43,11 @@ pub fn draw(out: &mut impl Write, options: &Options, record: &Record) -> io::Res
         out,
         r#"<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH}" height="{height}" viewBox="0 0 {WIDTH} {height}" role="img">"#
     )?;
-    writeln!(out, "<title>Who attacked when in the setup {}, seed {seed}</title>\n{DEFINITIONS}", setup.name)?;
+    writeln!(
+        out,
+        "<title>Who attacked when in the setup {}, seed {seed}</title>\n{DEFINITIONS}",
+        escaped(&setup.name)
+    )?;
     writeln!(
         out,
         r##"<rect x=".5" y=".5" width="{}" height="{}" rx="8" fill="#fff" class="grid"/>"##,
@@ -54,7 +58,7 @@ pub fn draw(out: &mut impl Write, options: &Options, record: &Record) -> io::Res
     let mut canvas = Canvas { out, frames: timeline.usage.len() };
     let gauge = &record.gauges[0];
     let cap = gauge.cap.map_or("no cap".into(), |cap| format!("cap {cap}"));
-    canvas.text("title", MARGIN, 22.0, setup.about)?;
+    canvas.text("title", MARGIN, 22.0, &setup.about)?;
     canvas.text("", MARGIN, 42.0, format_args!("Peak {}: {} ({cap})", gauge.name, gauge.peak))?;
     canvas.time_axis(options.seconds, floor)?;
     canvas.rows(record, timeline)?;
@@ -70,7 +74,7 @@ impl<W: Write> Canvas<'_, W> {
 
     /// `y` is the middle of the line of text.
     fn text(&mut self, class: &str, x: f32, y: f32, text: impl std::fmt::Display) -> io::Result<()> {
-        writeln!(self.out, r#"<text class="{class}" x="{x:.0}" y="{:.0}">{text}</text>"#, y + 4.0)
+        writeln!(self.out, r#"<text class="{class}" x="{x:.0}" y="{:.0}">{}</text>"#, y + 4.0, escaped(text))
     }
 
     fn bar(&mut self, activity: Activity, from: f32, to: f32, y: f32) -> io::Result<()> {
@@ -147,6 +151,11 @@ impl<W: Write> Canvas<'_, W> {
         }
         Ok(())
     }
+}
+
+/// Names come from a designer's file, and must stay text.
+fn escaped(text: impl std::fmt::Display) -> String {
+    text.to_string().replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
 }
 
 /// Each stretch of equal values, with its first frame and the frame after its last.

@@ -6,7 +6,7 @@ use glam::Vec2;
 
 use crate::clock::millis;
 use crate::creature::{ADVANCE, Attack, BURST, GRENADE, GRUNT, LAUNCHER};
-use crate::director::{Director, Limit, Orders, Post, Role, Stage, Tokens};
+use crate::director::{Director, Limit, Orders, Post, Role, Stage, Tokens, Trouble};
 use crate::enemy::{Deed, Enemy, State};
 use crate::player::Player;
 
@@ -82,7 +82,7 @@ impl Director for Squads {
         }
     }
 
-    fn react(&mut self, arbiter: &mut Tokens, enemy: &Enemy, player: &Player, deed: Deed) -> Result<(), KitError> {
+    fn react(&mut self, arbiter: &mut Tokens, enemy: &Enemy, player: &Player, deed: Deed) -> Result<(), Trouble> {
         let squad = &mut self.squads[enemy.seat / SQUAD_SIZE];
         match deed {
             Deed::Spawned => {

@@ -4,7 +4,7 @@ use std::{env, fs, process};
 
 use crate::setups::SETUPS;
 
-fn run<'a>(args: impl IntoIterator<Item = &'a str>) -> Result<String, String> {
+pub fn run<'a>(args: impl IntoIterator<Item = &'a str>) -> Result<String, String> {
     let mut out = Vec::new();
     crate::run(args, &mut out).map_err(|error| error.to_string())?;
     Ok(String::from_utf8(out).unwrap())
@@ -37,7 +37,7 @@ fn bad_arguments_say_what_is_wrong() {
 #[test]
 fn help_lists_every_setup() {
     let help = output("--help");
-    assert!(SETUPS.iter().all(|setup| help.contains(setup.name) && help.contains(setup.about)));
+    assert!(SETUPS.iter().all(|setup| help.contains(setup.name) && help.contains(&setup.setup(None).unwrap().about)));
 }
 
 #[test]

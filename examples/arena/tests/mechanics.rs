@@ -4,7 +4,7 @@ use combat_tokens::{Lane, Status};
 
 use super::{SEEDS, first_room, play_on, records};
 use crate::clock::{frames, millis};
-use crate::creature::{Attack, GRENADE, LEAP, LUNGE, SLAM};
+use crate::creature::LUNGE;
 use crate::enemy::{Deed, Enemy, State};
 use crate::record::{Activity, Mark, Moment, Record, Timeline};
 
@@ -28,6 +28,10 @@ fn assert_attacks(records: &[Record], names: &[&str]) {
 
 fn is_start(moment: &Moment) -> bool {
     matches!(moment.deed, Deed::Began(_))
+}
+
+fn begins(moment: &Moment, name: &str) -> bool {
+    matches!(moment.deed, Deed::Began(attack) if attack.name == name)
 }
 
 /// What the enemy was doing just before it suffered this.
@@ -56,8 +60,8 @@ fn delays(
 }
 
 /// The least frames between two of one attack by one enemy, in one life, among these seats.
-fn least_between(records: &[Record], attack: &'static Attack, seats: impl Fn(usize) -> bool) -> u32 {
-    let is_attack = |moment: &Moment| moment.deed == Deed::Began(attack) && seats(moment.seat);
+fn least_between(records: &[Record], attack: &str, seats: impl Fn(usize) -> bool) -> u32 {
+    let is_attack = |moment: &Moment| begins(moment, attack) && seats(moment.seat);
     let same_life = |record: &Record, from: &Moment| {
         let mut later = timeline(record).moments.iter().filter(|to| to.seat == from.seat && to.frame > from.frame);
         later.find(|to| is_attack(to) || to.deed == Deed::Killed).is_some_and(is_attack)
@@ -114,9 +118,8 @@ fn a_crowded_knight_shoves_without_a_ticket() {
 fn the_ogre_and_the_imps_fall_back_while_their_best_attacks_cool() {
     let records = records("--setup boss");
     assert_attacks(&records, &["slam", "swipe", "leap", "claw"]);
-    assert!(least_between(&records, &SLAM, |_| true) >= frames(millis(7_000)));
-    let leap = Deed::Began(&LEAP);
-    assert!(delays(&records, |_, from| from.deed == leap, |_, to| to.deed == leap)[0] >= frames(millis(3_000)));
+    assert!(least_between(&records, "slam", |_| true) >= frames(millis(7_000)));
+    assert!(delays(&records, |_, from| begins(from, "leap"), |_, to| begins(to, "leap"))[0] >= frames(millis(3_000)));
 }
 
 #[test]
@@ -179,9 +182,9 @@ fn grunts_follow_their_orders_and_cool_between_grenades() {
         assert_eq!(peaks(record), [4, 2, 2]);
         assert!(record.posts.contains_key("cover") && record.posts.contains_key("standoff"));
     }
-    assert!(least_between(&records, &GRENADE, |seat| seat != 0) >= frames(millis(6_000)));
+    assert!(least_between(&records, "grenade", |seat| seat != 0) >= frames(millis(6_000)));
     assert!(
-        (frames(millis(2_000))..frames(millis(5_000))).contains(&least_between(&records, &GRENADE, |seat| seat == 0))
+        (frames(millis(2_000))..frames(millis(5_000))).contains(&least_between(&records, "grenade", |seat| seat == 0))
     );
 }
 

@@ -2,6 +2,7 @@
 
 mod command_line;
 mod every_setup;
+mod files;
 mod mechanics;
 
 use rayon::ThreadPoolBuilder;

@@ -1,0 +1,103 @@
+//! The game's side of a designer's file: enemies ask for their attacks, from a ring or a squad if the file says so.
+
+use std::time::Duration;
+
+use combat_tokens::encounter::Owner;
+use combat_tokens::kit::{Bearing, Launch, Ring};
+use combat_tokens::{Ask, Pool, View};
+use glam::Vec2;
+
+use super::{Part, Rules, blame};
+use crate::director::{Director, Orders, Post, Tokens, Trouble};
+use crate::enemy::{Deed, Enemy, State};
+use crate::player::Player;
+
+/// In metres.
+const RING_RADIUS: f32 = 3.0;
+const NEAR_ENOUGH: f32 = 1.0;
+
+pub struct Scripted {
+    pub rules: Box<Rules>,
+    /// By player.
+    pub targets: Vec<Owner>,
+    pub seats: Vec<Seat>,
+    pub grace: Duration,
+}
+
+pub struct Seat {
+    pub(super) part: Part,
+    /// By player, if its attack asks a ring.
+    pub rings: Vec<Ring>,
+    pub squad: Option<Owner>,
+}
+
+impl Scripted {
+    /// The pool that a seat asks against a player or, for a squad, the pool above its own.
+    pub fn pool(&self, seat: &Seat, target: usize) -> Option<Pool> {
+        match seat.squad {
+            Some(squad) => self.rules.enemy(squad, self.targets[target]).ok()?.cap,
+            None => Some(self.rules.ask(seat.part.attack, self.targets[target]).pool()),
+        }
+    }
+
+    /// `ask`, of the enemy's squad if it has one, and with its score if the file gives it one.
+    pub fn aim(&self, ask: Ask, arbiter: View, enemy: &Enemy, player: &Player) -> Ask {
+        let seat = &self.seats[enemy.seat];
+        let of_squad = seat.squad.and_then(|squad| self.rules.squad(squad)?.pool_of(enemy.agent));
+        let ask = of_squad.map_or(ask, |pool| ask.of(pool));
+        self.rules.scoring(seat.part.attack).map_or(ask, |scoring| player.score(scoring, arbiter, enemy, ask))
+    }
+
+    /// The nearer creature is the better placed, and may steal a position.
+    fn place_in(&self, ring: Ring, arbiter: View, enemy: &Enemy, player: &Player) -> Option<Post> {
+        let (offset, weight) = (enemy.at - player.at, self.seats[enemy.seat].part.weight);
+        let (bearing, priority) = (Bearing::from_offset(offset.x, offset.y), (-500.0 * offset.length()) as i32);
+        let ticket = ring.approach(&arbiter, enemy.agent, weight, bearing.unwrap_or_default(), priority).ticket()?;
+        let side = ring.bearing_of(ticket.slot?)?;
+        Some(Post { name: "in the ring", at: player.at + Vec2::from(side.offset()) * RING_RADIUS })
+    }
+
+    fn enlist(&mut self, arbiter: &mut Tokens, squad: Owner, enemy: &Enemy) -> Result<(), Trouble> {
+        let target = self.rules.enemy(squad, self.targets[enemy.target])?;
+        let squad = self.rules.squad_mut(squad)?;
+        squad.join(arbiter, enemy.agent)?;
+        Ok(squad.set_enemy_of(arbiter, enemy.agent, Some(target))?)
+    }
+}
+
+impl Director for Scripted {
+    fn orders(&self, arbiter: View, enemy: &Enemy, player: &Player) -> Orders {
+        let seat = &self.seats[enemy.seat];
+        let ask = self.aim(self.rules.ask(seat.part.attack, self.targets[enemy.target]), arbiter, enemy, player);
+        let orders = Orders { ask, attacks: seat.part.moves, post: None, bark: None };
+        match (seat.rings.get(enemy.target), enemy.state) {
+            (Some(&ring), State::Waiting | State::Closing(_)) => {
+                let post = self.place_in(ring, arbiter, enemy, player);
+                let in_position = post.is_some_and(|post| post.at.distance(enemy.at) < NEAR_ENOUGH);
+                Orders { ask: ask.ready(in_position), post, ..orders }
+            }
+            _ => orders,
+        }
+    }
+
+    fn react(&mut self, arbiter: &mut Tokens, enemy: &Enemy, _: &Player, deed: Deed) -> Result<(), Trouble> {
+        let seat = &self.seats[enemy.seat];
+        match (deed, seat.squad, seat.rings.get(enemy.target)) {
+            (Deed::Hit, ..) if !self.grace.is_zero() => {
+                let mut pools = self.seats.iter().filter_map(|seat| self.pool(seat, enemy.target));
+                pools.try_for_each(|pool| arbiter.shut(pool, self.grace))?;
+            }
+            (Deed::Spawned | Deed::Turned, Some(squad), _) if enemy.is_alive() => self.enlist(arbiter, squad, enemy)?,
+            (Deed::Killed, Some(squad), _) => self.rules.squad_mut(squad)?.update(arbiter),
+            // Attackers rotate. This fails only if the player has just cut the swing short.
+            (Deed::Swung, _, Some(ring)) => _ = ring.launch(arbiter, enemy.agent, Launch::HandBack),
+            (Deed::Staggered | Deed::Turned, ..) => seat.rings.iter().for_each(|it| _ = it.leave(arbiter, enemy.agent)),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn rule_in_the_way(&self, arbiter: View, enemy: &Enemy, player: &Player, choice: Option<usize>) -> Option<String> {
+        blame::rule_in_the_way(self, arbiter, enemy, player, choice)
+    }
+}

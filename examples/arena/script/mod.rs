@@ -1,0 +1,190 @@
+//! A designer's file as a setup. The library reads its rules, and the arena its cast.
+
+mod blame;
+mod cast;
+mod director;
+mod limits;
+
+use std::collections::BTreeMap;
+use std::iter;
+use std::ops::Range;
+
+use combat_tokens::encounter::{self, Design, Encounter, Owner};
+use combat_tokens::kit::Squad;
+use combat_tokens::{Lane, Span};
+use toml::Spanned;
+
+use self::cast::{Game, MAX_PLAYERS};
+use self::director::{Scripted, Seat};
+use crate::creature::{Attack, Creature};
+use crate::director::{Role, Stage, Tokens, Trouble};
+use crate::fight::new_arbiter;
+use crate::room::ROOM_SIZE;
+use crate::setups::Setup;
+
+/// With room for the most players, and a squad for each enemy.
+type Rules = Encounter<{ MAX_PLAYERS as usize + ROOM_SIZE }>;
+
+/// More than two rooms of any file can take.
+const REHEARSAL_POOLS: usize = 4_096;
+
+struct Script {
+    design: Box<Design>,
+    difficulty: Option<String>,
+    players: usize,
+    grace: Span,
+    /// One for each enemy in the cast.
+    parts: Vec<Part>,
+}
+
+#[derive(Clone, Copy)]
+struct Part {
+    creature: &'static Creature,
+    /// Loading one design gives the same handles each time, so this serves every room.
+    attack: encounter::Attack,
+    /// The attack and its fallbacks.
+    moves: &'static [Attack],
+    weight: u16,
+}
+
+/// What is wrong, and where in the text.
+struct Fault(Option<Range<usize>>, String);
+
+impl From<toml::de::Error> for Fault {
+    fn from(error: toml::de::Error) -> Self {
+        Self(error.span(), error.message().into())
+    }
+}
+
+impl From<Trouble> for Fault {
+    fn from(error: Trouble) -> Self {
+        Self(None, error.to_string())
+    }
+}
+
+/// `name` is the file's, for the report and for errors.
+pub fn setup(name: &str, text: &str, difficulty: Option<&str>) -> Result<Setup, String> {
+    read(name, text, difficulty).map_err(|Fault(span, why)| match span {
+        Some(span) => {
+            let line = text.bytes().take(span.start).filter(|&byte| byte == b'\n').count();
+            format!("{name}, line {}: {why}\n  {}", line + 1, text.lines().nth(line).unwrap_or_default().trim())
+        }
+        None => format!("{name}: {why}"),
+    })
+}
+
+fn read(name: &str, text: &str, difficulty: Option<&str>) -> Result<Setup, Fault> {
+    let design = Box::new(Design::read(toml::Deserializer::parse(text)?, toml::Deserializer::parse(text)?)?);
+    let game = Game::read(text)?;
+    let (players, difficulty) = (game.players.map_or(1, |count| count.0.into()), difficulty.map(String::from));
+    let mut script = Script { design, difficulty, players, grace: game.grace, parts: Vec::new() };
+
+    // A rehearsal, to look up the cast's attacks and to count the pools that a full room takes.
+    let mut arbiter = new_arbiter(1, REHEARSAL_POOLS).map_err(Trouble::from)?;
+    let (mut rules, targets) = script.load(&mut arbiter)?;
+    script.parts = cast(&game, &mut rules, &mut arbiter, targets[0])?;
+    let spare = arbiter.spare_pools();
+    let director = script.director(&mut arbiter, ROOM_SIZE)?;
+    // A squad adds pools as it goes: for a member's target, and for a swing that the member is finishing.
+    let in_squads = director.seats.iter().filter(|seat| seat.squad.is_some()).count();
+    Ok(Setup {
+        name: rules.difficulty().map_or(name.into(), |difficulty| format!("{name}, {difficulty}")),
+        about: game.about.map_or("A designer's file".into(), |about| about.0),
+        agents: script.parts.len(),
+        pools_a_room: spare - arbiter.spare_pools() + 2 * in_squads + 1,
+        attacks: rules.attacks().map(|attack| rules.name(attack).into()).collect(),
+        stage: Box::new(move |arbiter, seats| script.stage(arbiter, seats)),
+    })
+}
+
+fn cast(game: &Game, rules: &mut Rules, arbiter: &mut Tokens, target: Owner) -> Result<Vec<Part>, Fault> {
+    let find = |rules: &Rules, name: &Spanned<String>| {
+        rules.attack(name.get_ref()).map_err(|error| Fault(Some(name.span()), error.to_string()))
+    };
+    let moves = game.moves.iter().map(|(name, &its)| Ok((find(rules, name)?, its)));
+    let moves = moves.collect::<Result<BTreeMap<_, _>, Fault>>()?;
+    let mut parts = Vec::new();
+    for part in game.cast.get_ref() {
+        let attack = find(rules, &part.attack)?;
+        let unplayable = "the arena plays attacks in the attack lane, and not from a pool with `per = \"squad\"`";
+        let room =
+            room_for(rules, arbiter, attack, target)?.ok_or(Fault(Some(part.attack.span()), unplayable.into()))?;
+        let as_move = |&choice| {
+            let name = String::from(rules.name(choice)).leak();
+            moves.get(&choice).copied().unwrap_or_default().attack(name, rules.cost(choice).min(room))
+        };
+        let moves = Vec::from_iter(rules.choices(attack).iter().map(as_move)).leak();
+        let creature = Box::leak(Box::new(part.creature()));
+        parts.extend(iter::repeat_n(Part { creature, attack, moves, weight: part.weight() }, part.count()));
+    }
+    if !(1..=ROOM_SIZE).contains(&parts.len()) {
+        let why = format!("a cast has 1 to {ROOM_SIZE} enemies, and this has {}", parts.len());
+        return Err(Fault(Some(game.cast.span()), why));
+    }
+    Ok(parts)
+}
+
+/// The capacity to which an attack's cost is clamped, if the arena can play the attack.
+fn room_for(
+    rules: &mut Rules,
+    arbiter: &mut Tokens,
+    attack: encounter::Attack,
+    target: Owner,
+) -> Result<Option<u16>, Trouble> {
+    let (name, mut pool) = (rules.asks(attack).to_string(), Some(rules.ask(attack, target).pool()));
+    let mut own = None;
+    if rules.is_for_squads(attack) {
+        let squad = rules.add_squad(arbiter, &name)?;
+        (pool, own) = (rules.enemy(squad, target)?.cap, rules.squad(squad).map(|squad| squad.rules().pool));
+        rules.remove(arbiter, squad)?;
+    }
+    let path = limits::path(arbiter, pool).filter_map(|pool| arbiter.rules(pool).ok());
+    let path: Vec<_> = own.into_iter().chain(path).collect();
+    let is_playable = path.last().is_some_and(|top| top.lane == Lane::ATTACK);
+    Ok(path.iter().map(|rules| rules.capacity).min().filter(|_| is_playable))
+}
+
+impl Script {
+    fn load(&self, arbiter: &mut Tokens) -> Result<(Box<Rules>, Vec<Owner>), Trouble> {
+        let mut rules = Box::<Rules>::default();
+        rules.load(arbiter, &self.design)?;
+        rules.set_difficulty(arbiter, self.difficulty.as_deref())?;
+        let targets = (0..self.players).map(|_| Ok(rules.add_target(arbiter)?)).collect::<Result<_, Trouble>>()?;
+        Ok((rules, targets))
+    }
+
+    /// The last part takes any seats that are left. Those whose attack asks a squad fill one squad after another.
+    fn director(&self, arbiter: &mut Tokens, seats: usize) -> Result<Scripted, Trouble> {
+        let (mut rules, targets) = self.load(arbiter)?;
+        let (mut seated, mut forming) = (Vec::<Seat>::new(), BTreeMap::new());
+        for &part in self.parts.iter().chain(self.parts.last().into_iter().cycle()).take(seats) {
+            let name = rules.asks(part.attack).to_string();
+            let rings = targets.iter().filter_map(|&target| rules.ring(&name, target).ok()).collect();
+            let size = |squad| rules.squad(squad).map_or(0, |squad| squad.rules().size.into());
+            let has_room = |&squad: &Owner| seated.iter().filter(|it| it.squad == Some(squad)).count() < size(squad);
+            let squad = match forming.get(&name).copied().filter(has_room) {
+                None if rules.is_for_squads(part.attack) => Some(rules.add_squad(arbiter, &name)?),
+                squad => squad,
+            };
+            forming.extend(squad.map(|squad| (name, squad)));
+            seated.push(Seat { part, rings, squad });
+        }
+        Ok(Scripted { rules, targets, seats: seated, grace: self.grace.into() })
+    }
+
+    fn stage(&self, arbiter: &mut Tokens, seats: usize) -> Result<Stage, Trouble> {
+        let director = self.director(arbiter, seats)?;
+        let role = |Seat { part, .. }: &Seat| Role {
+            creature: part.creature,
+            ask: director.rules.ask(part.attack, Owner::NONE),
+            attacks: part.moves,
+        };
+        let pool = |target| director.pool(&director.seats[0], target).unwrap_or(Squad::ASK.pool());
+        Ok(Stage {
+            targets: (0..self.players).map(pool).collect(),
+            cast: director.seats.iter().map(role).collect(),
+            limits: limits::of(&director, arbiter),
+            director: Box::new(director),
+        })
+    }
+}
