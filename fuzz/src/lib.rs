@@ -3,6 +3,8 @@
 mod c_calls;
 mod c_kits;
 mod c_values;
+mod encounter_calls;
+mod encounter_files;
 #[allow(dead_code, reason = "only the seeded tests ask what their scripts reached")]
 #[path = "../../tests/model/harness/mod.rs"]
 mod harness;
@@ -75,6 +77,11 @@ pub fn snapshot(bytes: &[u8]) {
 /// Squads keep their rosters, slots and caps, and leave no pool behind.
 pub fn squads(bytes: &[u8]) {
     must(squad_calls::run(bytes));
+}
+
+/// Any file is refused or can be played, and a reload or a restore loses nothing.
+pub fn encounter(bytes: &[u8]) {
+    encounter_calls::run(bytes);
 }
 
 /// The C interface takes any values, writes only where it may, and changes nothing when it answers with an error.
