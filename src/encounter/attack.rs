@@ -75,7 +75,7 @@ impl Tuning<'_> {
         Ok(listed)
     }
 
-    fn choice(self, attack: Item) -> Result<Choice> {
+    pub fn choice(self, attack: Item) -> Result<Choice> {
         let mut cooldowns = Vec::new();
         for cooldown in self.named(attack, Key::Cooldown, &[Key::Cooldowns]) {
             cooldowns.push(cooldown?).map_err(|_| self.blame(attack, Key::Cooldown, Error::TooManyCooldowns))?;

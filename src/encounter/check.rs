@@ -5,21 +5,48 @@ use super::design::{Design, Item};
 use super::error::{Problem, Result};
 use super::tuning::{ASKED, Tuning};
 use crate::kit::Squad;
-use crate::rules_file::{Key, Value, Word, key_at_fault};
+use crate::rules_file::{Key, Value, Word, key_at_fault, suggest};
 use crate::store::extent::MAX_LANES;
-use crate::{Error, Grant, PoolRules};
+use crate::{Error, Grant, PoolRules, Slots};
 
 impl Design {
     pub(super) fn check(&self) -> Result<()> {
         for spot in self.settings.iter().map(|setting| setting.spot).filter(|spot| spot.key.is_section()) {
             // A difficulty changes things, and adds none.
-            let known = self.find(&[spot.key], self.text(spot.item.name));
+            let known = self.resolve(&[spot.key], spot.item.name);
             known.map_err(|error| self.at(spot.difficulty).blame(spot.item, spot.key, error))?;
         }
         for tuning in self.difficulty_names().map(|name| self.at(name)) {
             // Pools come before the attacks that ask them, so a fault is named at its source.
             self.items.iter().try_for_each(|&item| tuning.check(item))?;
             tuning.keeps_shape_of(self.at(None), "a difficulty")?;
+        }
+        self.items
+            .iter()
+            .filter(|item| ASKED.contains(&item.kind))
+            .try_for_each(|&pool| self.check_slots_are_used(pool))
+    }
+
+    /// A slot that none of its pool's attacks accepts is most likely a typo, and leaves them short of one.
+    fn check_slots_are_used(&self, pool: Item) -> Result<()> {
+        if self.slot_names(pool).next().is_none() {
+            return Ok(());
+        }
+        let (tunings, mut accepted) = (|| self.difficulty_names().map(|name| self.at(name)), None);
+        for (tuning, attack) in tunings().flat_map(|tuning| self.all(Key::Attacks).map(move |attack| (tuning, attack)))
+        {
+            if tuning.slot_owner(tuning.asked(attack)?)? == Some(pool) {
+                *accepted.get_or_insert(Slots::empty()) |= tuning.choice(attack)?.slots;
+            }
+        }
+        let Some(accepted) = accepted else { return Ok(()) };
+        let names = || self.slot_names(pool).zip(0..32).map(|(name, slot)| (self.text(name), Slots::only(slot)));
+        for tuning in tunings() {
+            if let Some((name, _)) = names().find(|&(_, slot)| (tuning.supply(pool) - accepted).contains(slot)) {
+                let hint = suggest(name, names().filter(|&(_, slot)| accepted.contains(slot)).map(|(name, _)| name));
+                let text = format_args!("no attack accepts the slot `{name}`{hint}");
+                return Err(tuning.fault(pool, Key::Slots, Problem::UnknownName, text));
+            }
         }
         Ok(())
     }
@@ -66,7 +93,7 @@ impl Tuning<'_> {
 
     fn check_pool(self, pool: Item) -> Result<()> {
         let slots = self.values(pool, Key::Slots);
-        if self.design.find(ASKED, self.text(pool))? != pool {
+        if self.design.resolve(ASKED, pool.name)? != pool {
             let text = "another pool, ring or squad has this name, so an attack could not tell them apart";
             Err(self.fault(pool, pool.kind, Problem::BadSetting, text))
         } else if self.design.slot_names(pool).next().is_some() && slots.filter_map(Value::number).next().is_some() {

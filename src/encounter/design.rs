@@ -35,11 +35,11 @@ const SECTIONS: [(Key, usize, &str, &str); 7] = [
 const ITEMS: usize = POOLS + RINGS + 32 + COOLDOWNS + 32 + ATTACKS + DIFFICULTIES;
 
 /// A place in the list of names, counted from one.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Name(pub NonZeroU16);
 
 /// A thing that the file names. Its kind is its section, or `Key::Grid` for the grid of the ring of that name.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Item {
     pub kind: Key,
     pub name: Name,
@@ -64,6 +64,12 @@ pub(super) struct Spot {
     pub key: Key,
 }
 
+impl Spot {
+    fn table(self) -> (Item, Option<Name>) {
+        (self.item, self.difficulty)
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Setting {
     pub spot: Spot,
@@ -83,6 +89,7 @@ pub struct Design {
     pub(super) items: Vec<Item, ITEMS>,
     /// A slot's number is its place among those of its pool. Tickets hold these, so here too a reload only adds.
     pub(super) slots: Vec<(Item, Name), NAMED_SLOTS>,
+    /// By item, then by difficulty, then as the file has them.
     pub(super) settings: Vec<Setting, SETTINGS>,
 }
 
@@ -118,7 +125,14 @@ impl Design {
     }
 
     pub(super) fn add_setting(&mut self, setting: Setting) -> Result<()> {
-        self.settings.push(setting).map_err(|_| EncounterError::too_many(SETTINGS, "values and tables"))
+        let end = self.settings.partition_point(|it| it.spot.table() <= setting.spot.table());
+        self.settings.insert(end, setting).map_err(|_| EncounterError::too_many(SETTINGS, "values and tables"))
+    }
+
+    /// An item's own settings, or those that a difficulty gives it.
+    pub(super) fn table(&self, item: Item, difficulty: Option<Name>) -> impl Iterator<Item = &Setting> + Clone {
+        let start = self.settings.partition_point(|it| it.spot.table() < (item, difficulty));
+        self.settings.iter().skip(start).take_while(move |it| it.spot.table() == (item, difficulty))
     }
 
     pub(super) fn all(&self, kind: Key) -> impl Iterator<Item = Item> + Clone {
@@ -137,6 +151,12 @@ impl Design {
             let (_, _, thing, _) = section(kinds.first().copied().unwrap_or(Key::Pools));
             unknown(thing, text, known.map(|item| self.text(item.name)))
         })
+    }
+
+    /// The same, for a name in this design.
+    pub(super) fn resolve(&self, kinds: &[Key], name: Name) -> Result<Item> {
+        let found = self.items.iter().find(|item| item.name == name && kinds.contains(&item.kind));
+        found.map_or_else(|| self.find(kinds, self.text(name)), |&item| Ok(item))
     }
 
     /// No difficulty, then each that there is.

@@ -50,7 +50,7 @@ impl Filer<'_> {
         if let Some(sought) = self.sought.filter(|error| error.spot == Some(spot)) {
             return Err(sought.clone());
         }
-        if key.is_section() && self.design.settings.iter().any(|earlier| earlier.spot == spot) {
+        if key.is_section() && self.design.table(item, self.difficulty).next().is_some() {
             return Err(given_twice(self.design.text(item.name)));
         }
         let value = value.try_map(|text| self.design.intern(text))?;
@@ -93,6 +93,9 @@ impl Design {
             return Err(D::Error::custom("an encounter is read from a text format, such as TOML or JSON"));
         }
         self.take_in(file, None)?;
+        if self.items.is_empty() {
+            return Err(D::Error::custom("the file names no pool, ring, squad or attack"));
+        }
         self.sort_items();
         let Err(error) = self.number_slots().and_then(|()| self.check()) else { return Ok(()) };
         again.map_or(Ok(()), |again| self.take_in(again, Some(&error)))?;

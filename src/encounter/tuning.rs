@@ -4,7 +4,7 @@ use core::fmt::{self, Display};
 
 use heapless::Vec;
 
-use super::design::{Design, Item, Name, Setting, Spot};
+use super::design::{Design, Item, Name, Spot};
 use super::error::{EncounterError, Problem, Result};
 use crate::kit::retune::in_tree;
 use crate::kit::{RingRules, Scoring, Split, SquadRules};
@@ -28,20 +28,17 @@ impl Design {
 }
 
 impl<'a> Tuning<'a> {
-    fn settings(self, difficulty: Option<Name>, item: Item) -> impl Iterator<Item = &'a Setting> + Clone {
-        self.design.settings.iter().filter(move |it| it.spot.item == item && it.spot.difficulty == difficulty)
-    }
-
     /// Where the file gives this key: under the difficulty, or else in the item's own table.
     pub fn spot(self, item: Item, key: Key) -> Option<Spot> {
-        let given = |difficulty| self.settings(difficulty, item).map(|it| it.spot).find(|spot| spot.key == key);
+        let given = |difficulty| self.design.table(item, difficulty).map(|it| it.spot).find(|spot| spot.key == key);
         given(self.difficulty).or_else(|| given(None))
     }
 
     /// A key's value, or the items of its list.
     pub fn values(self, item: Item, key: Key) -> impl Iterator<Item = Value<Name>> + Clone {
         let spot = self.spot(item, key);
-        self.design.settings.iter().filter(move |it| Some(it.spot) == spot).map(|it| it.value)
+        let table = self.design.table(item, spot.and_then(|spot| spot.difficulty));
+        table.filter(move |it| it.spot.key == key).map(|it| it.value)
     }
 
     pub fn number(self, item: Item, key: Key) -> Option<u64> {
@@ -58,8 +55,7 @@ impl<'a> Tuning<'a> {
 
     /// The items that a key names, which must be of these kinds.
     pub fn named(self, item: Item, key: Key, kinds: &'static [Key]) -> impl Iterator<Item = Result<Item>> {
-        let found =
-            self.values(item, key).filter_map(Value::name).map(move |it| self.design.find(kinds, self.design.text(it)));
+        let found = self.values(item, key).filter_map(Value::name).map(move |it| self.design.resolve(kinds, it));
         found.map(move |found| found.map_err(|error| self.blame(item, key, error)))
     }
 
@@ -142,8 +138,8 @@ impl<'a> Tuning<'a> {
             Key::Squads if self.parent(pool)?.is_none() => PoolRules::default().grant(Grant::SpotOrRefuse),
             _ => PoolRules::default(),
         });
-        let overrides = self.difficulty.into_iter().flat_map(|name| self.settings(Some(name), pool));
-        for setting in self.settings(None, pool).chain(overrides).filter(|it| it.spot.key != Key::Slots) {
+        let overrides = self.difficulty.into_iter().flat_map(|name| self.design.table(pool, Some(name)));
+        for setting in self.design.table(pool, None).chain(overrides).filter(|it| it.spot.key != Key::Slots) {
             draft.set(setting.spot.key, setting.value);
         }
         draft.set(Key::Slots, Value::<Name>::Number(self.supply(pool).bits().into()));

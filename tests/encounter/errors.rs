@@ -49,6 +49,11 @@ fn a_typo_gets_the_near_name() {
             "pools.playr.capacity = 5",
             "difficulty.hard.pools.playr: there is no pool `playr`; did you mean `player`?",
         ),
+        (
+            "[\"wall\", \"wall\", \"tower\"]",
+            "['wall', 'wal', 'tower']",
+            "pools.archers.slots: no attack accepts the slot `wal`; did you mean `wall`?",
+        ),
         ("[pools.chatter]", "[pool.chatter]", "unknown field `pool`; did you mean `pools`?"),
         ("cost = 3", "cots = 3", "unknown field `cots`; did you mean `cost`?"),
     ] {
@@ -186,6 +191,11 @@ fn a_difficulty_that_could_not_be_entered_in_mid_fight_is_refused_at_load() {
         );
         assert_refused(&format!("{SIEGE}\n[difficulty.odd]\n{setting}"), setting, &message);
     }
+}
+
+#[test]
+fn an_empty_file_is_not_an_encounter() {
+    assert_eq!(read("# Nothing").unwrap_err().message(), "the file names no pool, ring, squad or attack");
 }
 
 #[test]

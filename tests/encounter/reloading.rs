@@ -31,7 +31,7 @@ fn two_players_lose_nothing_to_reloads_at_random_moments() {
     let good = [
         SIEGE.to_string(),
         edited("capacity = 5\nlease = \"1min\"", "capacity = 3\nlease = '30s'\ngrant = 'spot_or_queue'"),
-        edited("[\"wall\", \"wall\", \"tower\"]", "['tower', 'moat', 'tower', 'wall']"),
+        edited("[\"wall\", \"wall\", \"tower\"]", "['tower', 'tower', 'wall']"),
         edited("[\"engage\", \"engage\", \"grenade\"]", "['grenade', 'engage']\nreissue = '100ms'"),
         edited("cost = 3\ncooldown = \"slam\"", "cost = 2\ncooldown = ['grenade', 'slam']"),
         edited("attacks = { capacity = 3 }", "attacks = { capacity = 2, refill = '50ms' }"),
