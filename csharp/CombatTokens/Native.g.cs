@@ -310,6 +310,12 @@ namespace CombatTokens
         public static extern ct_code ct_request(ct_arbiter* arbiter, ct_ask* ask, ct_status* status);
 
         /// <summary>
+        ///  `ct_request` for an ask with no terms. It is faster, since nothing passes through memory. Threads: shared.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ct_request_plain", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern ct_code ct_request_plain(ct_arbiter* arbiter, ct_agent agent, ulong pool, ushort cost, int priority, ct_status* status);
+
+        /// <summary>
         ///  A `ct_request` that may change the pool or the terms of the agent's claim in the lane, as on a new target.
         ///
         ///  A waiter keeps the time that it has waited. A holder that switches within its pool keeps its ticket, even while the

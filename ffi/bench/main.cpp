@@ -17,7 +17,8 @@ using namespace std::chrono_literals;
 
 struct Fight {
     Fight(std::uint32_t kind, std::uint32_t agents)
-        : game(kind), arbiter(Arbiter::create({agents, agents / GROUP + 1, 1}).or_abort()), scores(agents), codes(agents) {
+        : game(kind), arbiter(Arbiter::create({agents, agents / GROUP + 1, 1}).or_abort()),
+          scores(agents), codes(agents), answers(agents) {
         for (std::uint32_t index = 0; index < agents; index++) arbiter.add_agent({index, 1}).or_abort();
     }
 
@@ -49,6 +50,7 @@ struct Fight {
     std::vector<Squad> squads;
     std::vector<std::int32_t> scores;
     std::vector<Code> codes;
+    std::vector<Answer> answers;
 };
 
 // Both kinds of asker have one size, and the game says which these are.
@@ -80,11 +82,16 @@ void *start(std::uint32_t game, std::uint32_t agents, void *askers) {
 
 std::size_t ask_batched(void *state, const void *first, std::size_t count, std::uint32_t frame, bool held,
                         std::uint32_t *positions) {
-    auto &[game, arbiter, terms, squads, scores, codes] = *static_cast<Fight *>(state);
+    auto &[game, arbiter, terms, squads, scores, codes, answers] = *static_cast<Fight *>(state);
     const Askers askers(first);
-    if (game == PLAIN) {
-        arbiter.request_each(terms, {askers.of_pools, count}, codes).or_abort();
-    } else if (game == SQUAD) {
+    std::size_t found = 0;
+    if (game == PLAIN) { // only its waiters ask
+        for (const Answer &answer : arbiter.request_many({askers.of_pools, count}, answers).or_abort()) {
+            if (answer.status().is_held()) positions[found++] = static_cast<std::uint32_t>(answer.at());
+        }
+        return found;
+    }
+    if (game == SQUAD) {
         Squad::claim_each(arbiter, terms, {askers.of_squads, count}, codes).or_abort();
     } else {
         for (std::size_t at = 0; at < count; at++) scores[at] = score(askers.of_pools[at].agent.index(), frame);
@@ -94,7 +101,6 @@ std::size_t ask_batched(void *state, const void *first, std::size_t count, std::
     const auto next = [&](const Code *from) {
         return held ? std::find(from, end, CT_OK) : std::find_if(from, end, [](Code code) { return !code.is_ok(); });
     };
-    std::size_t found = 0;
     for (const Code *code = next(begin); code != end; code = next(code + 1)) {
         positions[found++] = static_cast<std::uint32_t>(code - begin);
     }

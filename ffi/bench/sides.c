@@ -117,8 +117,7 @@ static size_t ask_singly(void *state, const void *askers, size_t count, uint32_t
         } else {
             const ct_plain_ask *asker = (const ct_plain_ask *)askers + at;
             const int32_t priority = game == SCORED ? score(asker->agent.index, frame) : 0;
-            const ct_ask ask = {.agent = asker->agent, .pool = asker->pool, .cost = 1, .priority = priority};
-            code = ct_request(fight->arbiter, &ask, NULL);
+            code = ct_request_plain(fight->arbiter, asker->agent, asker->pool, 1, priority, NULL);
         }
         if ((code == CT_OK) == held) positions[found++] = at;
     }

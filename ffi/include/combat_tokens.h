@@ -1141,6 +1141,14 @@ ct_code ct_prepare(uint16_t cost, const struct ct_terms *terms, struct ct_prepar
 /// extends a lease only with `ct_terms.renew`. `status`, or null, gets the whole answer with any code. Threads: shared.
 ct_code ct_request(const struct ct_arbiter *arbiter, const struct ct_ask *ask, struct ct_status *status);
 
+/// `ct_request` for an ask with no terms. It is faster, since nothing passes through memory. Threads: shared.
+ct_code ct_request_plain(const struct ct_arbiter *arbiter,
+                         struct ct_agent agent,
+                         ct_pool pool,
+                         uint16_t cost,
+                         int32_t priority,
+                         struct ct_status *status);
+
 /// A `ct_request` that may change the pool or the terms of the agent's claim in the lane, as on a new target.
 ///
 /// A waiter keeps the time that it has waited. A holder that switches within its pool keeps its ticket, even while the

@@ -3,17 +3,15 @@
 use core::mem::MaybeUninit;
 use core::ptr;
 
-use combat_tokens::{Ask, Pool, Status};
+use combat_tokens::{Ask, Pool};
 
 use crate::arbiter::{Core, ct_arbiter, shared};
 use crate::ask::{ct_ask, ct_default_ask, ct_prepared, ct_status};
+use crate::claims::NO_NEWS;
 use crate::code::ct_code;
 use crate::handles::{ct_agent, ct_claim, ct_pool, on_claim};
 use crate::opaque::kit;
 use crate::pointer::{give, inputs, outputs, run};
-
-/// The answer to a waiter that has nothing to hear.
-const NO_NEWS: Status = Status::Waiting { lost: None };
 
 /// The answer to one ask of a batch.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,7 +1,7 @@
 //! Asking for a ticket, keeping it, and ending it.
 
 use arrayvec::ArrayVec;
-use combat_tokens::{Lane, Pool, Status};
+use combat_tokens::{Ask, Lane, Pool, Status};
 
 use crate::arbiter::{ct_arbiter, shared};
 use crate::ask::{ct_ask, ct_status};
@@ -9,6 +9,9 @@ use crate::code::ct_code;
 use crate::handles::{ct_agent, ct_claim, ct_lane, ct_pool, on_claim};
 use crate::pointer::{Optional, input, inputs, run};
 use crate::time::duration;
+
+/// The answer to a waiter that has nothing to hear.
+pub(crate) const NO_NEWS: Status = Status::Waiting { lost: None };
 
 /// Returns the code of an answer, and stores the whole of it if C wants it.
 #[inline(always)]
@@ -18,11 +21,11 @@ pub(crate) fn tell(out: Optional<'_, ct_status>, status: Status) -> ct_code {
         out.write(Ok(status).into());
         status.into()
     }
-    // An arm for each, so that the compiler can jump straight to it from where the answer is made.
+    // The usual answers have arms of their own, so that the compiler can jump there from where they are made.
     match status {
+        NO_NEWS => store(out, NO_NEWS),
         Status::Held(ticket) => store(out, Status::Held(ticket)),
-        Status::Waiting { lost } => store(out, Status::Waiting { lost }),
-        Status::Refused(refusal) => store(out, Status::Refused(refusal)),
+        _ => store(out, status),
     }
 }
 
@@ -41,25 +44,15 @@ pub(crate) unsafe fn give_status(out: *mut ct_status, call: impl FnOnce() -> Res
     })
 }
 
-/// Nearly every call repeats the agent's last, so all else is out of line.
+/// The answer, if the arguments are good and the ask repeats the agent's last, as nearly every one does.
 #[inline(always)]
-unsafe fn request_or_switch(
-    arbiter: *const ct_arbiter,
-    ask: *const ct_ask,
-    out: *mut ct_status,
-    switch: bool,
-) -> ct_code {
-    if out.is_aligned()
-        && let Ok(core) = shared(arbiter)
-        && let Ok(ask) = input(ask)
-        && let Some(code) = ask.if_quick(
-            #[inline(always)]
-            |whole| Some(tell(Optional::new(out).ok()?, core.poll(ask.agent.into(), whole)?)),
-        )
-    {
-        return code;
-    }
-    in_full(arbiter, ask, out, switch)
+unsafe fn repeat(arbiter: *const ct_arbiter, ask: *const ct_ask, out: *mut ct_status) -> Option<ct_code> {
+    let (arbiter, ask) = (shared(arbiter).ok()?, input(ask).ok()?);
+    out.is_aligned().then_some(())?;
+    ask.if_quick(
+        #[inline(always)]
+        |whole| Some(tell(Optional::new(out).ok()?, arbiter.poll(ask.agent.into(), whole)?)),
+    )
 }
 
 #[inline(never)]
@@ -77,7 +70,29 @@ unsafe fn in_full(arbiter: *const ct_arbiter, ask: *const ct_ask, out: *mut ct_s
 /// extends a lease only with `ct_terms.renew`. `status`, or null, gets the whole answer with any code. Threads: shared.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ct_request(arbiter: *const ct_arbiter, ask: *const ct_ask, status: *mut ct_status) -> ct_code {
-    request_or_switch(arbiter, ask, status, false)
+    repeat(arbiter, ask, status).unwrap_or_else(|| in_full(arbiter, ask, status, false))
+}
+
+/// `ct_request` for an ask with no terms. It is faster, since nothing passes through memory. Threads: shared.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ct_request_plain(
+    arbiter: *const ct_arbiter,
+    agent: ct_agent,
+    pool: ct_pool,
+    cost: u16,
+    priority: i32,
+    status: *mut ct_status,
+) -> ct_code {
+    let out = match Optional::new(status) {
+        Ok(out) => out,
+        Err(code) => return code,
+    };
+    let (agent, ask) = (agent.into(), Ask::new(Pool::from_bits(pool)).cost(cost));
+    match shared(arbiter) {
+        Ok(arbiter) if priority == 0 => tell(out, arbiter.request(agent, ask)),
+        Ok(arbiter) => tell(out, arbiter.request(agent, ask.priority(priority))),
+        Err(code) => give_status(status, || Err(code)),
+    }
 }
 
 /// A `ct_request` that may change the pool or the terms of the agent's claim in the lane, as on a new target.
@@ -87,7 +102,7 @@ pub unsafe extern "C" fn ct_request(arbiter: *const ct_arbiter, ask: *const ct_a
 /// goes only once the new one is won. Threads: shared.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ct_switch(arbiter: *const ct_arbiter, ask: *const ct_ask, status: *mut ct_status) -> ct_code {
-    request_or_switch(arbiter, ask, status, true)
+    repeat(arbiter, ask, status).unwrap_or_else(|| in_full(arbiter, ask, status, true))
 }
 
 /// Whether the agent may act. If the claim is an offer, this takes it. False for any bad input. Threads: shared.

@@ -81,6 +81,7 @@ unsafe fn call(v: &mut Values<'_>, fight: &Placed, other: &Placed, kits: &mut Ki
     match v.die().below(80) {
         0..=2 => ct_add_agent(a, v.agent()),
         3..=7 => ct_tick(a, v.time()),
+        8 if n == 4 => ct_request_plain(a, v.agent(), v.pool(), v.mostly(&[1, 2, 0]), v.mostly(&[0, 100]), v.out()),
         8..=12 => ct_request(a, v.input(1, Values::ask), v.out()),
         13 | 14 => ct_switch(a, v.input(1, Values::ask), v.out()),
         15 | 16 => {

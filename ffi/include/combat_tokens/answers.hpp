@@ -3,6 +3,7 @@
 
 #include "handles.hpp"
 
+#include <cstddef>
 #include <cstdio>
 #include <cstdlib>
 #include <optional>
@@ -54,9 +55,9 @@ class [[nodiscard]] Status {
 public:
     // Takes the answer that `call` writes to its `ct_status *`, as for a C function that has no method here.
     template <class Call> static Status of(Call call) {
-        Status status;
-        status.code_ = call(&status.c_);
-        return status;
+        ct_status whole;
+        const Code code = call(&whole);
+        return {whole, code};
     }
 
     [[nodiscard]] bool is_held() const { return code_.is_ok(); }
@@ -71,11 +72,24 @@ public:
     }
 
 private:
-    Status() {}
+    Status(const ct_status &whole, Code code) : c_(whole), code_(code) {}
 
     ct_status c_;
     // A copy that can stay in a register.
     Code code_;
+};
+
+// The news for one asker of a batch.
+class Answer {
+public:
+    // The asker's position.
+    [[nodiscard]] std::size_t at() const { return c_.at; }
+    Status status() const {
+        return Status::of([&](ct_status *out) { return (*out = c_.status).code; });
+    }
+
+private:
+    ct_answer c_{0, {{}, CT_ERROR_NOT_INITIALISED, CT_END_NONE}};
 };
 
 namespace detail {

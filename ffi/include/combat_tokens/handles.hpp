@@ -118,6 +118,7 @@ private:
 
 } // namespace combat_tokens
 
-template <class Tag, class Bits> struct std::hash<combat_tokens::detail::Handle<Tag, Bits>> : combat_tokens::detail::Hash {};
+template <class Tag, class Bits>
+struct std::hash<combat_tokens::detail::Handle<Tag, Bits>> : combat_tokens::detail::Hash {};
 template <> struct std::hash<combat_tokens::Agent> : combat_tokens::detail::Hash {};
 template <> struct std::hash<combat_tokens::Ticket> : combat_tokens::detail::Hash {};

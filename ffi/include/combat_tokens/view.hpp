@@ -20,6 +20,9 @@ template <class T> struct Span {
     template <class Container, class = decltype(static_cast<T *>(std::data(std::declval<Container &>())))>
     constexpr Span(Container &all) : Span(std::data(all), std::size(all)) {}
 
+    constexpr T *begin() const { return data; }
+    constexpr T *end() const { return data + size; }
+
     T *data;
     std::size_t size;
 };
@@ -54,10 +57,23 @@ public:
     View(const Arbiter &&) = delete;
     View &operator=(const Arbiter &&) = delete;
 
-    Status request(Agent agent, const Ask &ask) const { return send(ct_request, ask.c(agent)); }
+    Status request(Agent agent, const Ask &ask) const {
+        const ct_ask c = ask.c(agent);
+        if (c.prepared || c.not_ready) return send(ct_request, c);
+        return Status::of([&](auto out) { return ct_request_plain(arbiter_, c.agent, c.pool, c.cost, c.priority, out); });
+    }
     Status switch_to(Agent agent, const Ask &ask) const { return send(ct_switch, ask.c(agent)); }
     Status status(const Claim &claim) const {
         return Status::of([&](auto out) { return ct_get_status(arbiter_, claim.c(), out); });
+    }
+    // `ct_request_many_plain`: gives the part of `room` that has news. It needs as much room as there are askers.
+    Result<Span<const Answer>> request_many(Span<const Asker> askers, Span<Answer> room, std::uint16_t cost = 1) const {
+        static_assert(sizeof(Answer) == sizeof(ct_answer));
+        if (room.size < askers.size) return {CT_ERROR_OUT_OF_RANGE, std::nullopt};
+        std::size_t count = 0;
+        const Code code = ct_request_many_plain(arbiter_, reinterpret_cast<const ct_plain_ask *>(askers.data),
+                                                askers.size, cost, reinterpret_cast<ct_answer *>(room.data), &count);
+        return {code, code.is_ok() ? std::optional(Span<const Answer>(room.data, count)) : std::nullopt};
     }
     // A code `is_ok` if its asker holds a ticket. Too few codes or priorities are `CT_ERROR_OUT_OF_RANGE`.
     [[nodiscard]] Code request_each(const Prepared &terms, Span<const Asker> askers, Span<Code> codes,
@@ -99,7 +115,7 @@ public:
 private:
     friend Arbiter;
 
-    template <class Call> Status send(Call &call, const ct_ask &ask) const {
+    template <class Call> Status send(Call &call, ct_ask ask) const {
         return Status::of([&](auto out) { return call(arbiter_, &ask, out); });
     }
 

@@ -207,6 +207,10 @@ fn random_calls_give_the_same_answers_and_state() {
                 }
                 33..36 => same(answer(|out| ct_get_status(arbiter, claim, out)), rust.status(it, which)),
                 36..42 => same(answer(|out| ct_switch(arbiter, &asks.0, out)), rust.switch(it, asks.1)),
+                42..50 if asks.0.terms.is_null() && asks.0.not_ready == 0 => {
+                    let in_c = answer(|out| ct_request_plain(arbiter, who, bits, small, priority, out));
+                    same(in_c, rust.request(it, asks.1))
+                }
                 _ => same(answer(|out| ct_request(arbiter, &asks.0, out)), rust.request(it, asks.1)),
             }
         };

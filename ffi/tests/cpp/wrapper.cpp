@@ -207,6 +207,12 @@ void batches_check_their_lengths_and_answer_each_asker() {
     fight.tick();
     fight.arbiter.request_each(terms, askers, codes).or_abort();
     EXPECT(codes == std::array<Code, 3>{CT_WAITING, CT_OK, CT_ERROR_UNKNOWN_POOL});
+
+    std::array<Answer, 3> room;
+    EXPECT(fight.arbiter.request_many(askers, {room.data(), 2}).code == CT_ERROR_OUT_OF_RANGE);
+    const Span<const Answer> news = fight.arbiter.request_many(askers, room).or_abort();
+    EXPECT(news.end() - news.begin() == 2 && room[0].at() == 1 && room[0].status().ticket().value().agent() == bob);
+    EXPECT(room[1].at() == 2 && room[1].status().code() == CT_ERROR_UNKNOWN_POOL);
 }
 
 void a_squad_shares_its_slots() {
