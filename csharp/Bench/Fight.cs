@@ -1,4 +1,5 @@
 using System.Runtime.InteropServices;
+using System.Runtime.Intrinsics;
 
 enum Game { Plain, Squad, Scored }
 
@@ -60,6 +61,20 @@ sealed unsafe class Fight
         return (offset ^ offset >> 31) - (offset >> 31);
     }
 
+    /// <summary>Four at a time, as C compilers do by themselves.</summary>
+    void ScoreAll(Asker* asks, int count, uint frame)
+    {
+        var (shift, at) = (Vector128.Create(frame * 8), 0);
+        for (; at + 4 <= count; at += 4, asks += 4)
+        {
+            var four =
+                Vector128.Create(asks[0].Agent.Index, asks[1].Agent.Index, asks[2].Agent.Index, asks[3].Agent.Index);
+            var phases = ((four * Vector128.Create(2654435761u) >> 20) + shift) & Vector128.Create(4095u);
+            Vector128.Abs(phases.AsInt32() - Vector128.Create(2048)).CopyTo(scores, at);
+        }
+        for (; at < count; at++) scores[at] = Score(asks++->Agent, frame);
+    }
+
     Squad SquadOf(Agent member) => Arbiter.GetSquad((int)(member.Index / Group));
 
     public int AskBatched(void* askers, int count, uint frame, bool held, Span<int> positions)
@@ -80,9 +95,8 @@ sealed unsafe class Fight
         }
         else
         {
-            Span<int> priorities = scores.AsSpan(0, count);
-            for (int at = 0; at < asks.Length; at++) priorities[at] = Score(asks[at].Agent, frame);
-            Arbiter.RequestEach(terms, asks, codes, priorities);
+            ScoreAll((Asker*)askers, count, frame);
+            Arbiter.RequestEach(terms, asks, codes, scores);
         }
         ReadOnlySpan<byte> bytes = MemoryMarshal.AsBytes(codes.AsSpan(0, count));
         for (int at = 0; ; at++)
