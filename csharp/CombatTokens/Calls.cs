@@ -11,8 +11,13 @@ namespace CombatTokens
     public sealed unsafe partial class Arbiter
     {
         /// <summary>Asks for a ticket, or takes an offer. Asking again keeps the agent's place. Any thread.</summary>
-        public ct_status Request(Agent agent, Pool pool, ushort cost = 1, int priority = 0, bool ready = true) =>
-            Send(Ask(agent, pool, cost, null, priority, ready));
+        public ct_status Request(Agent agent, Pool pool, ushort cost = 1, int priority = 0, bool ready = true)
+        {
+            if (!ready) return Send(Ask(agent, pool, cost, null, priority, ready));
+            ct_status status;
+            ct_request_plain(C, agent.C, pool.C, cost, priority, &status);
+            return status;
+        }
 
         /// <summary>The same, on terms from <see cref="Prepare"/>. Any thread.</summary>
         public ct_status Request(Agent agent, Pool pool, in ct_prepared terms, int priority = 0, bool ready = true)

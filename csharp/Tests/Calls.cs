@@ -17,6 +17,7 @@ static class Calls
         (terms.fallback_count, terms.fallbacks_0.cost, terms.fallbacks_1.cost, terms.fallbacks_2.cost) = (3, 4, 3, 2);
         ct_prepared moves = Arbiter.Prepare(5, terms);
         Check.Equal(arbiter.Request(grunt, player, moves, ready: false).code, CT_REFUSED_NOT_READY);
+        Check.Equal(arbiter.Request(grunt, player, ready: false).code, CT_REFUSED_NOT_READY);
         foreach (var expected in new[] { (0, 5), (1, 4), (2, 3), (3, 2) })
         {
             ct_ticket ticket = arbiter.Request(grunt, player, moves).ticket;
