@@ -6,6 +6,7 @@ include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
 
 option(COMBAT_TOKENS_SHARED "Build the shared library in place of the static one" ${BUILD_SHARED_LIBS})
+option(COMBAT_TOKENS_ENCOUNTER "Add the loader of encounters from TOML or JSON, which allocates" OFF)
 option(COMBAT_TOKENS_INSTALL "Install the library, its headers and its package" ${PROJECT_IS_TOP_LEVEL})
 set(COMBAT_TOKENS_RUST_TARGET "" CACHE STRING "Rust's name for the platform, if it is not Rust's default")
 set(COMBAT_TOKENS_CARGO_DIR "${PROJECT_BINARY_DIR}/cargo" CACHE PATH "Where cargo builds")
@@ -21,6 +22,7 @@ set(object "${PROJECT_BINARY_DIR}/combat_tokens${CMAKE_C_OUTPUT_EXTENSION}")
 add_custom_target(combat_tokens_cargo
   COMMAND "${COMBAT_TOKENS_CARGO}" rustc --locked --package combat-tokens-ffi --profile c --target "${rust_target}"
           --target-dir "${COMBAT_TOKENS_CARGO_DIR}" --crate-type staticlib
+          "--features=$<$<BOOL:${COMBAT_TOKENS_ENCOUNTER}>:encounter>"
           -- --cfg static_library "--emit=obj=${emitted}"
   # A copy, since cargo would not notice if a clean removed its own.
   COMMAND "${CMAKE_COMMAND}" -E copy_if_different "${emitted}" "${object}"
@@ -40,6 +42,9 @@ endif()
 add_library(combat_tokens::combat_tokens ALIAS combat_tokens)
 add_dependencies(combat_tokens combat_tokens_cargo)
 target_sources(combat_tokens PRIVATE ffi/library.c "${object}")
+if(COMBAT_TOKENS_ENCOUNTER)
+  target_sources(combat_tokens PRIVATE ffi/encounter/personality.c)
+endif()
 target_include_directories(combat_tokens PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/ffi/include>")
 set_target_properties(combat_tokens PROPERTIES OUTPUT_NAME combat_tokens_ffi DEBUG_POSTFIX "")
 

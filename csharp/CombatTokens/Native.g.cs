@@ -589,6 +589,13 @@ namespace CombatTokens
         public static extern ct_code ct_ring_set_capacities(ct_arbiter* arbiter, ct_ring* ring, ushort grid, ushort attacks);
 
         /// <summary>
+        ///  Retunes both pools or neither, with rules as in `ct_ring_rules`. The ring keeps its positions and its cap, which
+        ///  `ct_set_rules` on its grid would not. Threads: exclusive.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ct_ring_set_rules", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern ct_code ct_ring_set_rules(ct_arbiter* arbiter, ct_ring* ring, ct_rules* grid, ct_rules* attacks);
+
+        /// <summary>
         ///  Writes the ring to `bytes`, as `ct_save` does. Threads: any.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "ct_ring_save", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
@@ -704,10 +711,16 @@ namespace CombatTokens
         public static extern ct_code ct_squad_init(ct_squad* squad, ct_squad_rules* rules);
 
         /// <summary>
-        ///  The rules that the squad was made with. Threads: any.
+        ///  The squad's rules. Threads: any.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "ct_squad_get_rules", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern ct_code ct_squad_get_rules(ct_squad* squad, ct_squad_rules* rules);
+
+        /// <summary>
+        ///  Retunes the squad and all its pools, or nothing. A smaller size evicts nobody. Threads: exclusive.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ct_squad_set_rules", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern ct_code ct_squad_set_rules(ct_arbiter* arbiter, ct_squad* squad, ct_squad_rules* rules);
 
         /// <summary>
         ///  A member sees its enemy. The squad remembers, if that is the squad's enemy too. Threads: shared.
@@ -2270,6 +2283,26 @@ namespace CombatTokens
         ///  A position or an angle is NaN or infinite.
         /// </summary>
         CT_ERROR_NOT_FINITE,
+        /// <summary>
+        ///  An encounter's file cannot be read, or fails a check.
+        /// </summary>
+        CT_ERROR_BAD_FILE = 224,
+        /// <summary>
+        ///  The encounter has nothing of the right kind with that name.
+        /// </summary>
+        CT_ERROR_UNKNOWN_NAME,
+        /// <summary>
+        ///  A reload would lose tickets or handles.
+        /// </summary>
+        CT_ERROR_NEEDS_RESTART,
+        /// <summary>
+        ///  The encounter has no room for another owner, name or slot.
+        /// </summary>
+        CT_ERROR_ENCOUNTER_FULL,
+        /// <summary>
+        ///  The target or squad was removed, or does not have such a pool, ring or squad.
+        /// </summary>
+        CT_ERROR_UNKNOWN_OWNER,
     }
 
     /// <summary>

@@ -194,6 +194,16 @@ enum ct_code
     CT_ERROR_CAP_DIFFERS,
     /// A position or an angle is NaN or infinite.
     CT_ERROR_NOT_FINITE,
+    /// An encounter's file cannot be read, or fails a check.
+    CT_ERROR_BAD_FILE = 224,
+    /// The encounter has nothing of the right kind with that name.
+    CT_ERROR_UNKNOWN_NAME,
+    /// A reload would lose tickets or handles.
+    CT_ERROR_NEEDS_RESTART,
+    /// The encounter has no room for another owner, name or slot.
+    CT_ERROR_ENCOUNTER_FULL,
+    /// The target or squad was removed, or does not have such a pool, ring or squad.
+    CT_ERROR_UNKNOWN_OWNER,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
@@ -1410,6 +1420,13 @@ ct_code ct_ring_set_blocked(struct ct_arbiter *arbiter, const struct ct_ring *ri
 /// The difficulty dial. Lowering it evicts nobody. Threads: exclusive.
 ct_code ct_ring_set_capacities(struct ct_arbiter *arbiter, const struct ct_ring *ring, uint16_t grid, uint16_t attacks);
 
+/// Retunes both pools or neither, with rules as in `ct_ring_rules`. The ring keeps its positions and its cap, which
+/// `ct_set_rules` on its grid would not. Threads: exclusive.
+ct_code ct_ring_set_rules(struct ct_arbiter *arbiter,
+                          const struct ct_ring *ring,
+                          const struct ct_rules *grid,
+                          const struct ct_rules *attacks);
+
 /// Writes the ring to `bytes`, as `ct_save` does. Threads: any.
 ct_code ct_ring_save(const struct ct_ring *ring, void *bytes, size_t capacity, size_t *size);
 
@@ -1488,8 +1505,11 @@ struct ct_squad_rules ct_default_squad_rules(void);
 /// Makes a squad with no members. Threads: any.
 ct_code ct_squad_init(struct ct_squad *squad, const struct ct_squad_rules *rules);
 
-/// The rules that the squad was made with. Threads: any.
+/// The squad's rules. Threads: any.
 ct_code ct_squad_get_rules(const struct ct_squad *squad, struct ct_squad_rules *rules);
+
+/// Retunes the squad and all its pools, or nothing. A smaller size evicts nobody. Threads: exclusive.
+ct_code ct_squad_set_rules(struct ct_arbiter *arbiter, struct ct_squad *squad, const struct ct_squad_rules *rules);
 
 /// A member sees its enemy. The squad remembers, if that is the squad's enemy too. Threads: shared.
 ct_code ct_squad_sight(const struct ct_arbiter *arbiter,

@@ -141,6 +141,16 @@ pub enum ct_code {
     CT_ERROR_CAP_DIFFERS,
     /// A position or an angle is NaN or infinite.
     CT_ERROR_NOT_FINITE,
+    /// An encounter's file cannot be read, or fails a check.
+    CT_ERROR_BAD_FILE = 224,
+    /// The encounter has nothing of the right kind with that name.
+    CT_ERROR_UNKNOWN_NAME,
+    /// A reload would lose tickets or handles.
+    CT_ERROR_NEEDS_RESTART,
+    /// The encounter has no room for another owner, name or slot.
+    CT_ERROR_ENCOUNTER_FULL,
+    /// The target or squad was removed, or does not have such a pool, ring or squad.
+    CT_ERROR_UNKNOWN_OWNER,
 }
 
 impl From<Refusal> for ct_code {

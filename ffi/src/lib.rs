@@ -38,6 +38,12 @@ mod snapshot;
 
 mod kit;
 
+// It has its own header, and is outside `src` so that bindings made from that folder leave it out.
+/// cbindgen:ignore
+#[cfg(feature = "encounter")]
+#[path = "../encounter/mod.rs"]
+mod encounter;
+
 mod code;
 mod handles;
 mod names;
@@ -45,6 +51,8 @@ mod opaque;
 mod pointer;
 mod time;
 
+#[cfg(feature = "encounter")]
+pub use encounter::*;
 pub use {agents::*, arbiter::*, ask::*, batch::*, claims::*, code::*, handles::*};
 pub use {inherit::*, inspect::*, kit::*, names::*, overlay::*, pools::*, rules::*, snapshot::*, time::*};
 

@@ -24,6 +24,16 @@ pub(crate) unsafe fn give_kit<C: Opaque>(out: *mut C, make: impl FnOnce() -> Res
     give(room(out).cast_mut(), || Ok(Stamped { stamp: stamp::<C>(), kit: make()? }))
 }
 
+/// Stores a copy of a kit that is too large to pass by value. It must own nothing outside itself.
+#[cfg(feature = "encounter")]
+pub(crate) unsafe fn copy_kit<C: Opaque>(out: *mut C, kit: &C::Kit) -> Result<ct_code, ct_code> {
+    let stamped = room(out).cast_mut();
+    check(stamped)?;
+    (&raw mut (*stamped).stamp).write(stamp::<C>());
+    (&raw mut (*stamped).kit).copy_from_nonoverlapping(kit, 1);
+    Ok(ct_code::CT_OK)
+}
+
 #[inline(always)]
 pub(crate) unsafe fn kit<'a, C: Opaque>(pointer: *const C) -> Result<&'a C::Kit, ct_code> {
     let stamped = room(pointer);

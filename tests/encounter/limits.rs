@@ -71,6 +71,15 @@ fn an_arbiter_or_an_encounter_that_is_too_small_is_left_as_it_was() {
     assert!(game.state() == before);
 }
 
+#[test]
+fn a_debug_build_loads_and_restores_on_the_megabyte_of_stack_that_windows_gives() {
+    let work = || {
+        let game = Game::new(&design(SIEGE));
+        Encounter::<6>::restore(&game.snapshot()).is_ok()
+    };
+    assert!(std::thread::Builder::new().stack_size(1 << 20).spawn(work).unwrap().join().unwrap());
+}
+
 thread_local!(static ALLOCATIONS: Cell<u64> = const { Cell::new(0) });
 
 struct Counting;

@@ -203,6 +203,18 @@ pub unsafe extern "C" fn ct_ring_set_capacities(
     run(|| Ok(kit(ring)?.set_capacities(exclusive(arbiter)?, grid, attacks)))
 }
 
+/// Retunes both pools or neither, with rules as in `ct_ring_rules`. The ring keeps its positions and its cap, which
+/// `ct_set_rules` on its grid would not. Threads: exclusive.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ct_ring_set_rules(
+    arbiter: *mut ct_arbiter,
+    ring: *const ct_ring,
+    grid: *const ct_rules,
+    attacks: *const ct_rules,
+) -> ct_code {
+    run(|| Ok(kit(ring)?.set_rules(exclusive(arbiter)?, input(grid)?.try_into()?, input(attacks)?.try_into()?)))
+}
+
 /// Writes the ring to `bytes`, as `ct_save` does. Threads: any.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ct_ring_save(

@@ -66,11 +66,16 @@ impl TryFrom<&ct_scoring> for Scoring {
     }
 }
 
+impl From<Scoring> for ct_scoring {
+    fn from(scoring: Scoring) -> Self {
+        same_weights!(scoring as Self { stamp: stamp::<Self>(), })
+    }
+}
+
 /// The default weights, which suit a sword in a game measured in metres. Threads: any.
 #[unsafe(no_mangle)]
 pub extern "C" fn ct_default_scoring() -> ct_scoring {
-    let scoring = Scoring::default();
-    same_weights!(scoring as ct_scoring { stamp: stamp::<ct_scoring>(), })
+    Scoring::default().into()
 }
 
 /// The priority of an agent at `distance` from its target. `since_last_attack` is as in `ct_agent_stats`.

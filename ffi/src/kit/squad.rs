@@ -6,7 +6,7 @@ use core::mem::MaybeUninit;
 use combat_tokens::Pool;
 use combat_tokens::kit::{Split, Squad, SquadRules};
 
-use crate::arbiter::{ct_arbiter, shared};
+use crate::arbiter::{ct_arbiter, exclusive, shared};
 use crate::code::ct_code;
 use crate::handles::{ct_agent, ct_pool, ct_slots};
 use crate::opaque::{Opaque, give_kit, kit, kit_mut};
@@ -101,10 +101,20 @@ pub unsafe extern "C" fn ct_squad_init(squad: *mut ct_squad, rules: *const ct_sq
     give_kit(squad, || Ok(Squad::new(input(rules)?.try_into()?)?))
 }
 
-/// The rules that the squad was made with. Threads: any.
+/// The squad's rules. Threads: any.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ct_squad_get_rules(squad: *const ct_squad, rules: *mut ct_squad_rules) -> ct_code {
     give(rules, || Ok((*kit(squad)?.rules()).into()))
+}
+
+/// Retunes the squad and all its pools, or nothing. A smaller size evicts nobody. Threads: exclusive.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ct_squad_set_rules(
+    arbiter: *mut ct_arbiter,
+    squad: *mut ct_squad,
+    rules: *const ct_squad_rules,
+) -> ct_code {
+    run(|| Ok(kit_mut(squad)?.set_rules(exclusive(arbiter)?, input(rules)?.try_into()?)))
 }
 
 /// A place in the game's world.

@@ -5,7 +5,7 @@ use std::ffi::{c_int, c_void};
 use super::*;
 
 unsafe extern "C" fn is_not(dead: *mut c_void, key: u64) -> c_int {
-    c_int::from(key != unsafe { *dead.cast() })
+    c_int::from(key != unsafe { *dead.cast::<u64>() })
 }
 
 #[test]

@@ -7,6 +7,7 @@
 
 mod bad_input;
 mod batches;
+mod encounter;
 mod inheritance;
 mod inspection;
 mod keys;
