@@ -1,13 +1,21 @@
-//! What the calls on pools would answer, for callers that change several pools, or none.
+//! What calls would answer, for kits that make several of them or none.
 
 use super::ArbiterIn;
+use crate::api::ask::Ask;
 use crate::api::error::Error;
 use crate::api::handle::Pool;
 use crate::api::rules::PoolRules;
+use crate::fit;
 use crate::pools::Traits;
 use crate::store::storage::Storage;
 
 impl<S: Storage> ArbiterIn<S> {
+    /// What `request` would find wrong with the ask itself.
+    pub(crate) fn check_ask(&self, ask: &Ask) -> Result<(), Error> {
+        ask.error.map_or(Ok(()), Err)?;
+        fit::check_terms(&self.fight.pools, self.fight.pools.id_of(ask.pool)?, &ask.terms)
+    }
+
     /// The rules that `set_rules` would leave the pool with, or its error.
     pub(crate) fn check_rules(&self, pool: Pool, rules: PoolRules) -> Result<PoolRules, Error> {
         let (pools, id) = (&self.fight.pools, self.fight.pools.id_of(pool)?);

@@ -182,7 +182,7 @@ impl Ring {
     #[inline(always)]
     pub fn attack(self, arbiter: &ArbiterIn<impl Storage>, agent: Agent, ask: Ask) -> Status {
         let ask = ask.of(self.attacks);
-        if arbiter.holds(agent, self.grid) {
+        if arbiter.status(agent, self.grid).is_held() {
             arbiter.request(agent, ask)
         } else {
             self.attack_from_outside(arbiter, agent, ask)
@@ -191,6 +191,15 @@ impl Ring {
 
     #[cold]
     fn attack_from_outside(self, arbiter: &ArbiterIn<impl Storage>, agent: Agent, ask: Ask) -> Status {
+        if arbiter.status(agent, self.grid).is_waiting() {
+            // `holds` takes the offer of a position, and a bad ask must change nothing.
+            if let Err(error) = arbiter.check_ask(&ask) {
+                return Status::Refused(error.into());
+            }
+            if arbiter.holds(agent, self.grid) {
+                return arbiter.request(agent, ask);
+            }
+        }
         let refusal = match arbiter.status(agent, self.attacks) {
             Status::Held(_) => return arbiter.request(agent, ask),
             Status::Waiting { .. } => Refusal::NoClaim,

@@ -1,7 +1,7 @@
-//! Rings and squads take new rules in mid-fight, with or without a file.
+//! Calls on rings and squads that take several steps, such as new rules in mid-fight, take all or none.
 
 use combat_tokens::kit::{Bearing, Enemy, KitError, Ring, RingRules, Split, Squad, SquadRules};
-use combat_tokens::{Arbiter, Error, Grant, Lane, PoolRules, Slots};
+use combat_tokens::{Arbiter, Ask, Error, Grant, Lane, PoolRules, Slots, Status};
 
 use crate::{FRAME, agent, ms};
 
@@ -27,6 +27,18 @@ fn a_ring_keeps_its_positions_under_the_rules_that_it_was_built_from_or_new_ones
     assert_eq!(arbiter.rules(ring.grid()), Ok(grid.capacity(2)));
     assert_eq!(arbiter.rules(ring.attacks()), Ok(PoolRules::budget(1).grant(Grant::SpotOrQueue)));
     assert!(arbiter.holds(agent(0), position));
+}
+
+#[test]
+fn a_bad_attack_leaves_the_offer_of_a_position_untaken() {
+    let mut arbiter = arbiter();
+    let ring = Ring::new(&mut arbiter, RingRules::default()).unwrap();
+    let _ = ring.approach(&arbiter, agent(0), 4, Bearing(0), 0);
+    arbiter.tick(FRAME);
+    let (before, ask) = (arbiter.state_hash(), Ask::new(ring.attacks()));
+    assert_eq!(ring.attack(&arbiter, agent(0), ask.cost(0)), Status::Refused(Error::ZeroCost.into()));
+    assert_eq!(arbiter.state_hash(), before);
+    assert!(ring.attack(&arbiter, agent(0), ask).is_waiting() && arbiter.status(agent(0), ring.grid()).is_held());
 }
 
 #[test]
