@@ -82,7 +82,7 @@ unsafe fn squad_call(v: &mut Values<'_>, a: *mut ct_arbiter, squad: *mut ct_squa
                 let (split, size) = (v.mostly(&[0, 1]), v.mostly(&[5, 1, 16, 17]));
                 ct_squad_rules { pool, eluded_after: v.time(), radius: float(v), split, size }
             });
-            ct_squad_init(squad, rules)
+            if n == 1 { ct_squad_set_rules(a, squad, rules) } else { ct_squad_init(squad, rules) }
         }
         1..=3 => [ct_squad_join, ct_squad_join, ct_squad_leave][n % 3](a, squad, v.agent()),
         4 => ct_squad_recruit(a, squad, recruit(v), v.input(n, recruit), n, v.out()),
@@ -119,6 +119,7 @@ unsafe fn ring_call(v: &mut Values<'_>, a: *mut ct_arbiter, ring: *mut ct_ring, 
         5 => ct_ring_launch(a, ring, v.agent(), v.mostly(&[0, 1, 2])),
         6 => [ct_ring_finish, ct_ring_leave][n % 2](a, ring, v.agent()),
         7 => ct_ring_set_blocked(a, ring, v.slots()),
+        8 if n == 1 => ct_ring_set_rules(a, ring, v.input(1, Values::rules), v.input(1, Values::rules)),
         8 => ct_ring_set_capacities(a, ring, v.mostly(&[12, 0]), v.mostly(&[10, 0])),
         9 => ct_ring_get_parts(ring, v.out()),
         10 => ct_ring_get_bearing(ring, v.mostly(&[0, 7, 8]), v.out()),

@@ -1,7 +1,5 @@
 //! Each stated limit holds and is refused at once, and nothing allocates.
 
-use std::alloc::{GlobalAlloc, Layout, System};
-use std::cell::Cell;
 use std::fmt::Write;
 
 use combat_tokens::encounter::{Design, Encounter, Problem};
@@ -80,38 +78,18 @@ fn a_debug_build_loads_and_restores_on_the_megabyte_of_stack_that_windows_gives(
     assert!(std::thread::Builder::new().stack_size(1 << 20).spawn(work).unwrap().join().unwrap());
 }
 
-thread_local!(static ALLOCATIONS: Cell<u64> = const { Cell::new(0) });
-
-struct Counting;
-
-// SAFETY: it forwards to the system's allocator. The other methods' defaults come through `alloc`.
-unsafe impl GlobalAlloc for Counting {
-    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        ALLOCATIONS.set(ALLOCATIONS.get() + 1);
-        // SAFETY: the caller's promises are the same.
-        unsafe { System.alloc(layout) }
-    }
-
-    unsafe fn dealloc(&self, memory: *mut u8, layout: Layout) {
-        // SAFETY: as above.
-        unsafe { System.dealloc(memory, layout) }
-    }
-}
-
-#[global_allocator]
-static ALLOCATOR: Counting = Counting;
-
 #[test]
 fn reading_loading_naming_and_saving_do_not_allocate() {
     let json = serde_json::to_string(&SIEGE.parse::<toml::Table>().unwrap()).unwrap();
     let (mut game, mut bytes, mut text) = (Game::new(&design(SIEGE)), vec![0; 1 << 16], String::with_capacity(4_096));
-    let before = ALLOCATIONS.get();
-    game.encounter.load(&mut game.arbiter, &serde_json::from_str::<Design>(&json).unwrap()).unwrap();
-    game.add_grunts(0..3);
-    game.set_difficulty(Some("hard"));
-    let (table, typo) = (game.encounter.table(&game.arbiter, game.ask("jab").pool()), game.encounter.attack("jav"));
-    write!(text, "{table}{}", typo.unwrap_err()).unwrap();
-    let size = game.encounter.save(&mut bytes).unwrap();
-    assert!(Encounter::<6>::restore(&bytes[..size]).is_ok());
-    assert_eq!(ALLOCATIONS.get(), before);
+    let allocations = allocation_counter::measure(|| {
+        game.encounter.load(&mut game.arbiter, &serde_json::from_str::<Design>(&json).unwrap()).unwrap();
+        game.add_grunts(0..3);
+        game.set_difficulty(Some("hard"));
+        let (table, typo) = (game.encounter.table(&game.arbiter, game.ask("jab").pool()), game.encounter.attack("jav"));
+        write!(text, "{table}{}", typo.unwrap_err()).unwrap();
+        let size = game.encounter.save(&mut bytes).unwrap();
+        assert!(Encounter::<6>::restore(&bytes[..size]).is_ok());
+    });
+    assert_eq!(allocations.count_total, 0);
 }
