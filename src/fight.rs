@@ -1,6 +1,6 @@
 //! The parts of an arbiter. Each owns its tables, and code that needs several takes them from here.
 
-use crate::api::handle::Ticket;
+use crate::api::handle::{Agent, Pool, Ticket};
 use crate::clock::Clock;
 use crate::lines::Lines;
 use crate::log::{Change, Log};
@@ -13,6 +13,7 @@ use crate::rules::offer::Lapses;
 use crate::rules::shove::Shoves;
 use crate::rules::steal::Contests;
 use crate::rules::tie::Ties;
+use crate::rules::urgent::Urgency;
 use crate::shape::Narrow;
 use crate::store::extent::{One, Portion, Sizes};
 use crate::store::storage::{Storage, StorageMut};
@@ -26,6 +27,7 @@ tables! {
         pub lines: Lines<S>,
         pub log: Log<S>,
         pub cooldowns: Timers<S>,
+        pub urgency: Urgency<S>,
         pub contests: Contests<S>,
         pub lapses: Lapses<S>,
         pub shoves: Shoves<S>,
@@ -43,7 +45,7 @@ impl<S: Storage> Fight<S> {
 
     /// The same tables, for code that may leave these traits out.
     #[inline(always)]
-    pub fn narrow<const LEFT_OUT: u16>(&self) -> &Fight<Narrow<S, LEFT_OUT>> {
+    pub fn narrow<const LEFT_OUT: u32>(&self) -> &Fight<Narrow<S, LEFT_OUT>> {
         // SAFETY: the two are `repr(C)` structs of the same tables, which differ only in a type that has no values.
         unsafe { &*core::ptr::from_ref(self).cast() }
     }
@@ -57,6 +59,12 @@ impl<S: Storage> Fight<S> {
     #[inline(always)]
     pub fn ticket(&self, row: usize, claim: Claim) -> Ticket {
         claim.ticket(self.rows.agent_in(row), self.pools.handle(claim.pool()))
+    }
+
+    /// The same for a caller that has the handles already, or all but a fallback's pool.
+    #[inline(always)]
+    pub fn ticket_for(&self, agent: Agent, asked: Pool, claim: Claim) -> Ticket {
+        claim.ticket(agent, if claim.pool() == asked.id() { asked } else { self.pools.handle(claim.pool()) })
     }
 
     /// The next part from agent index `from` on that this or `other` uses, in each lane, and the index after it.
@@ -90,7 +98,7 @@ impl<S: Storage> Fight<S> {
 
 impl<S: StorageMut> Fight<S> {
     #[inline(always)]
-    pub fn narrow_mut<const LEFT_OUT: u16>(&mut self) -> &mut Fight<Narrow<S, LEFT_OUT>> {
+    pub fn narrow_mut<const LEFT_OUT: u32>(&mut self) -> &mut Fight<Narrow<S, LEFT_OUT>> {
         // SAFETY: as in `narrow`.
         unsafe { &mut *core::ptr::from_mut(self).cast() }
     }

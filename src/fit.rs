@@ -1,7 +1,7 @@
 //! Which choice of an ask fits, or what is in its way. Calls, the tick and queries all ask here. It only reads.
 
 use crate::api::error::Error;
-use crate::api::terms::{ANY_SLOT, Choice, Cooldowns, PREFERRED, ReadTerms};
+use crate::api::terms::{ANY_SLOT, Choice, Cooldowns, PREFERRED, ReadTerms, Terms};
 use crate::api::time::{Instant, NEVER};
 use crate::fight::Fight;
 use crate::pools::supply::{SHUT, Supply};
@@ -17,6 +17,7 @@ use crate::why::Why;
 #[derive(Clone, Copy)]
 pub(crate) struct Want<T> {
     pub row: usize,
+    /// The first choice's, and that of any other that names none.
     pub pool: usize,
     pub terms: T,
     pub near: Option<u16>,
@@ -25,8 +26,47 @@ pub(crate) struct Want<T> {
 impl<'a> Want<&'a StoredTerms> {
     /// The ask that a row has stored.
     #[inline(always)]
-    pub fn of(f: &'a Fight<impl Storage>, row: usize, pool: usize) -> Self {
-        Self { row, pool, terms: f.rows.terms(row), near: f.rows.near(row) }
+    pub fn of(f: &'a Fight<impl Storage>, row: usize) -> Self {
+        let terms = f.rows.terms(row);
+        Self { row, pool: terms.pool(0).unwrap_or(0), terms, near: f.rows.near(row) }
+    }
+}
+
+impl<T: ReadTerms> Want<T> {
+    #[inline(always)]
+    pub fn pool_of(self, choice: usize) -> usize {
+        if choice == 0 { self.pool } else { self.terms.pool(choice).unwrap_or(self.pool) }
+    }
+
+    /// Each choice's.
+    #[inline(always)]
+    pub fn pools(self) -> impl Iterator<Item = usize> + Clone {
+        (0..self.terms.fallbacks() + 1).map(move |at| self.pool_of(at))
+    }
+
+    #[inline(always)]
+    pub fn names(self, pool: usize) -> bool {
+        self.pool == pool || self.terms.names_pools() && self.pools().any(|id| id == pool)
+    }
+
+    pub fn has_several_pools(self) -> bool {
+        self.pools().any(|id| id != self.pool)
+    }
+
+    /// Whether any choice could draw on `top`.
+    pub fn draws_on(self, pools: &Pools<impl Storage>, top: usize) -> bool {
+        self.pools().any(|pool| pools.reach(pool).any(|id| id == top))
+    }
+
+    /// The pool in which it waits: the lowest that is on the paths of all its choices.
+    #[inline(always)]
+    pub fn line(self, pools: &Pools<impl Storage>) -> usize {
+        if self.terms.names_pools() { self.meeting(pools) } else { self.pool }
+    }
+
+    #[inline(never)]
+    fn meeting(self, pools: &Pools<impl Storage>) -> usize {
+        self.pools().fold(self.pool, |line, pool| pools.meeting(line, pool).unwrap_or(line))
     }
 }
 
@@ -57,7 +97,7 @@ impl Block {
         } else if self.at == other.at {
             self.why == Why::Full && other.why != Why::Full
         } else {
-            pools.path(other.at).any(|id| id == self.at)
+            pools.is_within(other.at, self.at)
         }
     }
 }
@@ -67,6 +107,16 @@ pub(crate) struct Fit {
     pub share: Claim,
     /// It is a fallback, and the first choice lacked room or a slot.
     pub fell_back: bool,
+    /// It is urgent, and passes the line and the gaps.
+    pub jumped: bool,
+}
+
+impl Fit {
+    /// For a share that owes nothing to an earlier choice's lack of room.
+    #[inline(always)]
+    pub fn first(share: Claim) -> Self {
+        Self { share, fell_back: false, jumped: false }
+    }
 }
 
 /// The first choice that `place` finds room for. With `insist`, a first choice that is blocked has no fallback.
@@ -81,7 +131,7 @@ pub(crate) fn choose(
     for at in 0..want.terms.fallbacks() + 1 {
         let Some(share) = ready_share(f, want, at) else { continue };
         let block = match share.and_then(&place) {
-            Ok(share) => return Ok(Fit { share, fell_back }),
+            Ok(share) => return Ok(Fit { share, fell_back, jumped: false }),
             Err(block) => block,
         };
         if at == 0 && insist && block.why.is_block() {
@@ -117,18 +167,24 @@ pub(crate) fn share_for(
     if !want.terms.allows(choice) {
         return None;
     }
-    let bypassed = pools[want.pool].is(Traits::BYPASSED);
-    let mut capacity = u16::MAX;
-    for id in pools.drawn_on(Claim::share(want.pool, 0, 0, bypassed)) {
+    let pool = want.pool_of(at);
+    let (bypassed, mut capacity) = (pools[pool].is(Traits::BYPASSED), u16::MAX);
+    for id in pools.drawn_on(Claim::share(pool, 0, 0, bypassed)) {
         capacity = capacity.min(pools[id].capacity);
         if pools[id].is(Traits::SLOTS) && pools[id].open_slots & choice.slots == 0 {
             return Some(Err(Block::new(Why::SlotsBlocked, id, Claim::default())));
         }
     }
+    if pools[pool].is(Traits::GROUPED) && capacity != 0 {
+        capacity = capacity.checked_div(pools.rules(pool).together.into()).unwrap_or(0);
+        if capacity == 0 {
+            return Some(Err(Block::new(Why::SlotsBlocked, pool, Claim::default())));
+        }
+    }
     if choice.cost > capacity && want.terms.choices().skip(at + 1).any(|later| want.terms.allows(later)) {
         return None;
     }
-    Some(Ok(Claim::share(want.pool, choice.cost.min(capacity).max(1), at, bypassed)))
+    Some(Ok(Claim::share(pool, choice.cost.min(capacity).max(1), at, bypassed)))
 }
 
 /// `share`, unless one of `cooldowns` keeps the row from it.
@@ -155,8 +211,8 @@ pub(crate) fn place(
     supply: impl Fn(usize) -> Supply,
 ) -> Result<Claim, Block> {
     // A bypass lifts the squad's cap, not the game's order to stand down.
-    if pools[want.pool].is(Traits::BYPASSED) && supply(want.pool).has(SHUT) {
-        return Err(Block::new(Why::Shut, want.pool, share));
+    if pools[share.pool()].is(Traits::BYPASSED) && supply(share.pool()).has(SHUT) {
+        return Err(Block::new(Why::Shut, share.pool(), share));
     }
     for id in pools.drawn_on(share) {
         let (pool, supply, mut placed) = (&pools[id], supply(id), share);
@@ -201,19 +257,37 @@ fn nearest(candidates: u32, all: u32, bearing: u16) -> u8 {
     ones(candidates.into()).min_by_key(distance).unwrap_or(0) as u8
 }
 
-/// Refuses terms that could never be granted by `pool` as it is.
+/// Refuses an ask of a live pool that could never be granted by the pools as they are.
 #[inline(always)]
-pub(crate) fn check_terms(pools: &Pools<impl Storage>, pool: usize, terms: impl ReadTerms) -> Result<(), Error> {
-    for choice in terms.choices() {
+pub(crate) fn check_terms(pools: &Pools<impl Storage>, want: Want<&Terms>) -> Result<(), Error> {
+    if want.terms.names_pools() {
+        check_pools(pools, want)?;
+    }
+    for (choice, pool) in want.terms.choices().zip(want.pools()) {
         let offers =
             |id: usize| (pools[id].open_slots & choice.slots != 0) || pools.rules(id).slots.bits() & choice.slots != 0;
         if choice.cost == 0 {
             return Err(Error::ZeroCost);
         } else if !choice.cooldowns.iter().all(|cooldown| pools.is_cooldown(cooldown)) {
             return Err(Error::UnknownCooldown);
-        } else if choice.slots != ANY_SLOT && !pools.path(pool).any(offers) {
+        } else if choice.slots != ANY_SLOT && !pools.reach(pool).any(offers) {
             return Err(Error::NoSuchSlot);
         }
     }
     Ok(())
+}
+
+#[inline(never)]
+fn check_pools(pools: &Pools<impl Storage>, want: Want<&Terms>) -> Result<(), Error> {
+    let are_live = want.pools().all(|id| id < pools.count() && pools.is_pool(id));
+    // The terms keep only the pools' rows, so it is the digest that shows whether they are still the same pools.
+    if !are_live || Terms::copy_of(want.terms, |id| pools.handle(id)).digest != want.terms.digest {
+        Err(Error::UnknownPool)
+    } else if want.pools().any(|id| pools.root_of(id) != pools.root_of(want.pool)) {
+        Err(Error::OtherTree)
+    } else if want.has_several_pools() && want.pools().any(|id| pools[id].is(Traits::GROUPED)) {
+        Err(Error::BadGroup)
+    } else {
+        Ok(())
+    }
 }

@@ -11,23 +11,28 @@ use crate::store::extent::Extent;
 use crate::store::storage::{Storage, StorageMut};
 
 /// A pool has a parent. Like the next two, it is one of its `Traits`.
-pub(crate) const HAS_PARENT: u16 = 1 << 13;
-pub(crate) const HAS_CHILDREN: u16 = 1 << 8;
+pub(crate) const HAS_PARENT: u32 = 1 << 13;
+pub(crate) const HAS_CHILDREN: u32 = 1 << 8;
 /// A pool has a line that is not in the default order, or has ever had a claim that was more than a cost.
-pub(crate) const VARIED: u16 = 1 << 15;
+pub(crate) const VARIED: u32 = 1 << 15;
 /// A pool's one trait that is no rule.
-pub(crate) const IDLE: u16 = 1 << 12;
+pub(crate) const IDLE: u32 = 1 << 12;
 
-/// What a pool that is a whole tree leaves out.
-pub(crate) const ALONE: u16 = HAS_PARENT | HAS_CHILDREN;
+/// A pool has a second parent, grants to groups, or has a minimum.
+pub(crate) const CROSSES: u32 = 1 << 16;
+pub(crate) const GROUPED: u32 = 1 << 17;
+pub(crate) const MINIMUM: u32 = 1 << 18;
+
+/// What a pool that is a whole tree leaves out, unless it has one of the rarest rules.
+pub(crate) const ALONE: u32 = HAS_PARENT | HAS_CHILDREN | CROSSES | GROUPED | MINIMUM;
 /// What a pool leaves out that is a budget and nothing else.
-pub(crate) const BARE: u16 = !IDLE;
+pub(crate) const BARE: u32 = !IDLE;
 
 /// The storage `S`, for code that touches only pools that have none of the traits in `LEFT_OUT`, and their rows.
-pub(crate) struct Narrow<S, const LEFT_OUT: u16>(PhantomData<S>);
+pub(crate) struct Narrow<S, const LEFT_OUT: u32>(PhantomData<S>);
 
-impl<S: Storage, const LEFT_OUT: u16> Storage for Narrow<S, LEFT_OUT> {
-    const LEFT_OUT: u16 = LEFT_OUT;
+impl<S: Storage, const LEFT_OUT: u32> Storage for Narrow<S, LEFT_OUT> {
+    const LEFT_OUT: u32 = LEFT_OUT;
     type Rows<T: 'static, E: Extent> = S::Rows<T, E>;
 
     #[inline(always)]
@@ -36,7 +41,7 @@ impl<S: Storage, const LEFT_OUT: u16> Storage for Narrow<S, LEFT_OUT> {
     }
 }
 
-impl<S: StorageMut, const LEFT_OUT: u16> StorageMut for Narrow<S, LEFT_OUT> {
+impl<S: StorageMut, const LEFT_OUT: u32> StorageMut for Narrow<S, LEFT_OUT> {
     #[inline(always)]
     fn rows_mut<T: 'static, E: Extent>(rows: &mut Self::Rows<T, E>) -> &mut [T] {
         S::rows_mut(rows)
@@ -45,7 +50,7 @@ impl<S: StorageMut, const LEFT_OUT: u16> StorageMut for Narrow<S, LEFT_OUT> {
 
 /// `value`, or `usual` if `S` leaves out all of `traits`, since it can then be nothing else.
 #[inline(always)]
-pub(crate) fn unless_left_out<S: Storage, T: PartialEq>(traits: u16, usual: T, value: impl FnOnce() -> T) -> T {
+pub(crate) fn unless_left_out<S: Storage, T: PartialEq>(traits: u32, usual: T, value: impl FnOnce() -> T) -> T {
     if S::LEFT_OUT & traits != traits {
         return value();
     }

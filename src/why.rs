@@ -21,6 +21,8 @@ pub(crate) enum Why {
     /// Others are in line or, with no line, have waited longer.
     Line,
     Contended,
+    /// Only queries give this one.
+    Partners,
 }
 
 impl Why {
@@ -80,6 +82,7 @@ impl From<Why> for Refusal {
             Why::Full => Self::Full,
             Why::Line | Why::YieldsSlot | Why::YieldsCooldown => Self::Line,
             Why::Contended => Self::Contended,
+            Why::Partners => Self::Partners,
         }
     }
 }

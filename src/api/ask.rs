@@ -55,7 +55,7 @@ impl Ask {
         }
     }
 
-    /// The pool that is asked.
+    /// The pool of the first choice.
     #[inline(always)]
     pub const fn pool(&self) -> Pool {
         self.pool
@@ -94,7 +94,7 @@ impl Ask {
         self.with_choice(Choice { cooldowns: choice.cooldowns.and(cooldown), ..choice })
     }
 
-    /// Starts another choice, of cost 1 and any slot, for when those before it do not fit. An ask has up to three.
+    /// Starts another choice, of cost 1 and any slot in the ask's own pool, for when those before it do not fit. An ask has up to three.
     #[inline(always)]
     pub fn fallback(self) -> Self {
         let next = self.terms.fallbacks() + 1;
@@ -102,6 +102,25 @@ impl Ask {
             return self.failed(Error::TooManyFallbacks);
         }
         self.with(terms::FALLBACKS, next as u64)
+    }
+
+    /// A [`fallback`](Self::fallback) in another pool of the same tree. The ticket says which pool was granted.
+    ///
+    /// The agent waits in the lowest pool that has them all in or below it. `release` takes any of the ask's pools.
+    #[inline(always)]
+    pub fn fallback_to(self, pool: Pool) -> Self {
+        let mut ask = self.fallback();
+        if ask.error.is_none() {
+            ask.terms.set_pool(ask.terms.fallbacks(), pool);
+        }
+        ask
+    }
+
+    /// With `true`, it passes the line and running gaps, may use [`headroom`](field@crate::PoolRules::headroom), and may
+    /// [`interrupt`](field@crate::PoolRules::interrupt). While others wait, at most four in a row do so in a pool.
+    #[inline(always)]
+    pub fn urgent(self, urgent: bool) -> Self {
+        self.with(terms::URGENT, urgent.into())
     }
 
     /// Takes one of these slots if one is free and acceptable.

@@ -22,7 +22,7 @@ pub enum Error {
     NoSuchSlot,
     /// An ask has more than three fallbacks.
     TooManyFallbacks,
-    /// A choice names more than three cooldowns.
+    /// A choice names more than three cooldowns, or an agent would have more than four running.
     TooManyCooldowns,
     /// Every row of the pool table holds a pool or a cooldown.
     PoolTableFull,
@@ -32,7 +32,7 @@ pub enum Error {
     DiffersFromParent,
     /// Two pools on one path would have slots. A ticket holds one slot.
     SlotsTwice,
-    /// `order`, `look_ahead`, `pickup` or `steal` is set on a pool with no line.
+    /// `order`, `look_ahead`, `pickup`, `steal`, `together` or `interrupt` is set on a pool with no line.
     NeedsLine,
     /// A delay's `min` is above its `max`.
     ReversedRange,
@@ -42,7 +42,7 @@ pub enum Error {
     NeedsBudget,
     /// A pool `supports` its own lane.
     SupportsItself,
-    /// New rules name another lane than the pool's.
+    /// New rules, a move or a merge would put a pool's claims in another lane.
     LaneChanged,
     /// A bypassed pool would have children.
     BypassedParent,
@@ -56,6 +56,16 @@ pub enum Error {
     AgentTableFull,
     /// The index is that of an agent from `spawn_agent`, which is live or is named by an event.
     IndexTaken,
+    /// An ask's choices, or a crossing's two parents, would be in different trees of pools.
+    OtherTree,
+    /// A pool would be below a crossing or below a pool that grants to groups, or a pool with others below it would merge.
+    NotALeaf,
+    /// `together` is zero, or is above 8, the capacity or the number of slots. Or such a pool is one of several in an ask.
+    BadGroup,
+    /// A pool would move below itself.
+    OwnAncestor,
+    /// A pool would have more than 65,535 units out.
+    TooManyUnits,
 }
 
 impl fmt::Display for Error {
@@ -69,12 +79,12 @@ impl fmt::Display for Error {
             Self::ZeroCost => "a cost must be at least 1",
             Self::NoSuchSlot => "the ask accepts none of the pool's slots",
             Self::TooManyFallbacks => "an ask has at most three fallbacks",
-            Self::TooManyCooldowns => "a choice names at most three cooldowns",
+            Self::TooManyCooldowns => "a choice names at most three cooldowns, and an agent runs at most four",
             Self::PoolTableFull => "the pool table is full",
             Self::TooDeep => "pools nest at most eight deep",
             Self::DiffersFromParent => "a child pool's lane, grant and order must be its parent's",
             Self::SlotsTwice => "only one pool on a path may have slots",
-            Self::NeedsLine => "order, look_ahead, pickup and steal need a pool with a line",
+            Self::NeedsLine => "order, look_ahead, pickup, steal, together and interrupt need a pool with a line",
             Self::ReversedRange => "a delay's min is above its max",
             Self::BadPressure => "pressure needs low below high, and a decay above zero and at most an hour",
             Self::NeedsBudget => "refill withholds units, so it needs a capacity",
@@ -86,6 +96,11 @@ impl fmt::Display for Error {
             Self::MemoryMisaligned => "the memory is not aligned as the layout needs",
             Self::AgentTableFull => "the arbiter has no index left for another agent",
             Self::IndexTaken => "the index belongs to an agent that the arbiter handed out",
+            Self::OtherTree => "the pools must be in one tree",
+            Self::NotALeaf => "a crossing, a pool that grants to groups or a pool that merges can have none below it",
+            Self::BadGroup => "together must be 1 to 8, within the capacity and slots, in an ask of that pool alone",
+            Self::OwnAncestor => "a pool cannot move below itself",
+            Self::TooManyUnits => "a pool can have at most 65,535 units out",
         })
     }
 }

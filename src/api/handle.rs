@@ -165,7 +165,7 @@ impl Slots {
 pub struct Ticket {
     /// Who holds it.
     pub agent: Agent,
-    /// The pool that was asked.
+    /// The pool of the choice that was granted.
     pub pool: Pool,
     /// It goes up by one with each of the agent's turns in this lane, and wraps.
     pub serial: u16,
@@ -194,7 +194,7 @@ pub enum Which {
     Pool(Pool),
     /// Its claim in this lane, on any pool.
     Lane(Lane),
-    /// This grant and no later one.
+    /// This grant and no later one, even if a follow-up or a merge has since moved it to another pool.
     Ticket(Ticket),
 }
 

@@ -11,6 +11,8 @@ use super::inherit::{Origins, Setting};
 use super::status::End;
 use super::time::{Delay, Span};
 
+pub(crate) const MAX_GROUP: usize = 8;
+
 /// When a tree of pools grants. Agent code is the same for all three.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[repr(u8)]
@@ -213,6 +215,17 @@ pub struct PoolRules {
     pub shove: Shove,
     /// An agent whose ticket here is taken away also loses its claim in this lane. Default none.
     pub supports: Option<Lane>,
+    /// With fewer units than this in use, its own gaps, refill and pressure hold nobody back. Default 0.
+    pub minimum: u16,
+    /// [Urgent](crate::Ask::urgent) asks may take it this many units over its capacity, unless that is zero. Default 0.
+    pub headroom: u16,
+    /// An urgent ask that finds no room ends unlocked tickets that are not urgent, here and below. Default `false`.
+    pub interrupt: bool,
+    /// It grants to this many at once, or to none: 1 to 8. Default 1. All hold from the tick after the last has taken its
+    /// offer. Each one's cost is clamped to its part of the capacity.
+    pub together: u8,
+    /// Each wait here and below counts as having begun up to this much later, by a seeded draw. Default zero.
+    pub shuffle: Span,
     pub(crate) origins: Origins,
 }
 
@@ -243,6 +256,11 @@ impl PoolRules {
             steal: None,
             shove: Shove::DEFAULT,
             supports: None,
+            minimum: 0,
+            headroom: 0,
+            interrupt: false,
+            together: 1,
+            shuffle: Span::ZERO,
             origins: Origins::NONE,
         }
     }
@@ -354,6 +372,39 @@ impl PoolRules {
         Self { supports: Some(lane), ..self }.setting(Setting::Supports)
     }
 
+    /// Sets [`minimum`](field@Self::minimum).
+    pub const fn minimum(self, units: u16) -> Self {
+        Self { minimum: units, ..self }
+    }
+
+    /// Sets [`headroom`](field@Self::headroom).
+    pub const fn headroom(self, units: u16) -> Self {
+        Self { headroom: units, ..self }
+    }
+
+    /// Sets [`interrupt`](field@Self::interrupt).
+    pub const fn interrupt(self, interrupt: bool) -> Self {
+        Self { interrupt, ..self }
+    }
+
+    /// Sets [`together`](field@Self::together).
+    pub const fn together(self, agents: u8) -> Self {
+        Self { together: agents, ..self }
+    }
+
+    /// Sets [`shuffle`](field@Self::shuffle).
+    pub const fn shuffle(self, up_to: Duration) -> Self {
+        Self { shuffle: Span::new(up_to), ..self }
+    }
+
+    /// Whether a whole group could ever fit.
+    fn has_room_for_group(&self) -> bool {
+        let slots = if self.slots.is_empty() { u32::MAX } else { self.slots.bits().count_ones() };
+        // A capacity of zero is how a game turns a pool off.
+        let units = if self.capacity == 0 { u32::MAX } else { self.capacity.into() };
+        (1..=slots.min(units).min(MAX_GROUP as u32)).contains(&self.together.into())
+    }
+
     pub(crate) fn reissue_delay(&self) -> Span {
         self.reissue.unwrap_or(if self.grant == Grant::SpotOrRefuse { Span::millis(100) } else { Span::ZERO })
     }
@@ -371,7 +422,10 @@ impl PoolRules {
     /// Refuses settings that cannot mean anything in an arbiter of `lanes` lanes, as adding the pool would.
     pub fn check(&self, lanes: usize) -> Result<(), Error> {
         // Saved rules spell out a look-ahead of 32 for every pool, so only a tighter one counts as set.
-        let line = |it: &Self| (it.order, it.look_ahead.waiters.min(32), it.look_ahead.passes, it.pickup, it.steal);
+        let line = |it: &Self| {
+            let LookAhead { waiters, passes } = it.look_ahead;
+            (it.order, waiters.min(32), passes, it.pickup, it.steal, it.together > 1, it.interrupt)
+        };
         if usize::from(self.lane.max(self.supports.unwrap_or_default()).0) >= lanes {
             Err(Error::UnknownLane)
         } else if self.supports == Some(self.lane) {
@@ -385,6 +439,8 @@ impl PoolRules {
             Err(Error::BadPressure)
         } else if self.refill != Span::ZERO && self.capacity == u16::MAX && !self.slots.is_empty() {
             Err(Error::NeedsBudget)
+        } else if !self.has_room_for_group() {
+            Err(Error::BadGroup)
         } else {
             Ok(())
         }

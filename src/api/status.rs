@@ -122,6 +122,8 @@ pub enum Refusal {
     NotReady,
     /// From [`explain`](crate::ArbiterIn::explain) only: the agent has an offer, and has yet to take it.
     Offered,
+    /// From [`explain`](crate::ArbiterIn::explain) and `would_grant` only: its group is short, or has not all accepted.
+    Partners,
 }
 
 impl From<Error> for Refusal {
@@ -150,6 +152,7 @@ impl fmt::Display for Refusal {
             Self::Reissue => "the reissue delay is running",
             Self::NotReady => "the agent is not ready",
             Self::Offered => "an offer is waiting to be taken",
+            Self::Partners => "waiting for partners",
         })
     }
 }

@@ -1,6 +1,6 @@
 //! What an ask wants from its pool, packed into words that a row can store.
 
-use super::handle::Cooldown;
+use super::handle::{Cooldown, Pool};
 use super::time::Span;
 
 pub(crate) const CHOICES: usize = 4;
@@ -8,6 +8,8 @@ pub(crate) const COOLDOWNS: usize = 3;
 pub(crate) const ANY_SLOT: u32 = !0;
 const FIRST_CHOICE: usize = 3;
 const FIRST_SLOTS: usize = FIRST_CHOICE + CHOICES;
+/// Each choice's pool, as its row plus one. Zero is the ask's own.
+const POOLS: usize = FIRST_SLOTS + CHOICES / 2;
 
 /// A field of [`Terms`]: its word, its lowest bit and its width. Each is zero by default.
 #[derive(Clone, Copy)]
@@ -17,6 +19,7 @@ pub(crate) const PREFERRED: Field = Field(0, 0, 32);
 /// The highest cost allowed, inverted.
 pub(crate) const CEILING: Field = Field(0, 32, 16);
 pub(crate) const FALLBACKS: Field = Field(0, 48, 2);
+pub(crate) const URGENT: Field = Field(0, 50, 1);
 pub(crate) const LEASE: Field = Field(1, 0, 64);
 pub(crate) const GIVE_UP_AFTER: Field = Field(2, 0, 64);
 
@@ -59,7 +62,8 @@ impl Cooldowns {
 
     /// Those that are not among `others`.
     pub fn without(self, others: Self) -> Self {
-        self.iter().filter(|&own| others.iter().all(|other| other != own)).fold(Self(0), Self::and)
+        let kept = self.iter().filter(|&own| others.iter().all(|other| other != own));
+        Self(kept.zip([0, 16, 32]).fold(0, |all, (cooldown, shift)| all | u64::from(cooldown.to_bits()) << shift))
     }
 }
 
@@ -71,7 +75,7 @@ pub(crate) struct Choice {
     pub cooldowns: Cooldowns,
 }
 
-/// The fields above, then each choice's cost and cooldowns, then the choices' slots.
+/// The fields above, then each choice's cost and cooldowns, then the choices' slots, then their pools.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Terms {
     pub words: [u64; Terms::WORDS],
@@ -87,8 +91,13 @@ fn choice_fields(at: usize) -> [Field; 3] {
     [Field(word, 0, 16), Field(FIRST_SLOTS + at / 2, 32 * (at as u32 % 2), 32), Field(word, 16, 48)]
 }
 
+#[inline(always)]
+fn pool_field(at: usize) -> Field {
+    Field(POOLS, 16 * (at % CHOICES) as u32, 16)
+}
+
 impl Terms {
-    pub const WORDS: usize = 9;
+    pub const WORDS: usize = POOLS + 1;
     /// One unit, and any slot.
     pub const PLAIN: Self = Self { words: [0; Self::WORDS], digest: 0 };
 
@@ -118,6 +127,34 @@ impl Terms {
         self.set(cost, (choice.cost ^ 1).into());
         self.set(slots, (!choice.slots).into());
         self.set(cooldowns, choice.cooldowns.0);
+    }
+
+    /// For a fallback that has none yet. Only the row is kept, but the digest takes in the whole handle.
+    #[inline(always)]
+    pub fn set_pool(&mut self, at: usize, pool: Pool) {
+        self.set(pool_field(at), pool.index().saturating_add(1).into());
+        self.set(Field(Self::WORDS + at, 0, 64), pool.to_bits());
+    }
+
+    /// The words to store for an ask of `pool`. A claim may come to name another, so the row must keep it.
+    #[inline(always)]
+    pub fn words_for(&self, pool: usize) -> [u64; Self::WORDS] {
+        let mut words = self.words;
+        words[POOLS] |= pool as u64 + 1;
+        words
+    }
+
+    /// The terms that `source` reads as, with `handle` for each fallback's pool.
+    pub fn copy_of(source: impl ReadTerms, handle: impl Fn(usize) -> Pool) -> Self {
+        let mut terms = Self::PLAIN;
+        for field in [PREFERRED, CEILING, FALLBACKS, URGENT, LEASE, GIVE_UP_AFTER] {
+            terms.set(field, source.get(field));
+        }
+        for (at, choice) in source.choices().enumerate() {
+            terms.set_choice(at, choice);
+            source.pool(at).filter(|_| at != 0).inspect(|&id| terms.set_pool(at, handle(id)));
+        }
+        terms
     }
 }
 
@@ -166,10 +203,32 @@ pub(crate) trait ReadTerms: Copy {
         (0..self.fallbacks() + 1).map(move |at| self.choice(at))
     }
 
-    /// Whether a choice is within the ask's highest cost. With none that is, the agent is not ready.
+    /// A choice's pool, if it is not left to be the ask's own.
+    #[inline(always)]
+    fn pool(self, at: usize) -> Option<usize> {
+        (self.get(pool_field(at)) as usize).checked_sub(1)
+    }
+
+    /// Whether a fallback names a pool.
+    #[inline(always)]
+    fn names_pools(self) -> bool {
+        self.word(POOLS) >> 16 != 0
+    }
+
+    #[inline(always)]
+    fn is_urgent(self) -> bool {
+        self.get(URGENT) != 0
+    }
+
+    /// Whether a choice is within the ask's highest cost.
     #[inline(always)]
     fn allows(self, choice: Choice) -> bool {
         choice.cost <= !(self.get(CEILING) as u16)
+    }
+
+    #[inline(always)]
+    fn is_ready(self) -> bool {
+        self.choices().any(|choice| self.allows(choice))
     }
 
     /// One of the two time limits, if it is set.

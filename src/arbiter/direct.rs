@@ -10,7 +10,7 @@ use crate::api::handle::{Pool, Slots};
 use crate::api::time::Span;
 use crate::pools::Traits;
 use crate::store::storage::StorageMut;
-use crate::tick::retune;
+use crate::tick::{reshape, retune};
 
 impl<S: StorageMut> ArbiterIn<S> {
     /// The difficulty dial. Lowering it evicts nobody; [`revoke_excess`](Self::revoke_excess) does that.
@@ -44,7 +44,7 @@ impl<S: StorageMut> ArbiterIn<S> {
     /// Tickets that are already out stay as they were granted. A pool with children cannot be bypassed.
     pub fn set_bypass(&mut self, pool: Pool, bypassed: bool) -> Result<(), Error> {
         let (id, fight) = (self.fight.pools.id_of(pool)?, &mut self.fight);
-        if bypassed && fight.pools[id].is(Traits::HAS_CHILDREN) {
+        if bypassed && (fight.pools[id].is(Traits::HAS_CHILDREN) || fight.pools.first_crossing(id).is_some()) {
             return Err(Error::BypassedParent);
         }
         if fight.pools[id].is(Traits::BYPASSED) != bypassed {
@@ -83,6 +83,13 @@ impl<S: StorageMut> ArbiterIn<S> {
         self.fight.pools.id_of(pool).map(|id| retune::revoke_all(&mut self.fight, id))
     }
 
+    /// Ends every wait and offer in a pool and those below it, as for a cutscene. The next tick reports them as revoked.
+    ///
+    /// Tickets stand. A waiter that asks again soon has its old place, so [`shut`](Self::shut) the pool to keep it quiet.
+    pub fn clear_line(&mut self, pool: Pool) -> Result<(), Error> {
+        self.fight.pools.id_of(pool).map(|id| reshape::clear_line(&mut self.fight, id))
+    }
+
     /// Ends the tickets that hold blocked slots, then others until the pool is within its capacity.
     ///
     /// The unlocked go first, then the lowest priority, then the longest held. The next tick reports them.
@@ -90,7 +97,7 @@ impl<S: StorageMut> ArbiterIn<S> {
         self.fight.pools.id_of(pool).map(|id| retune::revoke_excess(&mut self.fight, id))
     }
 
-    /// Seeds the draws from ranges of gaps and cooldowns. The default is 0.
+    /// Seeds the draws from ranges of gaps and cooldowns, and for shuffles. The default is 0.
     pub fn set_seed(&mut self, seed: u64) {
         self.fight.clock.seed = seed;
     }

@@ -2,6 +2,7 @@
 
 mod agents;
 mod claims;
+mod cooldowns;
 mod direct;
 mod frame;
 mod pools;

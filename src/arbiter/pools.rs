@@ -1,12 +1,12 @@
-//! Adding, retuning and removing pools and cooldowns.
+//! Adding, retuning, moving and removing pools.
 
 use super::ArbiterIn;
 use crate::api::error::Error;
-use crate::api::handle::{Cooldown, Pool};
-use crate::api::rules::{PoolRules, Scope};
-use crate::api::time::Delay;
+use crate::api::handle::Pool;
+use crate::api::rules::PoolRules;
+use crate::pools::Traits;
 use crate::store::storage::{Storage, StorageMut};
-use crate::tick::{remove, retune, take_in};
+use crate::tick::{remove, reshape, retune, spans, take_in};
 
 impl<S: StorageMut> ArbiterIn<S> {
     /// Adds a pool with no parent.
@@ -31,6 +31,36 @@ impl<S: StorageMut> ArbiterIn<S> {
         self.add(Some(self.fight.pools.id_of(parent)?), rules)
     }
 
+    /// Adds a pool below two others of one tree, for limits that cross. A grant draws on both, or on neither.
+    ///
+    /// It inherits from `parent`, and waits in that line, so make that the one that more pools share. It can have no
+    /// children, and goes when either parent does.
+    ///
+    /// ```
+    /// # use combat_tokens::{Arbiter, Ask, PoolRules};
+    /// # let mut arbiter = Arbiter::<8, 4>::new();
+    /// let level = arbiter.add_pool(PoolRules::default())?;
+    /// let player = arbiter.add_child(level, PoolRules::budget(2))?;
+    /// let fireballs = arbiter.add_child(level, PoolRules::budget(1))?;
+    /// let fireball_at_player = arbiter.add_crossing(fireballs, player, PoolRules::default())?;
+    /// let fireball_or_punch = Ask::new(fireball_at_player).fallback_to(player);
+    /// # Ok::<(), combat_tokens::Error>(())
+    /// ```
+    pub fn add_crossing(&mut self, parent: Pool, second: Pool, rules: PoolRules) -> Result<Pool, Error> {
+        let pools = &self.fight.pools;
+        let (parent, second) = (pools.id_of(parent)?, pools.id_of(second)?);
+        pools.check_crossing([parent, second], !rules.slots.is_empty(), |id| pools[id].is(Traits::OWNS_SLOTS))?;
+        if pools[second].is(Traits::CROSSES | Traits::GROUPED) {
+            return Err(Error::NotALeaf);
+        } else if pools[second].is(Traits::BYPASSED) {
+            return Err(Error::BypassedParent);
+        }
+        let pool = self.add(Some(parent), rules)?;
+        self.fight.pools.cross(pool.id(), second);
+        spans::entangle(&mut self.fight, parent);
+        Ok(pool)
+    }
+
     fn add(&mut self, parent: Option<usize>, rules: PoolRules) -> Result<Pool, Error> {
         let (lanes, fight) = (self.sizes().lanes, &mut self.fight);
         let rules = fight.pools.resolve(parent, rules, lanes)?;
@@ -47,13 +77,11 @@ impl<S: StorageMut> ArbiterIn<S> {
     pub fn set_rules(&mut self, pool: Pool, rules: PoolRules) -> Result<(), Error> {
         let (id, pools) = (self.fight.pools.id_of(pool)?, &self.fight.pools);
         let (old, new) = (pools.rules(id), pools.resolve(pools[id].parent(), rules, self.sizes().lanes)?);
-        if new.lane != old.lane {
-            Err(Error::LaneChanged)
-        } else if new == *old && new.origins.own == old.origins.own {
-            Ok(())
-        } else {
-            retune::set_rules(&mut self.fight, id, &new)
+        if new != *old || new.origins.own != old.origins.own {
+            let checked = self.check_rules(pool, rules)?;
+            retune::set_rules(&mut self.fight, id, &checked);
         }
+        Ok(())
     }
 
     /// Removes a pool and all below it. The pools above are refunded, and the next tick reports each claim that ended.
@@ -64,36 +92,23 @@ impl<S: StorageMut> ArbiterIn<S> {
         Ok(())
     }
 
-    /// Adds a cooldown that runs for `time` from the start of each turn that names it.
+    /// Moves a pool, with all below it, under another parent or none. No ticket or place in line is lost.
     ///
-    /// It takes one row of the pool table for the life of the arbiter: add one for each kind of attack, not each enemy.
-    ///
-    /// ```
-    /// # use combat_tokens::{Arbiter, Ask, PoolRules, Scope};
-    /// # use core::time::Duration;
-    /// # let mut arbiter = Arbiter::<8, 4>::new();
-    /// # let player = arbiter.add_pool(PoolRules::budget(2))?;
-    /// let grenade = arbiter.add_cooldown(Scope::Personal, Duration::from_secs(2)..=Duration::from_secs(5))?;
-    /// let grenade_or_rifle = Ask::new(player).cooldown(grenade).fallback();
-    /// # Ok::<(), combat_tokens::Error>(())
-    /// ```
-    pub fn add_cooldown(&mut self, scope: Scope, time: impl Into<Delay>) -> Result<Cooldown, Error> {
-        let rules = cooldown_rules(time.into())?;
-        self.fight.pools.add(Some(scope), None, &rules, self.fight.clock.now).map(Cooldown::new)
+    /// An excess is treated as after a lowered capacity. A ticket whose slot is taken in its new place goes on as
+    /// [bypassed](crate::Ticket::bypassed). The pool inherits from its new parent, whose lane must be its own.
+    pub fn move_pool(&mut self, pool: Pool, parent: Option<Pool>) -> Result<(), Error> {
+        let pools = &self.fight.pools;
+        let (id, parent) = (pools.id_of(pool)?, parent.map(|parent| pools.id_of(parent)).transpose()?);
+        reshape::move_pool(&mut self.fight, id, parent)
     }
 
-    /// Changes a cooldown's length, from its next start.
-    pub fn set_cooldown(&mut self, cooldown: Cooldown, time: impl Into<Delay>) -> Result<(), Error> {
-        if !self.fight.pools.is_cooldown(cooldown) {
-            return Err(Error::UnknownCooldown);
-        }
-        cooldown_rules(time.into()).map(|rules| self.fight.pools.set_rules(cooldown.id(), &rules))
+    /// Moves the tickets, waiters and ties of `from` to `into`, as in a [move](Self::move_pool), and removes `from`.
+    ///
+    /// Neither may have children. Agents ask `into` from now on, and the [`Ticket`](crate::Ticket)s that they have stay good.
+    pub fn merge_pools(&mut self, from: Pool, into: Pool) -> Result<(), Error> {
+        let (from, into) = (self.fight.pools.id_of(from)?, self.fight.pools.id_of(into)?);
+        reshape::merge(&mut self.fight, from, into)
     }
-}
-
-fn cooldown_rules(time: Delay) -> Result<PoolRules, Error> {
-    let rules = PoolRules::default().gap_after_grant(time);
-    rules.check(1).map(|()| rules)
 }
 
 impl<S: Storage> ArbiterIn<S> {
@@ -107,6 +122,13 @@ impl<S: Storage> ArbiterIn<S> {
     pub fn parent(&self, pool: Pool) -> Result<Option<Pool>, Error> {
         let pools = &self.fight.pools;
         pools.id_of(pool).map(|id| pools[id].parent().map(|parent| pools.handle(parent)))
+    }
+
+    /// The other pool above a [crossing](Self::add_crossing).
+    #[inline]
+    pub fn second_parent(&self, pool: Pool) -> Result<Option<Pool>, Error> {
+        let pools = &self.fight.pools;
+        pools.id_of(pool).map(|id| pools.second_parent(id).map(|second| pools.handle(second)))
     }
 
     /// Every pool, by index.

@@ -18,7 +18,7 @@ impl<S: Storage> ArbiterIn<S> {
     /// The agent's ticket in a lane, or why it has none. It takes time in proportion to the line.
     ///
     /// It is for people: `holder` and `remaining` follow the calls of other jobs, so no game logic should turn on them.
-    /// A pool with no line remembers no ask: for that, see [`would_grant`](Self::would_grant).
+    /// For an agent that a pool with no line has refused, see [`would_grant`](Self::would_grant).
     ///
     /// ```
     /// # use combat_tokens::{Agent, Arbiter, Ask, Lane, PoolRules};
@@ -92,6 +92,13 @@ impl<S: Storage> ArbiterIn<S> {
     #[inline]
     pub fn line_length(&self, pool: Pool) -> Result<u32, Error> {
         self.fight.pools.id_of(pool).map(|id| self.fight.lines.waiting(id))
+    }
+
+    /// Whether a pool that is not shut is below its [`minimum`](field@crate::PoolRules::minimum) with nobody in line, so that
+    /// the game should press someone to attack.
+    #[inline]
+    pub fn is_short(&self, pool: Pool) -> Result<bool, Error> {
+        self.fight.pools.id_of(pool).map(|id| stats::is_short(&self.fight, id))
     }
 
     /// An agent's turns and waits in a lane.

@@ -12,12 +12,13 @@ use crate::api::terms::{GIVE_UP_AFTER, ReadTerms};
 use crate::api::time::Span;
 use crate::fight::Fight;
 use crate::fit::{self, Want};
-use crate::pools::Gate;
-use crate::rows::claim::{Claim, ENDED, State, WRITING};
+use crate::pools::{Gate, Traits};
+use crate::rows::claim::{ACCEPTED, Claim, ENDED, GROUPED, State, WRITING};
 use crate::rows::record::Ending;
 use crate::shape;
 use crate::store::storage::Storage;
 use crate::store::sync::PARALLEL;
+use crate::why::Why;
 
 /// How long the news of a loss may refuse a request, so that a planner that waits for a yes is not left waiting.
 const NEWS_LASTS: Span = Span::millis(1_000);
@@ -56,15 +57,24 @@ fn attempt(f: &Fight<impl Storage>, agent: Agent, ask: &Ask, switching: bool) ->
 #[inline(always)]
 pub(crate) fn check(f: &Fight<impl Storage>, call: &Call<'_>) -> Result<Gate, Error> {
     let gate = f.pools.find(call.ask.pool)?;
-    if !call.has_stored_terms() || f.pools.may_have_spoiled_terms() {
-        check_terms(f, call.ask)?;
+    if !call.has_stored_terms() || f.pools.may_have_spoiled_terms() || call.ask.terms.names_pools() {
+        check_terms(f, &{ *call })?;
     }
     Ok(gate)
 }
 
 #[inline(never)]
-fn check_terms(f: &Fight<impl Storage>, ask: &Ask) -> Result<(), Error> {
-    fit::check_terms(&f.pools, ask.pool.id(), &ask.terms)
+fn check_terms(f: &Fight<impl Storage>, call: &Call<'_>) -> Result<(), Error> {
+    fit::check_terms(&f.pools, call.want())
+}
+
+/// Whether a row's claim is from the pool of an ask, or from one of its pools.
+pub(crate) fn is_here(f: &Fight<impl Storage>, call: &Call<'_>) -> bool {
+    let (old, want) = (call.old, call.want());
+    let shares_a_pool = || !old.is_ticket() && Want::of(f, call.row).pools().any(|id| want.names(id));
+    // Nothing that a call names has been checked yet, and a dead pool's row may be a live one's.
+    let is_sound = f.pools.find(call.ask.pool).is_ok();
+    is_sound && (want.names(old.pool()) || shares_a_pool())
 }
 
 /// The loss from the asked pool that an idle row has yet to hear of, if it is fresh enough to stand in the way of a grant.
@@ -73,7 +83,7 @@ pub(crate) fn fresh_news(f: &Fight<impl Storage>, want: Want<impl ReadTerms>, cl
     let limit = |end| want.terms.limit(GIVE_UP_AFTER).filter(|_| end == End::GaveUp);
     let lasts = |end| limit(end).map_or(NEWS_LASTS, |limit| limit.max(NEWS_LASTS));
     let is_fresh = |&end: &End| claim.is_barred() || f.clock.now < lasts(end).after(f.rows.record(want.row).since);
-    claim.lost().filter(|_| claim.pool() == want.pool).filter(is_fresh)
+    claim.lost().filter(|_| want.names(claim.pool()) || claim.pool() == want.line(&f.pools)).filter(is_fresh)
 }
 
 /// Whether the news of `end` is the whole answer to a request.
@@ -107,12 +117,18 @@ fn after_loss(f: &Fight<impl Storage>, call: &Call<'_>, gate: Gate) -> Attempt {
 /// For a row that has a claim.
 #[inline(never)]
 fn change(f: &Fight<impl Storage>, call: &Call<'_>, switching: bool) -> Attempt {
-    let old = call.old;
-    let here = old.pool() == call.ask.pool.id() && f.pools.find(call.ask.pool).is_ok();
-    if here && old.is_ticket() {
+    let (old, here) = (call.old, is_here(f, call));
+    if old.is_ticket() && (here || switching && follow_up::crosses_over(f, call)) {
         return follow_up::ask_as_holder(f, call, switching);
     }
-    if here && old.is(State::Waiting) && call.has_stored_terms() {
+    let accepts = here && old.is(State::Offered) && old.has(GROUPED) && take::suits_group_offer(f, call);
+    if accepts && !old.has(ACCEPTED) {
+        return Ok(take::accept(f, call.row, old).map(|old| {
+            Call { old, ..*call }.keep(f);
+            Status::Waiting { lost: None }
+        }));
+    }
+    if accepts || here && old.is(State::Waiting) && call.has_stored_terms() {
         return Ok(call.keep(f).then_some(Status::Waiting { lost: None }));
     }
     if here && old.is(State::Offered) && call.has_stored_terms() {
@@ -144,6 +160,8 @@ fn replace(f: &Fight<impl Storage>, call: &Call<'_>, gate: Gate) -> Attempt {
 fn on_the_spot(f: &Fight<impl Storage>, call: &Call<'_>, gate: Gate) -> Attempt {
     if !call.old.draws() && f.pools[call.ask.pool.id()].uses_none_of(shape::ALONE) {
         claim_or_wait(f.narrow::<{ shape::ALONE }>(), &{ *call }, gate)
+    } else if f.pools[call.ask.pool.id()].is(Traits::GROUPED) {
+        Ok(join(f, call, true))
     } else {
         claim_or_wait(f, &{ *call }, gate)
     }
@@ -152,7 +170,12 @@ fn on_the_spot(f: &Fight<impl Storage>, call: &Call<'_>, gate: Gate) -> Attempt 
 #[inline(never)]
 fn claim_or_wait(f: &Fight<impl Storage>, call: &Call<'_>, gate: Gate) -> Attempt {
     let seal = f.pools.seal(call.ask.pool.id());
-    match spot::claim(f, call) {
+    if call.ask.terms.is_urgent()
+        && let Some(answer) = jump(f, &{ *call })
+    {
+        return answer;
+    }
+    match spot::claim(f, call, false) {
         Ok(status) => Ok(status),
         Err(refused) if gate.has_line() && !call.old.is_ticket() => Ok(join(f, call, refused.block.why.is_block())),
         Err(refused) if call.old.is(State::Idle) => turns::turn_away(f, call, refused, seal),
@@ -160,10 +183,19 @@ fn claim_or_wait(f: &Fight<impl Storage>, call: &Call<'_>, gate: Gate) -> Attemp
     }
 }
 
+/// `None` if the ask cannot jump, and so is an ordinary one.
+#[inline(never)]
+fn jump(f: &Fight<impl Storage>, call: &Call<'_>) -> Option<Attempt> {
+    match spot::claim(f.whole(), call, true) {
+        Ok(status) => Some(Ok(status)),
+        Err(refused) => (refused.block.why == Why::Contended).then_some(Err(Refusal::Contended)),
+    }
+}
+
 /// With `forms_line`, later claims on the spot must wait behind this one.
 #[inline(always)]
 fn join(f: &Fight<impl Storage>, call: &Call<'_>, forms_line: bool) -> Option<Status> {
-    let (old, pool) = (call.old, call.ask.pool.id());
+    let (old, pool) = (call.old, call.want().line(&f.pools));
     let new = old.waiting(pool, call.ask.terms.choice(0).cost);
     call.publish(f, if old.is_ticket() { new.with(ENDED, true) } else { new }).then_some(())?;
     if old.draws() {

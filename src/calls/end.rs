@@ -15,7 +15,7 @@ use crate::store::sync::PARALLEL;
 pub(crate) fn release(f: &Fight<impl Storage>, agent: Agent, which: Which, gap: Option<Span>) -> Result<(), Refusal> {
     loop {
         let (row, old) = f.rows.find(agent, which.lane())?;
-        if !keep::names(f, agent, which, old) {
+        if !keep::names(f, agent, which, old) && !keep::names_a_choice(f, row, which, old) {
             return Err(release_nothing(f, row, which, old));
         }
         let gate = f.pools.gate(old.pool());

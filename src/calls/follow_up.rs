@@ -2,11 +2,12 @@
 
 use super::publish::{Attempt, Call};
 use super::{ask, spot, take};
+use crate::api::error::Error;
 use crate::api::status::{Refusal, Status};
 use crate::api::terms::{Cooldowns, LEASE, ReadTerms};
 use crate::fight::Fight;
-use crate::fit::Block;
-use crate::pools::Traits;
+use crate::fit::{Block, Want};
+use crate::pools::{Exchange, Traits};
 use crate::rows::claim::{Claim, FollowUp};
 use crate::store::storage::Storage;
 use crate::store::sync::PARALLEL;
@@ -22,13 +23,14 @@ pub(crate) fn ask_as_holder(f: &Fight<impl Storage>, call: &Call<'_>, switching:
     if old.follow_up() == FollowUp::Waits && call.has_stored_terms() {
         return Ok(call.keep(f).then_some(WAITING));
     }
-    if let Some(choice) = covered_choice(old, stored, &ask.terms, switching) {
+    if let Some(choice) = covered_choice(old, stored, call.want(), switching) {
         return Ok(call.keep(f).then(|| call.held(f, old.with_choice(choice))));
     }
     let gate = ask::check(f, call)?;
     if !switching {
         return Err(Refusal::Busy);
     }
+    check_move(f, call)?;
     if old.follow_up() == FollowUp::TurnedDown {
         let told = f.rows.swap::<PARALLEL>(call.row, old, old.with_follow_up(FollowUp::Dropped));
         f.rows.changed.insert(call.row);
@@ -40,12 +42,18 @@ pub(crate) fn ask_as_holder(f: &Fight<impl Storage>, call: &Call<'_>, switching:
         return take::shrink(f, call, old.drawing(share, old.state()), new, new);
     }
     if gate.is_on_the_spot() {
-        let won = spot::choose(f, call.want(), old, true).map_err(|refused| refused.block).and_then(|fit| {
+        let exchange = Exchange::follow_up(old);
+        let won = spot::choose(f, call.want(), exchange).map_err(|refused| refused.block).and_then(|fit| {
             if takes_owed_slot(f, call.row, old, fit.share) {
                 return Err(Block::new(Why::Line, old.pool(), fit.share));
             }
             let ticket = old.drawing(fit.share, old.state());
-            Ok(spot::win(f, call, ticket, true)?.then(|| call.held(f, ticket)))
+            Ok(spot::win(f, call, ticket, exchange)?.then(|| {
+                if ticket.pool() != old.pool() {
+                    spot::add_to_chain(f, call.row, ticket.pool());
+                }
+                call.held(f, ticket)
+            }))
         });
         if won.is_ok() || !gate.has_line() {
             return won.map_err(|block| block.why.into());
@@ -56,6 +64,21 @@ pub(crate) fn ask_as_holder(f: &Fight<impl Storage>, call: &Call<'_>, switching:
         f.pools.form_line(f.pools.root_of(old.pool()));
     }
     Ok(waits.then_some(WAITING))
+}
+
+/// Whether the ask is of a crossing that has the ticket's pool as a parent, or the other way round.
+pub(crate) fn crosses_over(f: &Fight<impl Storage>, call: &Call<'_>) -> bool {
+    let is_parent = |parent, id: usize| {
+        f.pools.second_parent(id).is_some_and(|second| second == parent || f.pools[id].parent() == Some(parent))
+    };
+    let held = call.old.pool();
+    f.pools.id_of(call.ask.pool).is_ok_and(|asked| is_parent(held, asked) || is_parent(asked, held))
+}
+
+/// A holder cannot join a group alone.
+pub(crate) fn check_move(f: &Fight<impl Storage>, call: &Call<'_>) -> Result<(), Error> {
+    let asked = call.ask.pool.id();
+    if asked != call.old.pool() && f.pools[asked].is(Traits::GROUPED) { Err(Error::BadGroup) } else { Ok(()) }
 }
 
 /// Whether `share` would move a holder to a slot that a waiter has wanted since before the holder's last attack ended.
@@ -74,14 +97,16 @@ pub(crate) fn granted_cooldowns(held: Claim, stored: impl ReadTerms) -> Cooldown
     if held.follow_up() == FollowUp::None { stored.choice(held.choice()).cooldowns } else { Cooldowns::default() }
 }
 
-/// The choice of `asked` that a ticket is good for as it stands.
+/// The choice of `want` that a ticket is good for as it stands.
 pub(crate) fn covered_choice(
     held: Claim,
     stored: impl ReadTerms,
-    asked: impl ReadTerms,
+    want: Want<impl ReadTerms>,
     switching: bool,
 ) -> Option<usize> {
-    let (granted, mut choices) = (stored.choice(held.choice()), 0..asked.fallbacks() + 1);
+    let (granted, asked, is_here) =
+        (stored.choice(held.choice()), want.terms, |&at: &usize| want.pool_of(at) == held.pool());
+    let mut choices = (0..asked.fallbacks() + 1).filter(is_here);
     if held.follow_up() != FollowUp::None {
         // The terms that it was granted on are gone, and the agent may go on asking on them.
         let accepts = |slots: u32| held.slot().is_none() || slots & held.slot_bit() != 0;
@@ -93,5 +118,5 @@ pub(crate) fn covered_choice(
         let slot_fits = choice.slots == granted.slots || choice.slots & held.slot_bit() != 0;
         at <= asked.fallbacks() && choice.cost == granted.cost && choice.cooldowns == granted.cooldowns && slot_fits
     };
-    Some(held.choice()).filter(covers).or_else(|| choices.find(covers))
+    Some(held.choice()).filter(is_here).filter(covers).or_else(|| choices.find(covers))
 }

@@ -4,19 +4,26 @@ use super::take;
 use crate::api::handle::{Agent, Which};
 use crate::api::status::Refusal;
 use crate::fight::Fight;
-use crate::rows::claim::{Claim, State};
+use crate::fit::Want;
+use crate::rows::claim::{Claim, GROUPED, State};
 use crate::store::storage::Storage;
 use crate::store::sync::PARALLEL;
 
 /// Whether `which` names `claim`, which is the live agent's in that lane.
 #[inline(always)]
 pub(crate) fn names(f: &Fight<impl Storage>, agent: Agent, which: Which, claim: Claim) -> bool {
-    let is_on = |pool: crate::Pool| claim.pool() == pool.id() && f.pools.find(pool).is_ok();
     match which {
         Which::Lane(_) => claim.is_active(),
-        Which::Pool(pool) => claim.is_active() && is_on(pool),
-        Which::Ticket(it) => it.agent == agent && claim.is_ticket() && claim.serial() == it.serial && is_on(it.pool),
+        Which::Pool(pool) => claim.is_active() && claim.pool() == pool.id() && f.pools.find(pool).is_ok(),
+        Which::Ticket(it) => it.agent == agent && claim.is_ticket() && claim.serial() == it.serial,
     }
+}
+
+/// Whether `which` is any of the pools that the ask behind an active claim names.
+#[cold]
+pub(crate) fn names_a_choice(f: &Fight<impl Storage>, row: usize, which: Which, claim: Claim) -> bool {
+    let Which::Pool(pool) = which else { return false };
+    claim.is_active() && f.pools.find(pool).is_ok() && Want::of(f, row).names(pool.id())
 }
 
 /// Why `which` names nothing in a row with this claim.
@@ -33,7 +40,8 @@ pub(crate) fn why_not_found(f: &Fight<impl Storage>, which: Which, claim: Claim)
 #[inline(always)]
 pub(crate) fn find(f: &Fight<impl Storage>, agent: Agent, which: Which) -> Result<(usize, Claim), Refusal> {
     let (row, claim) = f.rows.find(agent, which.lane())?;
-    if names(f, agent, which, claim) { Ok((row, claim)) } else { Err(why_not_found(f, which, claim)) }
+    let is_named = names(f, agent, which, claim) || claim.is(State::Waiting) && names_a_choice(f, row, which, claim);
+    if is_named { Ok((row, claim)) } else { Err(why_not_found(f, which, claim)) }
 }
 
 #[inline(always)]
@@ -61,6 +69,10 @@ pub(crate) fn restate(
         let (row, old) = find(f, agent, which)?;
         let done = match state {
             _ if !old.draws() => return Err(Refusal::NoClaim),
+            _ if !old.is_ticket() && old.has(GROUPED) => match take::accept(f, row, old) {
+                Some(_) => return Err(Refusal::NoClaim),
+                None => false,
+            },
             _ if !old.is_ticket() => take::as_offered(f, row, old, state.unwrap_or(State::Held)).is_some(),
             Some(state) if !old.is(state) => {
                 let swapped = f.rows.swap::<PARALLEL>(row, old, old.in_state(state));

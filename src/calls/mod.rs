@@ -5,6 +5,7 @@
 pub(crate) mod ask;
 pub(crate) mod end;
 pub(crate) mod follow_up;
+pub(crate) mod jump;
 pub(crate) mod keep;
 pub(crate) mod publish;
 pub(crate) mod repeat;

@@ -73,7 +73,7 @@ impl<'a> Call<'a> {
             let turned_away = f.rows.of_index(index).filter(|&row| f.rows.claim(row).refusal().is_some());
             turned_away.for_each(|row| f.rows.set_memo(row, 0));
         }
-        f.rows.swap_with_terms(row, self.old, new, &self.ask.terms, stamp, summary)
+        f.rows.swap_with_terms(row, self.old, new, self.ask.terms.words_for(self.ask.pool.id()), stamp, summary)
     }
 
     #[inline(always)]
@@ -105,19 +105,39 @@ impl<'a> Call<'a> {
     #[inline(always)]
     pub fn held(&self, f: &Fight<impl Storage>, claim: Claim) -> Status {
         repeat::renew(f, self.row, claim, self.ask);
-        Status::Held(claim.ticket(self.agent, self.ask.pool))
+        Status::Held(f.ticket_for(self.agent, self.ask.pool, claim))
     }
 }
 
+/// Stores an ask of the pool `first` for a row that no call is at. It keeps the stamp's `extras`.
+pub(crate) fn store_terms(f: &Fight<impl Storage>, row: usize, first: usize, terms: &Terms, extras: Stamp) {
+    let stamp = Stamp::of(f.rows.agent_in(row), f.pools.handle_or_dead(first), terms.digest);
+    let stamp = stamp.with_extras(extras.is_scored(), extras.has_near());
+    f.rows.store_terms(row, terms.words_for(first), stamp, summary_of(&f.pools, terms));
+}
+
+/// Changes a row's stored ask behind its agent's back: first which pools it names, and then anything else.
+pub(crate) fn edit_terms(
+    f: &Fight<impl Storage>,
+    row: usize,
+    rename: impl Fn(usize) -> usize,
+    edit: impl FnOnce(&mut Terms),
+) {
+    let want = Want::of(f, row);
+    let mut terms = Terms::copy_of(want.terms, |id| f.pools.handle_or_dead(rename(id)));
+    edit(&mut terms);
+    store_terms(f, row, rename(want.pool), &terms, f.rows.stamp(row));
+}
+
 /// For terms whose cooldowns have been checked.
-pub(crate) fn summary_of(pools: &Pools<impl Storage>, terms: &Terms) -> Summary {
+fn summary_of(pools: &Pools<impl Storage>, terms: &Terms) -> Summary {
     let mut cost_alone = Terms::PLAIN;
     cost_alone.set_cost(terms.choice(0).cost);
     let mut summary = Summary::empty();
     summary.set(Summary::RICH, terms.digest != cost_alone.digest);
     summary.set(Summary::OWN_LEASE, terms.limit(LEASE).is_some());
     summary.set(Summary::GIVES_UP, terms.limit(GIVE_UP_AFTER).is_some());
-    summary.set(Summary::NOT_READY, !terms.choices().any(|choice| terms.allows(choice)));
+    summary.set(Summary::UNUSUAL, !terms.is_ready() || terms.is_urgent() || terms.names_pools());
     for cooldowns in terms.choices().map(|choice| choice.cooldowns) {
         summary |=
             if cooldown::shared(pools, cooldowns).next().is_some() { Summary::NAMES_SHARED } else { Summary::empty() };

@@ -28,7 +28,7 @@ pub(crate) fn answer(f: &Fight<impl Storage>, agent: Agent, ask: &Ask) -> Option
         }
         store_extras(f, row, ask);
         renew(f, row, claim, ask);
-        return Some(Status::Held(claim.ticket(agent, ask.pool)));
+        return Some(Status::Held(f.ticket_for(agent, ask.pool, claim)));
     }
     if claim.is_just(State::Idle) && claim.is_turned_away() && f.rows.memo(row) == f.pools.seal(claim.pool()).lasting {
         f.rows.set_time(row, f.clock.now);
@@ -42,7 +42,7 @@ pub(crate) fn answer(f: &Fight<impl Storage>, agent: Agent, ask: &Ask) -> Option
     }
     store_near(f, row, ask);
     renew(f, row, ticket, ask);
-    Some(Status::Held(ticket.ticket(agent, ask.pool)))
+    Some(Status::Held(f.ticket_for(agent, ask.pool, ticket)))
 }
 
 #[inline(always)]

@@ -3,11 +3,12 @@
 use core::cell::Cell;
 
 use super::publish::Call;
-use super::{end, take, turns};
+use super::{end, jump, take, turns};
 use crate::api::status::{End, Status};
 use crate::api::terms::{Cooldowns, ReadTerms};
 use crate::fight::Fight;
 use crate::fit::{self, Block, Fit, Want};
+use crate::pools::supply::LINE;
 use crate::pools::{Exchange, Traits};
 use crate::rows::claim::{Claim, ENDED, State};
 use crate::rows::record::Ending;
@@ -21,26 +22,26 @@ pub(crate) struct Refused {
     pub yielded: bool,
 }
 
-/// What a row whose claim is `old` could win now.
+/// What a row could win now, for what it would give up.
 #[inline(always)]
-pub(crate) fn choose(
-    f: &Fight<impl Storage>,
-    want: Want<impl ReadTerms>,
-    old: Claim,
-    same_turn: bool,
-) -> Result<Fit, Refused> {
-    if let Some(until) = f.rows.reissue_after(want.row, f.clock.now).filter(|_| !old.is_ticket()) {
-        return Err(Refused { block: Block { until, ..Block::new(Why::Reissue, want.pool, old) }, yielded: false });
+pub(crate) fn choose(f: &Fight<impl Storage>, want: Want<impl ReadTerms>, exchange: Exchange) -> Result<Fit, Refused> {
+    let Exchange { old, same_turn, jumps } = exchange;
+    if let Some(until) = f.rows.reissue_after(want.row, f.clock.now).filter(|_| !old.is_some_and(Claim::is_ticket)) {
+        let block = Block { until, ..Block::new(Why::Reissue, want.pool, Claim::default()) };
+        return Err(Refused { block, yielded: false });
     }
-    let (exchange, pool) = (Exchange { old: old.draws().then_some(old), same_turn }, &f.pools[want.pool]);
-    let insists = !same_turn && f.pools.gate(want.pool).has_line() && take::insists(f, want.row, want.pool);
+    let insists = !same_turn && !jumps && f.pools.gate(want.pool).has_line() && take::insists(f, want.row, want.pool);
     let yielded = Cell::new(false);
     let fit = fit::choose(f, want, insists, |share| {
         let supply = |id| f.pools.supply_for(id, f.pools[id].supply(), share.cost(), exchange);
-        let placed = fit::place(&f.pools, want, share, supply)?;
-        if !pool.is(Traits::SHARES_TURNS) {
+        let placed = if jumps {
+            jump::place(f, want, share, &supply, f.pools[f.pools.root_of(want.pool)].supply().has(LINE))?
+        } else {
+            fit::place(&f.pools, want, share, supply)?
+        };
+        if !f.pools[want.pool].is(Traits::SHARES_TURNS) {
             return Ok(placed);
-        } else if same_turn {
+        } else if same_turn || jumps {
             return turns::leave_cooldowns(f, want, placed).inspect_err(|_| yielded.set(true));
         }
         turns::give_way(f, want, placed, supply).inspect_err(|_| yielded.set(true))
@@ -50,36 +51,42 @@ pub(crate) fn choose(
 
 /// Starts a new turn in place of whatever the row has. `Ok(None)` means to try again.
 #[inline(always)]
-pub(crate) fn claim(f: &Fight<impl Storage>, call: &Call<'_>) -> Result<Option<Status>, Refused> {
+pub(crate) fn claim(f: &Fight<impl Storage>, call: &Call<'_>, jumps: bool) -> Result<Option<Status>, Refused> {
     let Call { row, old, .. } = *call;
-    let fit = match choose(f, call.want(), old, false) {
+    let exchange = Exchange { jumps, ..Exchange::of(old) };
+    let fit = match choose(f, call.want(), exchange) {
         Ok(fit) => fit,
         // What is in the way may be this agent's own ticket, just won by another thread.
         Err(_) if f.rows.claim(row) != old => return Ok(None),
         Err(refused) => return Err(refused),
     };
     let new = old.drawing(fit.share, State::Held).with_next_serial().with(ENDED, old.has(ENDED) || old.is_active());
-    if !win(f, call, new, false).map_err(|block| Refused { block, yielded: false })? {
+    if !win(f, call, new, exchange).map_err(|block| Refused { block, yielded: false })? {
         return Ok(None);
     }
     if old.is_active() {
         end::note_ending(f, row, old, Ending::of(old, End::Switched));
     }
     f.pools.start_turn::<PARALLEL>(&f.clock, new, &|| new.ticket(call.agent, call.ask.pool));
+    f.pools.count_jump::<PARALLEL>(new, jumps);
     take::count_choice(f, row, new, fit.fell_back);
     if new.serial() == f.rows.known(row).serial() {
         // The serial has come full circle since the last tick, which would see no turns in it.
         f.rows.record(row).turns.update::<PARALLEL>(|turns| turns.wrapping_add(1 << u16::BITS));
     }
-    // A chain through the pool's new tickets, so that a query can find them without a look at strangers.
-    f.rows.set_link(row, f.pools[new.pool()].last_granted.update::<PARALLEL>(|_| row as u32 + 1));
+    add_to_chain(f, row, new.pool());
     Ok(Some(call.held(f, new)))
+}
+
+/// A chain runs through a pool's new tickets, so that a query can find them without a look at strangers.
+#[inline(always)]
+pub(crate) fn add_to_chain(f: &Fight<impl Storage>, row: usize, pool: usize) {
+    f.rows.set_link(row, f.pools[pool].last_granted.update::<PARALLEL>(|_| row as u32 + 1));
 }
 
 /// Draws `new`, which was seen to fit, swaps it in and starts its cooldowns. `Ok(false)` means to try again.
 #[inline(always)]
-pub(crate) fn win(f: &Fight<impl Storage>, call: &Call<'_>, new: Claim, same_turn: bool) -> Result<bool, Block> {
-    let exchange = Exchange { old: call.old.draws().then_some(call.old), same_turn };
+pub(crate) fn win(f: &Fight<impl Storage>, call: &Call<'_>, new: Claim, exchange: Exchange) -> Result<bool, Block> {
     let cooldowns = call.ask.terms.choice(new.choice()).cooldowns;
     let won = f.pools.charge(new, exchange).and_then(|()| {
         let published = publish_with_cooldowns(f, call, new, cooldowns, cooldowns);

@@ -1,12 +1,12 @@
 //! Taking an offer, which is when a turn begins, and giving one back.
 
 use super::publish::{Attempt, Call};
-use super::{end, spot};
+use super::{end, follow_up, spot};
 use crate::api::terms::{Cooldowns, ReadTerms};
 use crate::fight::Fight;
 use crate::fit::{self, Want};
 use crate::pools::Traits;
-use crate::rows::claim::{BYPASSED, Claim, State};
+use crate::rows::claim::{ACCEPTED, BYPASSED, Claim, GROUPED, State};
 use crate::rows::record::{Facts, Summary};
 use crate::rules::cooldown;
 use crate::store::storage::Storage;
@@ -64,14 +64,34 @@ fn start_cooldowns(f: &Fight<impl Storage>, row: usize, ticket: Claim, cooldowns
     f.cooldowns.start::<PARALLEL>(&f.pools, &f.clock, f.ticket(row, ticket), cooldowns);
 }
 
+/// Notes that an agent has tried to take an offer to a group. `None` if the row changed first.
+pub(crate) fn accept(f: &Fight<impl Storage>, row: usize, offer: Claim) -> Option<Claim> {
+    let accepted = offer.with(ACCEPTED, true);
+    f.rows.swap::<PARALLEL>(row, offer, accepted).then_some(())?;
+    f.rows.changed.insert(row);
+    Some(accepted)
+}
+
+/// Its partners were placed around it, so such an offer cannot change.
+pub(crate) fn suits_group_offer(f: &Fight<impl Storage>, call: &Call<'_>) -> bool {
+    let covered = || follow_up::covered_choice(call.old, f.rows.terms(call.row), call.want(), true);
+    call.has_stored_terms() || covered().is_some_and(|at| call.ask.terms.allows(call.ask.terms.choice(at)))
+}
+
 /// Takes an offer for the first choice that fits within it. `None` if there is none.
 pub(crate) fn on_other_terms(f: &Fight<impl Storage>, call: &Call<'_>) -> Option<Attempt> {
+    can_change_terms(f, call).then_some(())?;
     let promised = promised(f, call.row, call.old);
     let share = within(f, call.want(), call.old, promised)?;
     let ticket = call.old.drawing(share, State::Held).with_next_serial();
     let cooldowns = call.ask.terms.choice(share.choice()).cooldowns;
     let taken = shrink(f, call, ticket, cooldowns, cooldowns.without(promised));
     Some(taken.inspect(|status| _ = status.inspect(|_| count_offer(f, call.row, ticket))))
+}
+
+/// An offer to an urgent ask may stand in a gap, where no other attack may begin.
+pub(crate) fn can_change_terms(f: &Fight<impl Storage>, call: &Call<'_>) -> bool {
+    !call.old.has(GROUPED) && (call.ask.terms.is_urgent() || !f.rows.terms(call.row).is_urgent())
 }
 
 /// Swaps in a ticket that draws no more than the row does already.
@@ -100,7 +120,8 @@ pub(crate) fn within(
         let (share, choice) = (fit::share_for(&f.pools, want, at)?.ok()?, want.terms.choice(at));
         let needs_slot = f.pools.drawn_on(share).any(|id| f.pools[id].is(Traits::SLOTS));
         let others = choice.cooldowns.without(granted);
-        let fits = share.cost() <= held.cost()
+        let fits = share.pool() == held.pool()
+            && share.cost() <= held.cost()
             && share.has(BYPASSED) == held.has(BYPASSED)
             && (!needs_slot || choice.slots & held.slot_bit() != 0)
             && cooldown::shared(&f.pools, others).next().is_none();
@@ -112,7 +133,8 @@ pub(crate) fn within(
 pub(crate) fn take_back(f: &Fight<impl Storage>, row: usize) {
     let offer = f.rows.claim(row);
     if offer.is(State::Offered) {
-        f.rows.swap::<ALONE>(row, offer, offer.waiting(offer.pool(), f.rows.terms(row).choice(0).cost));
+        let want = Want::of(f, row);
+        f.rows.swap::<ALONE>(row, offer, offer.waiting(want.line(&f.pools), want.terms.choice(0).cost));
         end::give_back::<ALONE>(f, offer, None);
         f.rows.note::<ALONE>(row, Summary::REFILE);
         f.rows.changed.insert(row);

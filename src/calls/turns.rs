@@ -46,7 +46,10 @@ pub(crate) fn turn_away(
             return Ok(None);
         }
         // The tick breaks the seal when one of the agent's own timers ends. It cannot see what others do to a cooldown.
+        // Nor does the seal take in other choices' pools, runs of jumps, or which units are only refilling.
         let depends_on_others = f.rows.summary(row).contains(Summary::NAMES_SHARED)
+            || f.rows.summary(row).contains(Summary::UNUSUAL) && call.ask.terms.is_ready()
+            || f.pools.reach(pool).any(|id| f.pools[id].is(Traits::MINIMUM) && f.pools[id].is(Traits::REFILLS))
             || f.rows.summary(row).contains(Summary::NAMES_PERSONAL)
                 && f.cooldowns.spans_lanes(call.agent.index() as usize);
         f.rows.set_memo(row, if yielded || depends_on_others || f.pools.seal(pool) != seal { 0 } else { seal.lasting });
@@ -64,7 +67,13 @@ pub(crate) fn give_way(
     supply: impl Fn(usize) -> Supply,
 ) -> Result<Claim, Block> {
     for id in f.pools.drawn_on(share).filter(|&id| f.lines.first_hungry(id).is_some()) {
-        match owed(f, want.row, want.pool, id, f.pools[id].open_slots & want.terms.choice(share.choice()).slots) {
+        match owed(
+            f.whole(),
+            want.row,
+            share.pool(),
+            id,
+            f.pools[id].open_slots & want.terms.choice(share.choice()).slots,
+        ) {
             None => return Err(Block::new(Why::Line, id, share)),
             Some(slots) if slots & share.slot_bit() != 0 => {
                 let without_them = |at| supply(at).plus(Supply::of(0, if at == id { slots } else { 0 }));
@@ -74,7 +83,40 @@ pub(crate) fn give_way(
             Some(_) => {}
         }
     }
+    if !f.lines.hungry_across.is_empty()
+        && let Some(id) = owed_across(f.whole(), want.row, share)
+    {
+        return Err(Block::new(Why::Line, id, share));
+    }
     leave_cooldowns(f, want, share)
+}
+
+/// A row that lacks only a crossing's second pool will need the crossing's own pools at the same moment. This is the
+/// lowest of those that `share` must leave to the longest hungry of such a pool.
+#[inline(never)]
+fn owed_across(f: &Fight<impl Storage>, row: usize, share: Claim) -> Option<usize> {
+    f.lines.hungry_across.iter().find_map(|second| {
+        let other = f.lines.first_hungry(second).filter(|&other| is_owed_by(f, row, other))?;
+        (hungry_at(f, f.rows.claim(other)) == Some(second)).then_some(())?;
+        let crossings = Want::of(f, other).pools().filter(|&pool| f.pools.is_second_of(pool, second));
+        f.pools.drawn_on(share).find(|&id| crossings.clone().any(|pool| f.pools.own_pools(pool).any(|own| own == id)))
+    })
+}
+
+#[inline(always)]
+fn has_new_turn(f: &Fight<impl Storage>, row: usize) -> bool {
+    f.rows.claim(row).serial() != f.rows.known(row).serial()
+}
+
+/// Whether `row` has had a turn since `hungry` became so.
+#[inline(always)]
+fn has_overtaken(f: &Fight<impl Storage>, row: usize, hungry: usize) -> bool {
+    has_new_turn(f, row) || f.lines.entry(hungry).arrival < f.lines.entry(row).last_turn
+}
+
+#[inline(always)]
+fn is_owed_by(f: &Fight<impl Storage>, row: usize, hungry: usize) -> bool {
+    has_overtaken(f, row, hungry) && hungry != row && !has_new_turn(f, hungry)
 }
 
 /// `share`, unless it would start a shared cooldown that a hungry row has waited longer for.
@@ -99,8 +141,7 @@ pub(crate) fn is_kept(f: &Fight<impl Storage>, row: usize, id: usize) -> bool {
     let is_overdue = |other: usize| {
         let (since, claim) = (f.lines.entry(other).arrival, f.rows.claim(other));
         let names_it = |at| {
-            let (want, mut cooldowns) =
-                (Want::of(f, other, claim.pool()), f.rows.terms(other).choice(at).cooldowns.iter());
+            let (want, mut cooldowns) = (Want::of(f, other), f.rows.terms(other).choice(at).cooldowns.iter());
             cooldowns.any(|it| it.id() == id) && fit::ready_share(f, want, at).is_some_and(|share| share.is_ok())
         };
         since < own
@@ -115,25 +156,23 @@ pub(crate) fn is_kept(f: &Fight<impl Storage>, row: usize, id: usize) -> bool {
 /// must leave the whole pool or cooldown.
 #[inline(never)]
 fn owed(f: &Fight<impl Storage>, row: usize, pool: usize, id: usize, wanted: u32) -> Option<u32> {
-    let has_new_turn = |row| f.rows.claim(row).serial() != f.rows.known(row).serial();
-    let last_turn = if has_new_turn(row) { u64::MAX } else { f.lines.entry(row).last_turn };
-    let is_senior = |&other: &usize| f.lines.entry(other).arrival < last_turn;
     let mut slots = 0;
-    f.lines.first_hungry(id).filter(is_senior).map_or(Some(0), |_| {
-        for other in f.lines.hungry(id).filter(is_senior).filter(|&other| other != row && !has_new_turn(other)) {
+    f.lines.first_hungry(id).filter(|&first| has_overtaken(f, row, first)).map_or(Some(0), |_| {
+        for other in f.lines.hungry(id).filter(|&other| is_owed_by(f, row, other)) {
             let claim = f.rows.claim(other);
             // Refused further up in this frame, it has yet to be listed there.
-            if hungry_at(f, claim).is_some_and(|at| f.pools.path(id).skip(1).any(|above| above == at)) {
+            let is_further = |at| at != id && (f.pools.is_within(id, at) || f.pools.is_second_of(claim.pool(), at));
+            if hungry_at(f, claim).is_some_and(is_further) {
                 return None;
             }
             let Some((why, _)) = claim.refusal().filter(|_| hungry_at(f, claim) == Some(id)) else { continue };
             // It will need the pools below the slots at the same moment.
             let mut below = f.pools.path(claim.pool()).take_while(|&at| at != id);
-            if !why.is_for_slot() || below.any(|at| f.pools.path(pool).any(|own| own == at)) {
+            if !why.is_for_slot() || below.any(|at| f.pools.is_within(pool, at)) {
                 return None;
             }
             if wanted & !slots != 0 {
-                slots |= slots_wanted(f, Want::of(f, other, claim.pool()));
+                slots |= slots_wanted(f, Want::of(f, other));
             }
         }
         Some(slots)

@@ -71,7 +71,7 @@ impl<const OWNERS: usize> Live<OWNERS> {
                 _ => {}
             }
         }
-        if !self.cooldowns.iter().all(|&cooldown| arbiter.has_cooldown(cooldown)) {
+        if !self.cooldowns.iter().all(|&cooldown| arbiter.check_cooldown(cooldown).is_ok()) {
             return Err(Error::UnknownCooldown.into());
         }
         let mut rows = tuning.design.all(Key::Cooldowns).skip(self.cooldowns.len()).count();

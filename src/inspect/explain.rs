@@ -19,11 +19,11 @@ use crate::fit::{self, Block, Want};
 use crate::lines::entries;
 use crate::pools::supply::{LINE, Supply};
 use crate::pools::{Exchange, MAX_DEPTH, Traits};
-use crate::rows::claim::{Claim, ENDED, FollowUp, State};
+use crate::rows::claim::{ACCEPTED, Claim, ENDED, FollowUp, GROUPED, State};
 use crate::rules::lease;
 use crate::store::heap::Key;
 use crate::store::storage::Storage;
-use crate::tick::{offer, overdue, take_in};
+use crate::tick::{offer, overdue, take_in, urgent};
 use crate::why::Why;
 
 /// What stands between an agent and a ticket. It prints as one line.
@@ -83,11 +83,12 @@ impl core::error::Error for Obstacle {}
 /// What a row has, or what is in the way of the ask that it has stored.
 pub(crate) fn claim(f: &Fight<impl Storage>, agent: Agent, lane: Lane) -> Result<Ticket, Obstacle> {
     let (row, claim) = f.rows.find(agent, lane)?;
+    let reason = if claim.has(ACCEPTED) { Refusal::Partners } else { Refusal::Offered };
     match claim.state() {
         State::Held | State::Locked => Ok(f.ticket(row, claim)),
-        State::Offered => Err(Obstacle { pool: Some(f.pools.handle(claim.pool())), ..Refusal::Offered.into() }),
+        State::Offered => Err(Obstacle { pool: Some(f.pools.handle(claim.pool())), ..reason.into() }),
         State::Waiting => {
-            let asker = Asker { f, want: Want::of(f, row, claim.pool()), claim, priority: f.rows.priority(row) };
+            let asker = Asker { f, want: Want::of(f, row), claim, priority: f.rows.priority(row) };
             Err(asker.describe(asker.block_at_tick().unwrap_or(Block::new(Why::Line, claim.pool(), claim)), true))
         }
         _ if claim.is_barred() => Err(barred(f, row, claim.lost().map_or(Refusal::Barred, Refusal::Lost))),
@@ -101,22 +102,27 @@ pub(crate) fn ask(f: &Fight<impl Storage>, agent: Agent, ask: &Ask) -> Result<()
     let (row, old) = f.rows.find(agent, ask.pool.lane())?;
     let (call, gate) = (Call { agent, ask, row, old, stored: f.rows.stamp(row) }, f.pools.find(ask.pool)?);
     let (want, stored) = (call.want(), f.rows.terms(row));
-    let has_share = old.draws() && old.pool() == want.pool;
+    let has_share =
+        old.draws() && calls::ask::is_here(f, &call) || old.is_ticket() && follow_up::crosses_over(f, &call);
     let is_covered = || {
         if old.is_ticket() {
-            follow_up::covered_choice(old, stored, want.terms, true).is_some()
+            follow_up::covered_choice(old, stored, want, true).is_some()
         } else {
-            call.has_stored_terms()
+            call.has_stored_terms() || old.has(GROUPED) && take::suits_group_offer(f, &call)
         }
     };
     if has_share && is_covered() {
         return Ok(());
     }
     calls::ask::check(f, &call)?;
+    if has_share && old.is_ticket() {
+        follow_up::check_move(f, &call)?;
+    }
     if has_share && old.follow_up() == FollowUp::TurnedDown {
         return Err(Refusal::Full.into());
     }
-    if has_share && take::within(f, want, old, follow_up::granted_cooldowns(old, stored)).is_some() {
+    let can_shrink = has_share && (old.is_ticket() || take::can_change_terms(f, &call));
+    if can_shrink && take::within(f, want, old, follow_up::granted_cooldowns(old, stored)).is_some() {
         return Ok(());
     }
     let news = calls::ask::fresh_news(f, want, old).filter(|&end| calls::ask::news_refuses(old, end, gate));
@@ -128,10 +134,12 @@ pub(crate) fn ask(f: &Fight<impl Storage>, agent: Agent, ask: &Ask) -> Result<()
         return Err(Refusal::Locked.into());
     }
     let (asker, same_turn) = (Asker { f, want, claim: old, priority: ask.priority }, has_share && old.is_ticket());
-    let block = if gate.is_on_the_spot() || same_turn {
+    let block = if gate.is_on_the_spot() && !f.pools[want.pool].is(Traits::GROUPED) || same_turn {
         // Where the tick grants, the pools still count the ticket as it was last taken in.
         let held = if gate.is_on_the_spot() { old } else { f.rows.known(row).in_state(old.state()) };
-        spot::choose(f, want, held, same_turn).err().map(|refused| refused.block)
+        let choose = |jumps| spot::choose(f, want, Exchange { same_turn, jumps, ..Exchange::of(held) });
+        let jumps = !same_turn && want.terms.is_urgent() && choose(true).is_ok();
+        choose(jumps).err().map(|refused| refused.block)
     } else {
         asker.block_at_tick()
     };
@@ -162,9 +170,13 @@ struct Asker<'a, S: Storage, T> {
 }
 
 impl<S: Storage, T: ReadTerms> Asker<'_, S, T> {
+    fn line(&self) -> usize {
+        self.want.line(&self.f.pools)
+    }
+
     /// The place in line that it has, or would be given.
     fn key(&self) -> Key {
-        let (f, row, pool) = (self.f, self.want.row, self.want.pool);
+        let (f, row, pool) = (self.f, self.want.row, self.line());
         let (entry, order, known) = (f.lines.entry(row), f.pools[pool].order(), f.rows.known(row));
         let is_same_wait = known.is_active() && !known.is_ticket() && !self.claim.has(ENDED) && !self.claim.is_ticket();
         let arrival = if is_same_wait || take_in::is_remembered(f, row, pool) { entry.arrival } else { f.clock.now };
@@ -179,7 +191,11 @@ impl<S: Storage, T: ReadTerms> Asker<'_, S, T> {
             return Some(Block { until, ..Block::new(Why::Reissue, want.pool, self.claim) });
         }
         let own = members::lease_in(f, want.row, f.pools.gate(want.pool).is_on_the_spot()).map(|lease| lease.claim);
-        let exchange = Exchange { old: own, same_turn: false };
+        let (exchange, is_grouped) = (Exchange::of(own.unwrap_or_default()), f.pools[want.pool].is(Traits::GROUPED));
+        let jump = |share| urgent::place(f, want, share, &|id| f.pools.overlap(own, id));
+        if want.terms.is_urgent() && !is_grouped && fit::choose(f, want, false, jump).is_ok() {
+            return None;
+        }
         let choose = |held: &dyn Fn(usize) -> Supply| {
             let supply = |id| f.pools.supply_for(id, f.pools[id].supply().ignoring(LINE), 0, exchange).plus(held(id));
             fit::choose(f, want, take::insists(f, want.row, want.pool), |share| {
@@ -187,20 +203,30 @@ impl<S: Storage, T: ReadTerms> Asker<'_, S, T> {
             })
         };
         let share = match choose(&|_| Supply::NONE) {
+            Ok(fit) if is_grouped && self.lacks_partners() => {
+                return Some(Block::new(Why::Partners, want.pool, fit.share));
+            }
             Ok(fit) if f.lines.waiting(f.pools.root_of(want.pool)) != 0 => fit.share,
             chosen => return chosen.err(),
         };
         let ahead = self.look_ahead();
-        let on_path = || f.pools.path(want.pool).zip(ahead);
+        let on_path = || f.pools.path(self.line()).zip(ahead);
         let held = |id| on_path().find(|&(at, _)| at == id).map_or(Supply::NONE, |(_, ahead)| ahead.held);
         let closed = on_path().find(|(_, ahead)| ahead.closed).map(|(id, _)| id);
         closed.or_else(|| choose(&held).err().map(|block| block.at)).map(|id| Block::new(Why::Line, id, share))
     }
 
+    fn lacks_partners(&self) -> bool {
+        let (f, row, pool) = (self.f, self.want.row, self.want.pool);
+        let is_in_line =
+            f.rows.known(row).is(State::Waiting) && f.rows.known(row).pool() == pool && !f.lines.is_parked(row);
+        f.lines.lacks_partners(&f.pools, pool, (!is_in_line).into())
+    }
+
     /// For each pool on the path, from the asked one up. Pools that sleep hold nothing above themselves, and are left out.
     fn look_ahead(&self) -> [Ahead; MAX_DEPTH] {
         let (mut ahead, mut from) = ([Ahead::default(); MAX_DEPTH], None);
-        for id in self.f.pools.path(self.want.pool) {
+        for id in self.f.pools.path(self.line()) {
             self.look_through(id, from.replace(id), self.key(), &mut ahead);
         }
         ahead
@@ -208,10 +234,13 @@ impl<S: Storage, T: ReadTerms> Asker<'_, S, T> {
 
     fn look_through(&self, pool: usize, done: Option<usize>, key: Key, ahead: &mut [Ahead; MAX_DEPTH]) {
         let f = self.f;
+        if f.pools[pool].is(Traits::GROUPED) && f.lines.lacks_partners(&f.pools, pool, 0) {
+            return;
+        }
         for row in f.lines.queued(pool).filter(|&row| row != self.want.row && offer::key_of(f, row) < key) {
             // Its own job may be changing its terms, so only its first cost is read. If that fits, it lacks a slot.
             let other = Want { row, pool, terms: Plain(f.rows.known(row).cost()), near: None };
-            let place = |share| fit::place(&f.pools, other, share, |id| f.pools[id].supply().ignoring(LINE));
+            let place = |share| fit::place(&f.pools, other, share, |id| f.pools.on_offer(id).ignoring(LINE));
             let block = match fit::choose(f, other, false, place) {
                 Ok(fit) => f
                     .pools
@@ -223,7 +252,7 @@ impl<S: Storage, T: ReadTerms> Asker<'_, S, T> {
             let Some(block) = block else { continue };
             let is_overdue =
                 overdue::needed(&f.pools, block).last().is_some_and(|id| overdue::passes_left(f, row, block, id) == 0);
-            for (id, ahead) in f.pools.path(self.want.pool).zip(ahead.iter_mut()) {
+            for (id, ahead) in f.pools.path(self.line()).zip(ahead.iter_mut()) {
                 ahead.blocked += u32::from(id == block.at);
                 ahead.closed |= !f.pools.rules(id).look_ahead.skips(ahead.blocked);
                 if is_overdue && overdue::needed(&f.pools, block).any(|needed| needed == id) {

@@ -63,7 +63,13 @@ pub(super) fn lease_in(f: &Fight<impl Storage>, row: usize, on_the_spot: bool) -
 /// Whether the row has a ticket from `pool` that is in no list yet.
 fn is_new(f: &Fight<impl Storage>, row: usize, pool: usize) -> bool {
     let claim = f.rows.claim(row);
-    claim.is_ticket() && claim.pool() == pool && (claim.has(ENDED) || !f.rows.known(row).draws())
+    claim.is_ticket() && claim.pool() == pool && has_left_list(f, row)
+}
+
+/// Whether a row's claim is no longer the one for which a pool lists it as a holder.
+fn has_left_list(f: &Fight<impl Storage>, row: usize) -> bool {
+    let (claim, known) = (f.rows.claim(row), f.rows.known(row));
+    claim.has(ENDED) || !known.draws() || known.pool() != claim.pool()
 }
 
 /// The rows that a pool has granted on the spot since the tick, the latest first. The chain leads astray from a row that
@@ -84,14 +90,14 @@ pub(super) fn leases_below(f: &Fight<impl Storage>, top: usize) -> impl Iterator
     let on_the_spot = f.pools.gate(top).is_on_the_spot();
     let listed = f
         .pools
-        .subtree(top)
-        .flat_map(move |id| f.lines.holders(id).filter(move |&row| !(on_the_spot && f.rows.claim(row).has(ENDED))));
-    let chained = on_the_spot && f.pools.subtree(top).all(|id| is_chain_whole(f, id));
+        .drawing_on(top)
+        .flat_map(move |id| f.lines.holders(id).filter(move |&row| !(on_the_spot && has_left_list(f, row))));
+    let chained = on_the_spot && f.pools.drawing_on(top).all(|id| is_chain_whole(f, id));
     let by_chain =
-        chained.then(|| f.pools.subtree(top).flat_map(|id| chain(f, id).take(1 << 16))).into_iter().flatten();
+        chained.then(|| f.pools.drawing_on(top).flat_map(|id| chain(f, id).take(1 << 16))).into_iter().flatten();
     let by_marks = (on_the_spot && !chained).then(|| f.rows.changed.iter()).into_iter().flatten().filter(move |&row| {
         let pool = f.rows.claim(row).pool();
-        is_new(f, row, pool) && f.pools.path(pool).any(|id| id == top)
+        is_new(f, row, pool) && f.pools.reach(pool).any(|id| id == top)
     });
     listed.chain(by_chain).chain(by_marks).filter_map(move |row| lease_in(f, row, on_the_spot))
 }

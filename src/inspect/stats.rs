@@ -65,8 +65,9 @@ pub struct PoolStats {
 #[inline]
 pub(crate) fn availability(pools: &Pools<impl Storage>, id: usize) -> Availability {
     let mut free = Availability { units: u16::MAX, slots: Slots::empty(), open: true };
-    for pool in pools.path(id).map(|id| &pools[id]) {
-        let (supply, bypassed) = (pool.supply(), pool.is(Traits::BYPASSED));
+    for pool in pools.reach(id) {
+        let (supply, pool) = (pools.on_offer(pool), &pools[pool]);
+        let bypassed = pool.is(Traits::BYPASSED);
         free.open &= !supply.has(if bypassed { SHUT } else { SHUT | GAP | PENDING });
         if !bypassed {
             free.units = free.units.min(pool.capacity.saturating_sub(supply.out()));
@@ -74,6 +75,11 @@ pub(crate) fn availability(pools: &Pools<impl Storage>, id: usize) -> Availabili
         }
     }
     free
+}
+
+#[inline]
+pub(crate) fn is_short(f: &Fight<impl Storage>, id: usize) -> bool {
+    f.pools.in_use(id) < f.pools.rules(id).minimum && f.lines.waiting(id) == 0 && !f.pools[id].supply().has(SHUT)
 }
 
 #[inline]

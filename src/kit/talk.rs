@@ -6,7 +6,7 @@ use crate::{Lane, Order, PoolRules};
 
 /// Rules for Half-Life's talk gate: one speaker, and nobody else for 1.5 to 2.0 s from the start of each line.
 ///
-/// The most urgent line always goes first. Give each ask a [`priority`](crate::Ask::priority) and a
+/// The highest priority always goes first, and an [`urgent`](crate::Ask::urgent) line cuts off one that is not. Give each ask a [`priority`](crate::Ask::priority) and a
 /// [`give_up_after`](crate::Ask::give_up_after), so that no line plays late, and release when the line ends.
 ///
 /// ```
@@ -24,5 +24,5 @@ use crate::{Lane, Order, PoolRules};
 /// ```
 pub fn talk_gate() -> PoolRules {
     let quiet = Duration::from_millis(1_500)..=Duration::from_millis(2_000);
-    PoolRules::budget(1).lane(Lane::VOICE).order(Order::StrictPriority).gap_after_grant(quiet)
+    PoolRules::budget(1).lane(Lane::VOICE).order(Order::StrictPriority).gap_after_grant(quiet).interrupt(true)
 }

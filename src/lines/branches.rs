@@ -74,7 +74,7 @@ impl<S: StorageMut> Lines<S> {
     /// The same, after a change that cannot matter while the pool is closed. Whatever opens it wakes it.
     #[inline(always)]
     pub fn wake_if_open(&mut self, pools: &Pools<S>, pool: usize) {
-        if !pools[pool].admits_nothing(pools[pool].supply()) || self.queues[pool].linked {
+        if !pools.admits_nothing(pool) || self.queues[pool].linked {
             self.wake(pool);
         }
     }
@@ -176,15 +176,21 @@ impl<S: StorageMut> Lines<S> {
         }
     }
 
-    /// For a pool that is about to be removed, and has no claims left.
-    pub fn forget_pool(&mut self, pools: &Pools<S>, id: usize) {
+    /// For a pool that is about to move or to be removed.
+    pub fn detach(&mut self, pools: &Pools<S>, id: usize) {
         if let Some(parent) = pools[id].parent() {
+            self.count(pools, parent, -self.waiting(id).cast_signed());
             if self.queues[id].linked {
                 self.unlink(parent, id);
             }
             self.wake(parent);
         }
         self.woken.remove(id);
+    }
+
+    /// For a pool that has moved.
+    pub fn attach(&mut self, pools: &Pools<S>, id: usize) {
+        pools[id].parent().inspect(|&parent| self.count(pools, parent, self.waiting(id).cast_signed()));
     }
 
     /// Has a tree or a shared cooldown wait for its turn, which comes when `key` is the lowest of all.

@@ -2,8 +2,8 @@
 
 use super::Lines;
 use crate::api::rules::LookAhead;
-use crate::pools::Pools;
-use crate::pools::supply::{LINE, Supply};
+use crate::pools::supply::{GAP, LINE, Supply};
+use crate::pools::{Pools, Traits};
 use crate::rows::Rows;
 use crate::store::list::{Link, Links, List};
 use crate::store::storage::{Storage, StorageMut};
@@ -31,8 +31,20 @@ impl<S: Storage> Lines<S> {
     /// A pool's state as the waiter whose turn it is meets it.
     #[inline(always)]
     pub fn supply(&self, pools: &Pools<S>, id: usize) -> Supply {
-        let supply = pools[id].supply().ignoring(LINE);
-        if self.queues[id].serving { supply.plus(self.servings[id].held) } else { supply }
+        self.with_holds(id, pools.on_offer(id).ignoring(LINE))
+    }
+
+    #[inline(always)]
+    pub fn with_holds(&self, id: usize, supply: Supply) -> Supply {
+        if !self.queues[id].serving {
+            return supply;
+        }
+        supply.plus(self.servings[id].held).with(if self.servings[id].closed { GAP } else { 0 })
+    }
+
+    /// Whether the pool has blocked anyone in this tick.
+    pub fn has_blocked(&self, id: usize) -> bool {
+        self.servings[id].blocked != 0
     }
 
     #[inline(always)]
@@ -42,7 +54,14 @@ impl<S: Storage> Lines<S> {
 
     #[inline(always)]
     pub fn is_closed(&self, pools: &Pools<S>, id: usize) -> bool {
-        pools[id].admits_nothing(self.supply(pools, id)) || self.is_closed_for_tick(id)
+        pools[id].admits_nothing(self.supply(pools, id))
+            || self.is_closed_for_tick(id)
+            || pools[id].is(Traits::GROUPED) && (self.lacks_partners(pools, id, 0) || self.unsettled.contains(id))
+    }
+
+    /// Whether a pool would have too few in line for a group, with `more` of them.
+    pub fn lacks_partners(&self, pools: &Pools<S>, id: usize, more: u32) -> bool {
+        self.waiting(id) + more < pools.rules(id).together.into()
     }
 
     pub fn following(&self, id: usize) -> Supply {
@@ -135,7 +154,8 @@ impl<S: StorageMut> Lines<S> {
                 }
                 self.queues[pool].sorted.push(&mut self.entries, row);
                 if pools[pool].parent().is_some() {
-                    self.link(pools, rows, pool, Some(id));
+                    let sleeps_at = Some(id).filter(|_| !pools[pools.root_of(pool)].is(Traits::TANGLED));
+                    self.link(pools, rows, pool, sleeps_at);
                 }
             }
             next = self.servings[id].next.get();

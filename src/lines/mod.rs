@@ -69,6 +69,10 @@ tables! {
         hungry: Table<S, Heap, PerPool>,
         /// Those of the pools where some hungry row may name a shared cooldown.
         pub hungry_for_shared: Marks<S, PoolWords>,
+        /// Those where some row may be hungry as at a crossing's second pool.
+        pub hungry_across: Marks<S, PoolWords>,
+        /// The pools whose offers to a group are out.
+        pub unsettled: Marks<S, PoolWords>,
         /// The round in which each pool's first loose waiter was last found.
         looked_at: Table<S, u32, PerPool>,
         branches: Table<S, Branch, PerPool>,
@@ -192,6 +196,16 @@ impl<S: Storage> Lines<S> {
         )
     }
 
+    /// The holders whose follow-ups wait, in the order in which they were taken in.
+    pub fn follow_ups(&self) -> impl Iterator<Item = usize> {
+        iter::successors(self.follow_up_after(None), |&row| self.follow_up_after(Some(row)))
+    }
+
+    /// Any of the pool's own waiters, in line or parked.
+    pub fn any_waiter(&self, pool: usize) -> Option<usize> {
+        self.queued_after(pool, None).or_else(|| self.parked(pool).next())
+    }
+
     /// The number that an offer made at `time` was given.
     #[inline(always)]
     pub fn offer_number(&self, row: usize, time: u64) -> u64 {
@@ -274,7 +288,18 @@ impl<S: StorageMut> Lines<S> {
 
     /// The same, for a waiter that was only taken out for a moment. It is sorted, and so needs no further look.
     pub fn rejoin(&mut self, pools: &Pools<S>, rows: &Rows<S>, pool: usize, row: usize) {
-        self.join(pools, pool, row, Some(rows.priority(row)));
+        self.step_back(pools, rows, pool, row);
+        self.count(pools, pool, 1);
+    }
+
+    /// Takes a waiter out of its line for a moment, while it still counts as in it.
+    pub fn step_out(&mut self, pool: usize, row: usize) {
+        self.dequeue(pool, row);
+    }
+
+    /// Undoes [`step_out`](Self::step_out).
+    pub fn step_back(&mut self, pools: &Pools<S>, rows: &Rows<S>, pool: usize, row: usize) {
+        self.enqueue(pool, row, Some(rows.priority(row)), pools[pool].order() == Order::StrictPriority, false);
         self.sort(rows, pool, row);
     }
 
@@ -390,8 +415,9 @@ impl<S: StorageMut> Lines<S> {
 
     pub fn remove_hungry(&mut self, id: usize, row: usize) {
         self.hungry[id].remove(&mut self.entries, row);
-        if !self.hungry_for_shared.is_empty() && self.hungry[id].first().is_none() {
+        if !(self.hungry_for_shared.is_empty() && self.hungry_across.is_empty()) && self.hungry[id].first().is_none() {
             self.hungry_for_shared.remove(id);
+            self.hungry_across.remove(id);
         }
         self.entries.filings[row] = Filing::default();
     }

@@ -10,6 +10,7 @@ use crate::api::time::Instant;
 use crate::clock::Clock;
 use crate::rows::claim::Claim;
 use crate::rows::record::Ending;
+use crate::rules::{minimum, urgent};
 use crate::store::storage::{Storage, StorageMut};
 use crate::store::sync::{ALONE, PARALLEL};
 use crate::why::Why;
@@ -68,6 +69,21 @@ pub(crate) struct Exchange {
     pub old: Option<Claim>,
     /// It is a follow-up, so the turn goes on.
     pub same_turn: bool,
+    /// It is urgent, and passes the line and the gaps.
+    pub jumps: bool,
+}
+
+impl Exchange {
+    /// For a row whose claim is `old`.
+    #[inline(always)]
+    pub fn of(old: Claim) -> Self {
+        Self { old: old.draws().then_some(old), same_turn: false, jumps: false }
+    }
+
+    #[inline(always)]
+    pub fn follow_up(held: Claim) -> Self {
+        Self { same_turn: true, ..Self::of(held) }
+    }
 }
 
 impl<S: Storage> Pools<S> {
@@ -78,15 +94,37 @@ impl<S: Storage> Pools<S> {
         drawn.map_or(Supply::NONE, |share| self[pool].portion(share))
     }
 
+    /// A pool's state as any ask meets it.
+    #[inline(always)]
+    pub fn on_offer(&self, id: usize) -> Supply {
+        self.eased(id, self[id].supply())
+    }
+
+    #[inline(always)]
+    fn eased(&self, id: usize, supply: Supply) -> Supply {
+        if !self[id].is(Traits::MINIMUM) {
+            return supply;
+        }
+        minimum::eased(self.rules(id), supply, self.pacing(id).refill.units.get())
+    }
+
+    /// Whether no ask at all could draw on the pool as it is.
+    #[inline(always)]
+    pub fn admits_nothing(&self, id: usize) -> bool {
+        self[id].admits_nothing(self.on_offer(id))
+    }
+
     /// A pool's state as a claim of `cost` on the spot meets it.
     #[inline(always)]
     pub fn supply_for(&self, id: usize, supply: Supply, cost: u16, exchange: Exchange) -> Supply {
-        if exchange.old.is_none() {
-            return supply;
+        let mut supply = self.eased(id, supply);
+        if exchange.old.is_some() {
+            let credit = self.overlap(exchange.old, id);
+            let passes_line = if cost <= credit.out() { LINE } else { 0 };
+            let passed = if exchange.same_turn { GAP | PENDING | GRANTING | LINE } else { passes_line };
+            supply = supply.less(credit).ignoring(passed);
         }
-        let credit = self.overlap(exchange.old, id);
-        let passes_line = if cost <= credit.out() { LINE } else { 0 };
-        supply.less(credit).ignoring(if exchange.same_turn { GAP | PENDING | GRANTING | LINE } else { passes_line })
+        if exchange.jumps { urgent::eased(self.rules(id), supply) } else { supply }
     }
 
     /// On the spot: charges every pool on the path, or none. What the old ticket draws is not charged again.
@@ -172,7 +210,7 @@ impl<S: StorageMut> Pools<S> {
     /// At the tick: charges a share that is known to fit.
     #[inline(always)]
     pub fn charge_alone(&mut self, share: Claim, now: Instant) {
-        self.for_path(self.first_drawn_on(share), |pools, id| {
+        self.for_drawn(share, |pools, id| {
             pools[id].supply.set(pools[id].supply.get() + pools[id].portion(share).0);
             pools.rows[id].time_idleness(false, now);
             pools.rows[id].peak.raise::<ALONE>(pools.in_use(id));
@@ -182,7 +220,7 @@ impl<S: StorageMut> Pools<S> {
     /// Starts or stops the idle clock of each pool that `share` has drawn on or left.
     #[inline(always)]
     pub fn time_idleness(&mut self, share: Claim, now: Instant) {
-        self.for_path(self.first_drawn_on(share), |pools, id| {
+        self.for_drawn(share, |pools, id| {
             let idle = pools.in_use(id) == 0;
             pools.rows[id].time_idleness(idle, now);
         });

@@ -1,6 +1,7 @@
 //! The pools: their tree, their rules and what they have out. A cooldown takes a row too: it is a pool that nobody
 //! asks, with a gap after each grant.
 
+mod crossing;
 mod draw;
 mod pacing;
 pub(crate) mod supply;
@@ -9,12 +10,13 @@ mod tree;
 use core::marker::PhantomData;
 use core::ops::Deref;
 
+use self::crossing::Crossing;
 pub(crate) use self::draw::{Exchange, portion};
 use self::pacing::Pacing;
 use self::supply::Supply;
 pub(crate) use self::tree::{Kind, MAX_DEPTH, check_child};
 use crate::api::error::Error;
-use crate::api::handle::{Cooldown, Pool};
+use crate::api::handle::{Cooldown, Lane, Pool};
 use crate::api::rules::{Grant, Order, PoolRules};
 use crate::api::status::End;
 use crate::api::time::{Instant, Span};
@@ -23,14 +25,14 @@ use crate::store::extent::{One, PerPool, PoolOctets, PoolWords};
 use crate::store::list::{Links, List, Listed};
 use crate::store::marks::Marks;
 use crate::store::storage::{Storage, StorageMut};
-use crate::store::sync::{ALONE, Atomic16, Atomic32, Atomic64};
+use crate::store::sync::{ALONE, Atomic8, Atomic16, Atomic32, Atomic64};
 use crate::store::table::{Table, tables};
 use crate::store::timers::Timers;
 
 bitflags::bitflags! {
     /// What a pool is and which rules it uses, so that a rule that it does not use costs no look at its [`Detail`].
     #[derive(Clone, Copy, Default)]
-    pub(crate) struct Traits: u16 {
+    pub(crate) struct Traits: u32 {
         const SHARED_COOLDOWN = 1;
         const PERSONAL_COOLDOWN = 1 << 1;
         /// Tickets take one of its slots.
@@ -56,6 +58,15 @@ bitflags::bitflags! {
         const HAS_PARENT = shape::HAS_PARENT;
         const ON_THE_SPOT = 1 << 14;
         const VARIED = shape::VARIED;
+        const CROSSES = shape::CROSSES;
+        const GROUPED = shape::GROUPED;
+        const MINIMUM = shape::MINIMUM;
+        /// It or a pool above has a `shuffle`.
+        const SHUFFLED = 1 << 19;
+        /// On a root: the tree has had a crossing, or an ask of several pools.
+        const TANGLED = 1 << 20;
+        /// A cooldown that starts when its ticket ends. A shared one is personal too, so that its holder has a record of it.
+        const FROM_END = 1 << 21;
 
         const COOLDOWN = Self::SHARED_COOLDOWN.bits() | Self::PERSONAL_COOLDOWN.bits();
     }
@@ -178,7 +189,7 @@ impl PoolRow {
 
     /// Whether code that leaves these traits out may serve it.
     #[inline(always)]
-    pub fn uses_none_of(&self, left_out: u16) -> bool {
+    pub fn uses_none_of(&self, left_out: u32) -> bool {
         self.traits.bits() & left_out == 0
     }
 
@@ -253,6 +264,10 @@ struct Counts {
     in_use: u32,
     /// Something that an ask can name has been taken away, so terms that were good when they were stored may not be.
     spoils_terms: bool,
+    /// Some cooldown starts when its ticket ends.
+    holds_cooldowns: bool,
+    /// One, once any urgent ask has jumped.
+    has_jumps: Atomic8,
 }
 
 tables! {
@@ -261,6 +276,7 @@ tables! {
         gates: Table<S, Gate, PerPool>,
         rows: Table<S, PoolRow, PerPool>,
         details: Table<S, Detail, PerPool>,
+        crossings: Table<S, Crossing, PerPool>,
         /// The free rows below `Counts::end`.
         vacant: Marks<S, PoolWords>,
         /// The pools whose gaps, refill and line the next tick must look at.
@@ -298,6 +314,11 @@ impl<S: Storage> Pools<S> {
         self.counts.spoils_terms
     }
 
+    #[inline(always)]
+    pub fn holds_cooldowns(&self) -> bool {
+        self.counts.holds_cooldowns
+    }
+
     /// The row of a live pool.
     #[inline(always)]
     pub fn id_of(&self, pool: Pool) -> Result<usize, Error> {
@@ -319,6 +340,11 @@ impl<S: Storage> Pools<S> {
     #[inline(always)]
     pub fn handle(&self, id: usize) -> Pool {
         self.gates[id].handle()
+    }
+
+    /// The handle of a pool that a holder's stored ask names, and that may have gone since.
+    pub fn handle_or_dead(&self, id: usize) -> Pool {
+        if id < self.count() && self.is_pool(id) { self.handle(id) } else { Pool::new(id, 0, Lane::ATTACK) }
     }
 
     #[inline(always)]
@@ -348,9 +374,10 @@ impl<S: Storage> Pools<S> {
             Seal { lasting: salted.wrapping_add(supply.without_refunds()), refunds: seal.refunds + supply.refunds() }
         };
         let mut seal = add(Seal::default(), &self[pool]);
-        let mut above = self[pool].parent();
-        while let Some(id) = above {
-            (seal, above) = (add(seal, &self[id]), self[id].parent());
+        if self[pool].parent().is_some() {
+            for id in self.reach(pool).skip(1) {
+                seal = add(seal, &self[id]);
+            }
         }
         seal
     }
@@ -379,8 +406,10 @@ impl<S: StorageMut> Pools<S> {
     }
 
     pub fn count_loss(&mut self, pool: usize, end: End) {
-        self.for_path(Some(pool), |pools, id| {
-            let losses = &mut pools.details[id].losses;
+        let mut next = Some(pool);
+        while let Some(id) = next {
+            next = self[id].parent();
+            let losses = &mut self.details[id].losses;
             let count = match end {
                 End::Expired => &mut losses.expiries,
                 End::Stolen => &mut losses.steals,
@@ -388,7 +417,7 @@ impl<S: StorageMut> Pools<S> {
                 _ => return,
             };
             *count = count.saturating_add(1);
-        });
+        }
     }
 
     /// For a restore, once the pool has all that draws on it.
@@ -401,10 +430,17 @@ impl<S: StorageMut> Pools<S> {
         pool.time_idleness(idle, now);
     }
 
-    /// It lasts as long as the pool does, and decides only which compiled form of the code serves it.
+    /// For the traits that do not follow from the pool's rules. They last as long as it does.
     #[inline(always)]
-    pub fn note_varied(&mut self, id: usize) {
-        self.rows[id].traits.insert(Traits::VARIED);
+    pub fn add_traits(&mut self, id: usize, traits: Traits) {
+        self.rows[id].traits |= traits;
+    }
+
+    /// For a pool that has just moved out of the tree of `old_root`, so that no turn's number goes backwards.
+    pub fn inherit_turns(&mut self, id: usize, old_root: usize) {
+        let (root, last) = (self.path(id).last().unwrap_or(id), self.rows[old_root].last_turn);
+        self.rows[id].last_turn = 0;
+        self.rows[root].last_turn = self.rows[root].last_turn.max(last);
     }
 
     pub fn spoil_terms(&mut self) {
@@ -419,7 +455,7 @@ impl<S: StorageMut> Pools<S> {
 
     pub fn set_bypassed(&mut self, id: usize, bypassed: bool) {
         self.rows[id].traits.set(Traits::BYPASSED, bypassed);
-        self.note_varied(id);
+        self.add_traits(id, Traits::VARIED);
         self.revise(id);
     }
 

@@ -8,11 +8,12 @@ use crate::api::time::{Delay, Instant, NEVER, Span};
 use crate::clock::Clock;
 use crate::rows::claim::Claim;
 use crate::rows::record::Ending;
+use crate::rules::minimum;
 use crate::rules::pressure::Meter;
 use crate::rules::refill::Refill;
 use crate::store::prefetch;
 use crate::store::storage::{Storage, StorageMut};
-use crate::store::sync::{ALONE, Atomic64, PARALLEL};
+use crate::store::sync::{ALONE, Atomic8, Atomic64, PARALLEL};
 
 #[derive(Default)]
 pub(crate) struct Pacing {
@@ -23,6 +24,8 @@ pub(crate) struct Pacing {
     pub shut_until: Instant,
     pub meter: Meter,
     pub refill: Refill,
+    /// How many grants running have jumped.
+    pub jumps: Atomic8,
     /// How many offers close the pool whatever its rules.
     exclusive_offers: u16,
 }
@@ -72,9 +75,10 @@ impl<S: Storage> Pools<S> {
     ) {
         let (rules, pacing) = (self.rules(id), self.pacing(id));
         if ending.end == End::Released && rules.refill != Span::ZERO {
-            pacing.refill.withhold::<SHARED>(amount.out(), rules.refill, clock.now);
+            let withheld = minimum::withheld(rules, self[id].supply(), amount.out());
+            pacing.refill.withhold::<SHARED>(withheld, rules.refill, clock.now);
             self.due.insert::<SHARED>(id);
-            amount = Supply::of(0, amount.taken());
+            amount = amount.less(Supply::of(withheld, 0));
         }
         let by_rule = || clock.draw(rules.gaps.after(ending.end), id, ticket, Some(ending.end));
         let gap = self.extend_gap::<SHARED>(
@@ -110,6 +114,29 @@ impl<S: Storage> Pools<S> {
         }
     }
 
+    /// Counts an offer or a grant on the spot towards the run of jumps in its pools, or ends that run.
+    #[inline(always)]
+    pub fn count_jump<const SHARED: bool>(&self, share: Claim, jumped: bool) {
+        if jumped || self.counts.has_jumps.get() != 0 {
+            self.count_jump_in_each::<SHARED>(share, jumped);
+        }
+    }
+
+    #[inline(never)]
+    fn count_jump_in_each<const SHARED: bool>(&self, share: Claim, jumped: bool) {
+        self.counts.has_jumps.raise::<SHARED>(1);
+        for jumps in self.drawn_on(share).map(|id| &self.pacing(id).jumps).filter(|jumps| jumped || jumps.get() != 0) {
+            jumps.update::<SHARED>(|count| if jumped { count.saturating_add(1) } else { 0 });
+        }
+    }
+
+    /// Keeps a shared cooldown from everyone until [`set_gap`](Self::set_gap) starts it.
+    pub fn hold_cooldown<const SHARED: bool>(&self, id: usize) {
+        self.pacing(id).opens_at.set(NEVER);
+        self.due.insert::<SHARED>(id);
+        self.rows[id].supply.update::<SHARED>(|word| word & !GRANTING | GAP);
+    }
+
     /// Keeps other grants on the spot from a shared cooldown. False if one of them is there first.
     pub fn reserve(&self, id: usize) -> bool {
         self.rows[id].supply.update::<PARALLEL>(|word| word | GRANTING) & GRANTING == 0
@@ -135,9 +162,13 @@ impl<S: StorageMut> Pools<S> {
     pub fn count_offer(&mut self, share: Claim, exclusive: bool, out: bool, now: Instant) -> bool {
         let mut matters = false;
         let signed = |count: u16| if out { count } else { count.wrapping_neg() };
-        self.for_path(self.first_drawn_on(share), |pools, id| {
+        self.for_drawn(share, |pools, id| {
             pools.rows[id].offered = pools[id].offered.wrapping_add(signed(share.cost()));
             let pool = &pools[id];
+            if pool.is(Traits::MINIMUM) {
+                // Which of its offers stand in a gap depends on the others.
+                pools.due.insert::<ALONE>(id);
+            }
             if pool.is(Traits::SPACED) || pool.is(Traits::GAPPED) && exclusive {
                 let exclusive = signed((exclusive && pool.is(Traits::GAPPED | Traits::SPACED)).into());
                 let count = &mut pools.details[id].pacing.exclusive_offers;
@@ -179,6 +210,24 @@ impl<S: StorageMut> Pools<S> {
         }
         self.rows[id].supply.set(word);
         self.timers.set(id, deadline);
+    }
+
+    /// Has a shared cooldown run until `until`, even if that is sooner than it would have.
+    pub fn set_gap(&mut self, id: usize, until: Instant, now: Instant) {
+        self.pacing(id).opens_at.set(until);
+        self.refresh(id, now);
+        self.due.insert::<ALONE>(id);
+    }
+
+    /// Has the next tick look at the pool, from a step that is emptying `due`.
+    pub fn look_again(&mut self, id: usize) {
+        self.timers.set(id, 0);
+    }
+
+    /// For a restore.
+    pub fn load_jumps(&mut self, id: usize, jumps: u8) {
+        self.pacing(id).jumps.set(jumps);
+        self.counts.has_jumps.raise::<ALONE>(jumps.min(1));
     }
 
     /// Shuts the pool until `until`, or reopens it if that has passed.

@@ -57,6 +57,11 @@ impl Supply {
         Self(self.0 & !flags)
     }
 
+    #[inline(always)]
+    pub fn with(self, flags: u64) -> Self {
+        Self(self.0 | flags)
+    }
+
     /// What is left of this without `other`'s units and slots.
     #[inline(always)]
     pub fn less(self, other: Self) -> Self {

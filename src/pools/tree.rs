@@ -8,8 +8,6 @@ use crate::api::handle::Pool;
 use crate::api::inherit::Setting;
 use crate::api::rules::{Grant, Order, PoolRules, Scope};
 use crate::api::time::{Delay, Instant, NEVER, Span};
-use crate::rows::claim::{BYPASSED, Claim};
-use crate::shape::{VARIED, unless_left_out};
 use crate::store::storage::{Storage, StorageMut};
 use crate::store::sync::ALONE;
 
@@ -18,7 +16,15 @@ pub(crate) const MAX_DEPTH: usize = 8;
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Kind {
     Pool { generation: u32 },
-    Cooldown(Scope),
+    Cooldown { scope: Scope, from_end: bool },
+}
+
+impl Kind {
+    pub fn traits(self) -> Traits {
+        let Self::Cooldown { scope, from_end } = self else { return Traits::empty() };
+        let scope = if scope == Scope::Shared { Traits::SHARED_COOLDOWN } else { Traits::PERSONAL_COOLDOWN };
+        if from_end { scope | Traits::PERSONAL_COOLDOWN | Traits::FROM_END } else { scope }
+    }
 }
 
 /// Whether a pool may be below others with these traits, from its parent up.
@@ -29,6 +35,8 @@ pub(crate) fn check_child(owns_slots: bool, above: impl Iterator<Item = Traits>)
     }
     if all.contains(Traits::BYPASSED) {
         Err(Error::BypassedParent)
+    } else if all.intersects(Traits::CROSSES | Traits::GROUPED) {
+        Err(Error::NotALeaf)
     } else if depth == MAX_DEPTH {
         Err(Error::TooDeep)
     } else if owns_slots && all.contains(Traits::OWNS_SLOTS) {
@@ -36,11 +44,6 @@ pub(crate) fn check_child(owns_slots: bool, above: impl Iterator<Item = Traits>)
     } else {
         Ok(())
     }
-}
-
-#[inline(always)]
-fn is_bypassed<S: Storage>(share: Claim) -> bool {
-    unless_left_out::<S, _>(VARIED, false, || share.has(BYPASSED))
 }
 
 impl<S: Storage> Pools<S> {
@@ -53,17 +56,6 @@ impl<S: Storage> Pools<S> {
     #[inline(always)]
     pub fn path(&self, pool: usize) -> impl Iterator<Item = usize> + Clone {
         self.up_from(Some(pool))
-    }
-
-    #[inline(always)]
-    pub fn first_drawn_on(&self, share: Claim) -> Option<usize> {
-        if is_bypassed::<S>(share) { self[share.pool()].parent() } else { Some(share.pool()) }
-    }
-
-    /// The pools that a ticket draws on.
-    #[inline(always)]
-    pub fn drawn_on(&self, share: Claim) -> impl Iterator<Item = usize> + Clone {
-        self.up_from(self.first_drawn_on(share))
     }
 
     /// The pool after `pool` in a walk over `top` and all below it, parents first. It leaves out what is below `pool`
@@ -101,7 +93,8 @@ impl<S: Storage> Pools<S> {
 
     pub fn kind(&self, id: usize) -> Option<Kind> {
         let scope = if self[id].is(Traits::SHARED_COOLDOWN) { Scope::Shared } else { Scope::Personal };
-        let cooldown = self[id].is(Traits::COOLDOWN).then_some(Kind::Cooldown(scope));
+        let from_end = self[id].is(Traits::FROM_END);
+        let cooldown = self[id].is(Traits::COOLDOWN).then_some(Kind::Cooldown { scope, from_end });
         cooldown.or(self.is_pool(id).then(|| Kind::Pool { generation: self.handle(id).generation() }))
     }
 
@@ -113,24 +106,21 @@ impl<S: Storage> Pools<S> {
         if above.is_some_and(|above| !rules.shares_line_with(above)) {
             return Err(Error::DiffersFromParent);
         }
-        check_child(!rules.slots.is_empty(), self.up_from(parent).map(|id| self.rows[id].traits)).map(|()| rules)
+        self.check_below(parent, !rules.slots.is_empty()).map(|()| rules)
+    }
+
+    /// Whether a pool may be below `parent`, if it has slots or has had them.
+    pub fn check_below(&self, parent: Option<usize>, owns_slots: bool) -> Result<(), Error> {
+        check_child(owns_slots, self.up_from(parent).map(|id| self.rows[id].traits))
     }
 }
 
 impl<S: StorageMut> Pools<S> {
-    #[inline(always)]
-    pub(super) fn for_path(&mut self, mut next: Option<usize>, mut visit: impl FnMut(&mut Self, usize)) {
-        while let Some(id) = next {
-            visit(self, id);
-            next = self[id].parent();
-        }
-    }
-
-    /// Adds a pool with resolved rules, or with a `scope` a cooldown. It takes the lowest free row, so that an arbiter
+    /// Adds a pool with resolved rules, or a `cooldown`. It takes the lowest free row, so that an arbiter
     /// and its restored snapshot hand out the same handles.
     pub fn add(
         &mut self,
-        scope: Option<Scope>,
+        cooldown: Option<Kind>,
         parent: Option<usize>,
         rules: &PoolRules,
         now: Instant,
@@ -139,33 +129,40 @@ impl<S: StorageMut> Pools<S> {
         if id == self.count() {
             return Err(Error::PoolTableFull);
         }
-        if scope.is_none() {
+        if cooldown.is_none() {
             self.counts.generation = self.counts.generation.checked_add(1).unwrap_or(1);
         }
-        self.occupy(id, scope.map_or(Kind::Pool { generation: self.counts.generation }, Kind::Cooldown), rules);
+        self.occupy(id, cooldown.unwrap_or(Kind::Pool { generation: self.counts.generation }), rules);
         self.rows[id].time_idleness(true, now);
-        self.attach(id, parent);
+        self.set_parent(id, parent);
         self.set_rules(id, rules);
         Ok(id)
     }
 
-    /// Fills a free row. It still has to be attached, and then to have its rules set.
+    /// Fills a free row. It still has to be given its parent, and then its rules.
     pub fn occupy(&mut self, id: usize, kind: Kind, rules: &PoolRules) {
         (self.end()..id).for_each(|skipped| self.vacant.insert::<ALONE>(skipped));
         self.vacant.remove(id);
         (self.counts.end, self.counts.in_use) = (self.counts.end.max(id as u32 + 1), self.counts.in_use + 1);
         self.details[id] = Detail { rules: *rules, ..Detail::default() };
-        match kind {
-            Kind::Pool { generation } => self.gates[id] = Gate::new(Pool::new(id, generation, rules.lane), rules),
-            Kind::Cooldown(Scope::Shared) => self.rows[id].traits = Traits::SHARED_COOLDOWN,
-            Kind::Cooldown(Scope::Personal) => self.rows[id].traits = Traits::PERSONAL_COOLDOWN,
+        if let Kind::Pool { generation } = kind {
+            self.gates[id] = Gate::new(Pool::new(id, generation, rules.lane), rules);
         }
+        self.rows[id].traits = kind.traits();
+        self.counts.holds_cooldowns |= kind.traits().contains(Traits::FROM_END);
     }
 
-    pub fn attach(&mut self, id: usize, parent: Option<usize>) {
+    /// It changes only the links. All that follows from a pool's place comes with its rules.
+    pub fn set_parent(&mut self, id: usize, parent: Option<usize>) {
+        if let Some(old) = self[id].parent() {
+            let mut children = self.details[old].children;
+            children.remove(&mut self.details, id);
+            self.details[old].children = children;
+            self.rows[old].traits.set(Traits::HAS_CHILDREN, children.first().is_some());
+        }
+        self.rows[id].parent = parent.map_or(0, |parent| parent as u16 + 1);
+        self.rows[id].traits.set(Traits::HAS_PARENT, parent.is_some());
         let Some(parent) = parent else { return };
-        self.rows[id].parent = parent as u16 + 1;
-        self.rows[id].traits.insert(Traits::HAS_PARENT);
         self.rows[parent].traits.insert(Traits::HAS_CHILDREN);
         let mut children = self.details[parent].children;
         children.push(&mut self.details, id);
@@ -195,16 +192,14 @@ impl<S: StorageMut> Pools<S> {
             (Traits::FIXED_PICKUP, rules.is_set(Setting::Pickup) || above.contains(Traits::FIXED_PICKUP)),
             (Traits::ON_THE_SPOT, rules.grant != Grant::AtTick),
             (Traits::VARIED, rules.order != Order::Fair || pool.traits.contains(Traits::VARIED)),
+            (Traits::GROUPED, rules.together > 1),
+            (Traits::MINIMUM, rules.minimum != 0),
+            (Traits::SHUFFLED, rules.shuffle != Span::ZERO || above.contains(Traits::SHUFFLED)),
             (Traits::SHARES_TURNS, rules.grant == Grant::SpotOrRefuse && rules.reissue.is_none()),
         ] {
             pool.traits.set(flag, on);
         }
         self.revise(id);
-    }
-
-    /// For a restore: what cannot be derived from the rules.
-    pub fn load_traits(&mut self, id: usize, traits: Traits) {
-        self.rows[id].traits |= traits & (Traits::OWNS_SLOTS | Traits::BYPASSED);
     }
 
     pub fn load_generation(&mut self, generation: u32) {
@@ -213,12 +208,8 @@ impl<S: StorageMut> Pools<S> {
 
     /// Frees a row that has no claims and no children.
     pub fn remove(&mut self, id: usize) {
-        if let Some(parent) = self[id].parent() {
-            let mut children = self.details[parent].children;
-            children.remove(&mut self.details, id);
-            self.details[parent].children = children;
-            self.rows[parent].traits.set(Traits::HAS_CHILDREN, children.first().is_some());
-        }
+        self.uncross(id);
+        self.set_parent(id, None);
         self.rows[id] =
             PoolRow { revision: self.rows[id].revision.wrapping_add(1), root: id as u16, ..PoolRow::default() };
         (self.gates[id], self.details[id]) = (Gate::default(), Detail::default());

@@ -42,6 +42,11 @@ pub(crate) const BYPASSED: u64 = 1 << 5;
 /// A claim has ended since calls were last taken in, so any claim here now is not the one that the tick knows.
 pub(crate) const ENDED: u64 = 1 << 7;
 
+/// With an offer: it is one of a group's, and only the tick can start its turn.
+pub(crate) const GROUPED: u64 = 1 << 4;
+/// With such an offer: its agent has tried to take it.
+pub(crate) const ACCEPTED: u64 = 1 << 6;
+
 /// With a ticket: its [`FollowUp`].
 const FOLLOW_UP: u64 = 1 << 6 | 1 << 4;
 const STATE: u64 = 0b111;
@@ -241,6 +246,11 @@ impl Claim {
     #[inline(always)]
     pub fn pool(self) -> usize {
         usize::from((self.0 >> 32) as u16)
+    }
+
+    #[inline(always)]
+    pub fn in_pool(self, pool: usize) -> Self {
+        Self(self.0 & !POOL | (pool as u64) << 32)
     }
 
     /// For a known claim: whether there is one, and it names some other pool.

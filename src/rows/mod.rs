@@ -181,7 +181,7 @@ impl<S: Storage> Rows<S> {
         row: usize,
         old: Claim,
         new: Claim,
-        terms: &Terms,
+        terms: [u64; Terms::WORDS],
         stamp: Stamp,
         of: Summary,
     ) -> bool {
@@ -193,8 +193,8 @@ impl<S: Storage> Rows<S> {
         true
     }
 
-    pub fn store_terms(&self, row: usize, terms: &Terms, stamp: Stamp, summary: Summary) {
-        self.terms[row].0.iter().zip(terms.words).for_each(|(stored, word)| stored.set(word));
+    pub fn store_terms(&self, row: usize, terms: [u64; Terms::WORDS], stamp: Stamp, summary: Summary) {
+        self.terms[row].0.iter().zip(terms).for_each(|(stored, word)| stored.set(word));
         self.hot[row].stamp.set(stamp.0);
         self.records[row].summary.update::<PARALLEL>(|old| old & Summary::DELAYED.bits() | summary.bits());
     }

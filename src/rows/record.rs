@@ -80,7 +80,8 @@ bitflags::bitflags! {
         const GIVES_UP = 1 << 2;
         const NAMES_SHARED = 1 << 3;
         const NAMES_PERSONAL = 1 << 4;
-        const NOT_READY = 1 << 5;
+        /// It is not ready, is urgent, or names pools, so filing it takes a look at its terms.
+        const UNUSUAL = 1 << 5;
         /// If it waits, it must be filed again.
         const REFILE = 1 << 6;
         /// A reissue delay may be running.

@@ -25,6 +25,22 @@ use crate::store::table::{Table, tables};
 
 pub(crate) const PERSONAL_TIMERS: usize = 4;
 
+/// A timer at or above this, but for `NEVER`, is held until a ticket ends. What it is above by is that ticket's lane and
+/// serial.
+const HELD: Instant = NEVER - (1 << 20);
+
+/// What a timer is above [`HELD`] by, if it is held.
+#[inline(always)]
+pub(crate) fn holder_in(ready_at: Instant) -> Option<u32> {
+    (HELD..NEVER).contains(&ready_at).then(|| (ready_at - HELD) as u32)
+}
+
+/// A timer that is held by `holder`, or else runs until `ready_at`.
+#[inline(always)]
+pub(crate) fn timer(ready_at: Instant, holder: Option<u32>) -> Instant {
+    holder.map_or(if ready_at < HELD { ready_at } else { NEVER }, |holder| HELD + u64::from(holder))
+}
+
 #[derive(Default)]
 #[repr(align(32))]
 struct ReadyAt([Atomic64; PERSONAL_TIMERS]);
@@ -168,6 +184,7 @@ impl<S: Storage> Timers<S> {
             } else {
                 continue;
             };
+            let until = timer(until, None);
             if last.is_none_or(|(_, last)| until >= last) {
                 last = Some((cooldown.id(), until));
             }
@@ -212,13 +229,45 @@ impl<S: Storage> Timers<S> {
         for cooldown in cooldowns.iter() {
             let id = cooldown.id();
             let mut timers = self.uses[index].cooldowns.iter().zip(&self.ready_at[index].0);
-            if pools[id].is(Traits::SHARED_COOLDOWN) {
-                pools.space_out::<SHARED>(clock, id, &|| ticket);
-            } else if let Some((name, ready_at)) = timers.find(|(_, ready_at)| ready_at.get() <= clock.now) {
+            let holder = u32::from(ticket.pool.lane().0) << 16 | u32::from(ticket.serial);
+            let holder = pools[id].is(Traits::FROM_END).then_some(holder);
+            if pools[id].is(Traits::PERSONAL_COOLDOWN)
+                && let Some((name, ready_at)) = timers.find(|(_, ready_at)| ready_at.get() <= clock.now)
+            {
                 name.set(cooldown.to_bits());
-                ready_at.set(clock.draw(pools.rules(id).gaps.grant, id, || ticket, None));
+                ready_at.set(timer(clock.draw(pools.rules(id).gaps.grant, id, || ticket, None), holder));
+            }
+            match holder {
+                _ if !pools[id].is(Traits::SHARED_COOLDOWN) => {}
+                Some(_) => pools.hold_cooldown::<SHARED>(id),
+                None => pools.space_out::<SHARED>(clock, id, &|| ticket),
             }
         }
+    }
+
+    /// The cooldowns that an agent's tickets in a lane hold, each with that ticket's serial.
+    pub fn held(&self, index: usize, lane: Lane) -> impl Iterator<Item = (Cooldown, u16)> {
+        self.timers(index, 0).filter_map(move |(bits, ready_at)| {
+            let holder = holder_in(ready_at).filter(|holder| holder >> 16 == lane.0.into())?;
+            Some((Cooldown::from_bits(bits)?, holder as u16))
+        })
+    }
+
+    /// When a cooldown is over for an agent, or was. It is `NEVER` while the cooldown is held.
+    pub fn ends_at(&self, pools: &Pools<S>, index: usize, cooldown: Cooldown) -> Instant {
+        if pools[cooldown.id()].is(Traits::SHARED_COOLDOWN) {
+            return pools.pacing(cooldown.id()).opens_at.get();
+        }
+        let own = self.timers(index, 0).filter(|&(bits, _)| bits == cooldown.to_bits());
+        own.fold(0, |last, (_, ready_at)| timer(ready_at, None).max(last))
+    }
+
+    pub fn is_held(&self, pools: &Pools<S>, index: usize, cooldown: Cooldown) -> bool {
+        let id = cooldown.id();
+        if pools[id].is(Traits::SHARED_COOLDOWN) {
+            return pools[id].is(Traits::FROM_END) && pools.pacing(id).opens_at.get() == NEVER;
+        }
+        self.timers(index, 0).any(|(bits, ready_at)| bits == cooldown.to_bits() && holder_in(ready_at).is_some())
     }
 
     /// The row that is next for a shared cooldown.
@@ -273,6 +322,16 @@ impl<S: StorageMut> Timers<S> {
 
     pub fn take_next(&mut self, id: usize) -> Option<usize> {
         core::mem::replace(&mut self.shared[id].next, Link::NONE).get()
+    }
+
+    /// Sets the timer that is running for `cooldown`, or else a spare one.
+    pub fn set(&mut self, index: usize, cooldown: Cooldown, ready_at: Instant, now: Instant) {
+        let timers = || self.uses[index].cooldowns.iter().zip(&self.ready_at[index].0);
+        let own = timers().find(|(name, time)| name.get() == cooldown.to_bits() && time.get() > now);
+        if let Some((name, time)) = own.or_else(|| timers().find(|(_, time)| time.get() <= now)) {
+            name.set(cooldown.to_bits());
+            time.set(timer(ready_at, None));
+        }
     }
 
     pub fn forget_agent(&mut self, index: usize) {

@@ -67,7 +67,7 @@ fn contested_parent(pools: &Pools<impl Storage>, pool: usize) -> Option<usize> {
 
 #[inline(always)]
 fn is_open(pools: &Pools<impl Storage>, pool: usize) -> bool {
-    !pools[pool].admits_nothing(pools[pool].supply())
+    !pools.admits_nothing(pool)
 }
 
 /// The pools whose waiters include those of `pool`.

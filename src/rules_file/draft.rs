@@ -75,6 +75,11 @@ impl Draft {
             (Key::Rest, _) => rules.shove.rest = span,
             (Key::Supports, Value::Off) => *rules = rules.unset(Setting::Supports),
             (Key::Supports, _) => *rules = rules.supports(lane),
+            (Key::Minimum, _) => rules.minimum = count,
+            (Key::Headroom, _) => rules.headroom = count,
+            (Key::Interrupt, _) => rules.interrupt = number != 0,
+            (Key::Together, _) => rules.together = number as u8,
+            (Key::Shuffle, _) => rules.shuffle = span,
             _ => {}
         }
     }

@@ -50,6 +50,11 @@ impl Serialize for PoolRules {
             steal,
             shove,
             supports,
+            minimum,
+            headroom,
+            interrupt,
+            together,
+            shuffle,
             origins: _,
         } = *self;
         let (is_text, is_set) = (serializer.is_human_readable(), |setting| self.is_set(setting));
@@ -63,7 +68,7 @@ impl Serialize for PoolRules {
             Setting::Shove,
         ];
         let left_out = given.into_iter().filter(|&setting| is_text && !is_set(setting)).count();
-        let mut out = serializer.serialize_struct("PoolRules", 16 - left_out)?;
+        let mut out = serializer.serialize_struct("PoolRules", 21 - left_out)?;
         write_given(&mut out, is_text, "capacity", Some(capacity))?;
         out.serialize_field("slots", &slots)?;
         write_given(&mut out, is_text, "lane", is_set(Setting::Lane).then_some(lane))?;
@@ -80,6 +85,11 @@ impl Serialize for PoolRules {
         out.serialize_field("steal", &steal)?;
         write_given(&mut out, is_text, "shove", is_set(Setting::Shove).then_some(shove))?;
         out.serialize_field("supports", &supports.filter(|_| is_set(Setting::Supports)))?;
+        out.serialize_field("minimum", &minimum)?;
+        out.serialize_field("headroom", &headroom)?;
+        out.serialize_field("interrupt", &interrupt)?;
+        out.serialize_field("together", &together)?;
+        out.serialize_field("shuffle", &shuffle)?;
         out.end()
     }
 }
@@ -104,12 +114,19 @@ struct Packed {
     steal: Option<Steal>,
     shove: Option<Shove>,
     supports: Option<Lane>,
+    minimum: u16,
+    headroom: u16,
+    interrupt: bool,
+    together: u8,
+    shuffle: Span,
 }
 
 impl Packed {
     fn rules(self) -> Result<PoolRules, Flaw> {
         let Self { slots, locked_lease, reissue, gaps, refill, pressure, steal, supports, .. } = self;
+        let Self { minimum, headroom, interrupt, together, shuffle, .. } = self;
         let base = PoolRules::budget(self.capacity.ok_or((Key::Capacity, NO_SUPPLY))?);
+        let base = PoolRules { minimum, headroom, interrupt, together, shuffle, ..base };
         let mut rules = PoolRules { slots, locked_lease, reissue, gaps, refill, pressure, steal, supports, ..base };
         macro_rules! set_if_given {
             ($($field:ident $setting:ident),*) => {$(

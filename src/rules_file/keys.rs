@@ -1,7 +1,7 @@
 //! Every key that a file may have, and the form of its value.
 
 use super::words::{Per, Word};
-use crate::api::rules::{Grant, Order, Scope};
+use crate::api::rules::{Grant, MAX_GROUP, Order, Scope};
 use crate::kit::{Split, Squad};
 
 /// The keys of one table, in groups that tables share.
@@ -70,7 +70,8 @@ const LENGTH: Form = Form::Real(0.0, f32::MAX);
 #[rustfmt::skip]
 const RULES: &[Key] = &[
     Key::Capacity, Key::Lane, Key::Grant, Key::Order, Key::LookAhead, Key::Lease, Key::LockedLease, Key::Pickup,
-    Key::Reissue, Key::Gaps, Key::Refill, Key::Pressure, Key::Steal, Key::Shove,
+    Key::Reissue, Key::Gaps, Key::Refill, Key::Pressure, Key::Steal, Key::Shove, Key::Minimum, Key::Headroom,
+    Key::Interrupt, Key::Together, Key::Shuffle,
 ];
 /// A ring sets these for its grid.
 const SLOTS_AND_SUPPORTS: &[Key] = &[Key::Slots, Key::Supports];
@@ -171,6 +172,12 @@ keys! {
 
     Difficulty "difficulty" Form::Named(&[SECTIONS]),
     Game "game" Form::Any,
+
+    Minimum "minimum" ANY_COUNT,
+    Headroom "headroom" ANY_COUNT,
+    Interrupt "interrupt" Form::Flag,
+    Together "together" Form::Count(1, MAX_GROUP as u16),
+    Shuffle "shuffle" Form::Time,
 }
 
 impl Key {

@@ -4,16 +4,19 @@
 
 use core::iter;
 
-use super::record::{AgentRecord, PoolRecord, Record, SavedRow};
-use super::{Records, rules};
+use arrayvec::ArrayVec;
+
+use super::Records;
+use super::record::{AgentRecord, AskRecord, PoolRecord, Record, SavedRow};
+use crate::api::handle::{Lane, Pool};
 use crate::api::rules::{Grant, Order};
 use crate::api::status::End;
 use crate::api::terms::ReadTerms;
-use crate::api::time::{Instant, LAST_INSTANT};
+use crate::api::time::{Instant, LAST_INSTANT, NEVER};
 use crate::envelope::SnapshotError;
 use crate::pools::supply::Supply;
-use crate::pools::{Traits, check_child, portion};
-use crate::rows::claim::{BYPASSED, Claim, FollowUp, State};
+use crate::pools::{MAX_DEPTH, Traits, check_child, portion};
+use crate::rows::claim::{ACCEPTED, BYPASSED, Claim, FollowUp, GROUPED, State};
 use crate::store::extent::Sizes;
 
 /// A pool or a cooldown of the snapshot, as far as checking needs it.
@@ -22,6 +25,7 @@ pub(crate) struct Sketch {
     drawn: Supply,
     traits: Traits,
     parent: u16,
+    second_parent: u16,
     role: Role,
     /// Its lane, grant and order.
     line: (u8, Grant, Order),
@@ -56,7 +60,7 @@ fn measure(records: Records<'_>) -> Option<Sizes> {
         let (place, names) = match record? {
             Record::Clock(_) => ((0, 0, None), (0, 0, 0)),
             Record::Pool(it) => {
-                let rules = rules::from_words(&it.rules, it.own_settings)?;
+                let rules = it.rules()?;
                 ((1, it.id.into(), None), (0, it.id, rules.lane.max(rules.supports.unwrap_or_default()).0))
             }
             Record::Agent(it) => ((2, it.index, None), (it.index, 0, 0)),
@@ -95,6 +99,7 @@ impl Checker<'_> {
             }
         }
         (0..self.sketches.len()).try_for_each(|id| self.path(id))?;
+        (0..self.sketches.len()).try_for_each(|id| self.crossing(id))?;
         let mut live = None;
         records.flatten().try_for_each(|record| match record {
             Record::Agent(agent) => self.agent(&agent).map(|()| live = Some(agent.index)),
@@ -120,20 +125,13 @@ impl Checker<'_> {
     }
 
     fn add(&mut self, pool: &PoolRecord) -> Option<()> {
-        let rules =
-            rules::from_words(&pool.rules, pool.own_settings).filter(|rules| rules.check(self.lanes).is_ok())?;
-        let mut traits =
-            *[Traits::empty(), Traits::SHARED_COOLDOWN, Traits::PERSONAL_COOLDOWN].get(usize::from(pool.kind))?;
-        let is_bare = PoolRecord {
-            id: pool.id,
-            kind: pool.kind,
-            opens_at: pool.opens_at,
-            own_settings: pool.own_settings,
-            rules: pool.rules,
-            ..PoolRecord::default()
-        };
+        let (kind, rules) = (pool.kind()?, pool.rules().filter(|rules| rules.check(self.lanes).is_ok())?);
+        let mut traits = kind.traits();
+        let is_bare = PoolRecord { id: pool.id, opens_at: pool.opens_at, ..PoolRecord::of(kind, &rules) };
         let is_cooldown = *pool == is_bare && rules == crate::PoolRules::default().gap_after_grant(rules.gaps.grant);
         ensure(if traits.is_empty() { pool.generation != 0 } else { is_cooldown })?;
+        traits.set(Traits::CROSSES, pool.second_parent != 0);
+        traits.set(Traits::GROUPED, rules.together > 1);
         ensure((rules.slots.is_empty() || pool.owns_slots) && pool.last_turn <= LAST_INSTANT + u64::from(u32::MAX))?;
         ensure(!pool.has_line || rules.grant == Grant::SpotOrQueue && pool.parent == 0)?;
         traits.set(Traits::OWNS_SLOTS, pool.owns_slots);
@@ -143,6 +141,7 @@ impl Checker<'_> {
             drawn,
             traits,
             parent: pool.parent,
+            second_parent: pool.second_parent,
             role: if pool.kind == 0 { Role::Pool } else { Role::NoPool },
             line,
         };
@@ -157,7 +156,60 @@ impl Checker<'_> {
         check_child(sketch.traits.contains(Traits::OWNS_SLOTS), above).ok()
     }
 
+    /// A pool and its ancestors, once every path has been checked.
+    fn up_from(&self, id: usize) -> impl Iterator<Item = usize> + Clone {
+        iter::successors(Some(id), |&id| self.sketches.get(id)?.parent.checked_sub(1).map(usize::from))
+    }
+
+    fn meeting(&self, one: usize, other: usize) -> Option<usize> {
+        self.up_from(one).find(|&id| self.up_from(other).any(|it| it == id))
+    }
+
+    /// The pools that a ticket from `pool` draws on, itself first.
+    fn reach(&self, pool: usize) -> ArrayVec<usize, { 2 * MAX_DEPTH }> {
+        let second = self.sketches.get(pool).and_then(|sketch| sketch.second_parent.checked_sub(1));
+        let beside = second.into_iter().flat_map(|id| self.up_from(id.into()));
+        let mut all = ArrayVec::new();
+        for id in self.up_from(pool).chain(beside.filter(|&id| self.up_from(pool).all(|own| own != id))) {
+            let _ = all.try_push(id);
+        }
+        all
+    }
+
+    fn crossing(&self, id: usize) -> Option<()> {
+        let sketch = self.sketches.get(id)?;
+        let Some(second) = sketch.second_parent.checked_sub(1).map(usize::from) else { return Some(()) };
+        ensure(!self.pool(second)?.traits.intersects(Traits::CROSSES | Traits::GROUPED | Traits::BYPASSED))?;
+        self.meeting(sketch.parent.checked_sub(1)?.into(), second)?;
+        ensure(self.reach(id).iter().filter(|&&id| self.has(id, Traits::OWNS_SLOTS)).count() <= 1)
+    }
+
+    /// Whether a claim could have come of an ask of these pools. A holder's may have gone, unless it waits on them.
+    fn pools_of(&self, ask: &AskRecord, claim: Claim) -> Option<()> {
+        let first = ask.pool(0).unwrap_or(claim.pool());
+        let pools = (0..4).map(|at| ask.pool(at).unwrap_or(first));
+        ensure(ask.pool(0) != Some(claim.pool()))?;
+        if claim.is_ticket() && claim.follow_up() != FollowUp::Waits {
+            return Some(());
+        }
+        let line = pools.clone().try_fold(first, |line, id| self.pool(id).and_then(|_| self.meeting(line, id)))?;
+        ensure(pools.clone().all(|id| id == first) || !pools.clone().any(|id| self.has(id, Traits::GROUPED)))?;
+        ensure(match claim.state() {
+            State::Waiting => claim.pool() == line,
+            State::Offered => claim.pool() == ask.pool(claim.choice()).unwrap_or(first),
+            State::Idle => claim.pool() == first,
+            _ => self.meeting(claim.pool(), first).is_some(),
+        })
+    }
+
     fn agent(&self, agent: &AgentRecord) -> Option<()> {
+        let can_be_held = |at: usize| {
+            let (cooldown, ready_at, held_by) =
+                (agent.cooldowns[at % 4], agent.ready_at[at % 4], agent.held_by[at % 4]);
+            let is_held = ready_at == NEVER && self.names(cooldown, Traits::FROM_END);
+            held_by.checked_sub(1).is_none_or(|holder| is_held && ((holder >> 16) as usize) < self.lanes)
+        };
+        ensure((0..4).all(can_be_held))?;
         let is_sound = |(&cooldown, &ready_at): (&u16, &u64)| {
             (cooldown == 0) == (ready_at == 0) && self.names(cooldown, Traits::PERSONAL_COOLDOWN)
         };
@@ -210,6 +262,8 @@ impl Checker<'_> {
                 && !(row.senior && known.is_active()),
         )?;
         let offer_facts = row.offer_timed || row.offer_fell_back || row.offer_exclusive || row.offer_names_personal;
+        ensure(!is_offer || known.has(GROUPED) == self.has(known.pool(), Traits::GROUPED))?;
+        ensure(!(is_offer && known.has(GROUPED) && ending.map_or(claim.is_ticket(), |ending| ending.of_ticket)))?;
         ensure(is_offer || !offer_facts && row.offer_cooldowns == [0; 3])?;
         for hungry in [claim, known].into_iter().filter(|it| it.refusal().is_some()) {
             let at = hungry.refusal()?.1;
@@ -219,7 +273,8 @@ impl Checker<'_> {
             )?;
         }
         if claim.is_active() || claim.refusal().is_some() {
-            let terms = saved.ask.terms()?;
+            let terms = saved.ask.terms(|id| Pool::new(id, 0, Lane::ATTACK))?;
+            self.pools_of(&saved.ask, claim)?;
             ensure(saved.ask.cooldowns.as_flattened().iter().all(|&bits| self.names(bits, Traits::COOLDOWN)))?;
             ensure(!claim.draws() || claim.choice() <= (&terms).fallbacks() || claim.follow_up() != FollowUp::None)?;
             ensure(!claim.is(State::Waiting) || claim.cost() == (&terms).choice(0).cost)?;
@@ -249,12 +304,12 @@ impl Checker<'_> {
                         State::Waiting => {
                             known.is(State::Offered) || known.is(State::Waiting) && (row.refile || is_same_wait)
                         }
-                        State::Offered => claim == known,
+                        State::Offered => claim == known || claim == known.with(ACCEPTED, true),
                         _ => {
                             claim.is_ticket()
                                 && known.draws()
-                                && claim.pool() == known.pool()
-                                && (is_within || on_the_spot(claim)?)
+                                && self.meeting(claim.pool(), known.pool()).is_some()
+                                && (is_within && claim.pool() == known.pool() || on_the_spot(claim)?)
                         }
                     },
             )?;
@@ -275,15 +330,11 @@ impl Checker<'_> {
     }
 
     fn charge(&mut self, claim: Claim) -> Option<()> {
-        let (mut next, mut skip) = (Some(claim.pool()), claim.has(BYPASSED));
-        while let Some(id) = next {
-            let sketch = *self.sketches.get(id)?;
-            next = sketch.parent.checked_sub(1).map(usize::from);
-            if !core::mem::take(&mut skip) {
-                self.draw(id, portion(sketch.traits, claim))?;
-            }
-        }
-        Some(())
+        let reach = self.reach(claim.pool());
+        reach
+            .iter()
+            .skip(claim.has(BYPASSED).into())
+            .try_for_each(|&id| self.draw(id, portion(self.sketches.get(id)?.traits, claim)))
     }
 
     /// A capacity may have been lowered, so only the largest must hold.

@@ -1,10 +1,12 @@
 //! Between the saved forms of claims, endings and asks, and the packed ones.
 
 use super::record::{AskRecord, ClaimRecord, RowRecord};
-use crate::api::handle::Cooldown;
+use crate::api::handle::{Cooldown, Pool};
 use crate::api::status::End;
-use crate::api::terms::{CEILING, Choice, Cooldowns, FALLBACKS, GIVE_UP_AFTER, LEASE, PREFERRED, ReadTerms, Terms};
-use crate::rows::claim::{BYPASSED, Claim, FollowUp, State};
+use crate::api::terms::{
+    CEILING, Choice, Cooldowns, FALLBACKS, GIVE_UP_AFTER, LEASE, PREFERRED, ReadTerms, Terms, URGENT,
+};
+use crate::rows::claim::{ACCEPTED, BYPASSED, Claim, FollowUp, GROUPED, State};
 use crate::rows::record::Ending;
 use crate::why::Why;
 
@@ -47,7 +49,8 @@ impl ClaimRecord {
         }
         let (cost, choice, slot) = (claim.cost(), claim.choice() as u8, claim.slot().map_or(0, |slot| slot + 1));
         let follow_up = code(&FOLLOW_UPS, claim.follow_up()).unwrap_or(0);
-        Self { cost, choice, slot, bypassed: claim.has(BYPASSED), follow_up, ..record }
+        let [grouped, accepted] = [GROUPED, ACCEPTED].map(|flag| claim.is(State::Offered) && claim.has(flag));
+        Self { cost, choice, slot, bypassed: claim.has(BYPASSED), follow_up, grouped, accepted, ..record }
     }
 
     /// `None` unless some claim is saved just so.
@@ -62,9 +65,13 @@ impl ClaimRecord {
             State::Waiting => base.waiting(pool, self.cost),
             state => {
                 let share = Claim::share(pool, self.cost, usize::from(self.choice % 4), self.bypassed);
-                let follow_up = FOLLOW_UPS.get(usize::from(self.follow_up)).filter(|_| state != State::Offered);
                 let share = share.with_slot(self.slot.checked_sub(1).filter(|&slot| slot < 32));
-                base.drawing(share, state).with_follow_up(follow_up.copied().unwrap_or(FollowUp::None))
+                match base.drawing(share, state) {
+                    ticket if ticket.is_ticket() => {
+                        ticket.with_follow_up(*FOLLOW_UPS.get(usize::from(self.follow_up))?)
+                    }
+                    offer => offer.with(GROUPED, self.grouped).with(ACCEPTED, self.grouped && self.accepted),
+                }
             }
         };
         (Self::of(claim, self.refusal != 0, true) == *self).then_some(claim)
@@ -90,9 +97,9 @@ impl RowRecord {
 }
 
 impl AskRecord {
-    /// The choices that it does not have cost nothing.
+    /// The choices that it does not have cost nothing. `first` is the first one's pool, unless that is the claim's.
     #[inline(always)]
-    pub(super) fn of(terms: impl ReadTerms, priority: i32, near: Option<u16>) -> Self {
+    pub(super) fn of(terms: impl ReadTerms, first: Option<usize>, priority: i32, near: Option<u16>) -> Self {
         let mut record = Self {
             priority: priority.cast_unsigned(),
             near: near.map_or(0, |bearing| u32::from(bearing) + 1),
@@ -100,10 +107,12 @@ impl AskRecord {
             preferred: terms.get(PREFERRED) as u32,
             lease: terms.get(LEASE),
             give_up_after: terms.get(GIVE_UP_AFTER),
+            urgent: terms.is_urgent(),
             ..Self::default()
         };
         for (at, choice) in (0..4).zip(terms.choices()) {
             (record.costs[at], record.slots[at]) = (choice.cost, !choice.slots);
+            record.pools[at] = if at == 0 { first } else { terms.pool(at) }.map_or(0, |id| id as u16 + 1);
             record.cooldowns[at].iter_mut().zip(choice.cooldowns.iter()).for_each(|(saved, it)| *saved = it.to_bits());
         }
         record
@@ -113,14 +122,19 @@ impl AskRecord {
         self.near.checked_sub(1).map(|bearing| bearing as u16)
     }
 
-    /// `None` unless some ask is saved just so.
+    pub(super) fn pool(&self, choice: usize) -> Option<usize> {
+        self.pools.get(choice)?.checked_sub(1).map(usize::from)
+    }
+
+    /// `None` unless some ask is saved just so. `handle` gives each fallback's pool.
     #[inline(always)]
-    pub(super) fn terms(&self) -> Option<Terms> {
+    pub(super) fn terms(&self, handle: impl Fn(usize) -> Pool) -> Option<Terms> {
         let mut terms = Terms::PLAIN;
         let count = self.costs.iter().take_while(|&&cost| cost != 0).count();
         terms.set(FALLBACKS, count.checked_sub(1)? as u64);
         terms.set(CEILING, self.max_cost.into());
         terms.set(PREFERRED, self.preferred.into());
+        terms.set(URGENT, self.urgent.into());
         terms.set(LEASE, self.lease);
         terms.set(GIVE_UP_AFTER, self.give_up_after);
         for at in (0..4).take(count) {
@@ -129,7 +143,8 @@ impl AskRecord {
             let is_repeated = |it: Cooldown| cooldowns.iter().filter(|&other| other == it).count() > 1;
             (!cooldowns.iter().any(is_repeated)).then_some(())?;
             terms.set_choice(at, Choice { cost: self.costs[at], slots: !self.slots[at], cooldowns });
+            self.pool(at).filter(|_| at != 0).inspect(|&id| terms.set_pool(at, handle(id)));
         }
-        (Self::of(&terms, self.priority.cast_signed(), self.near()) == *self).then_some(terms)
+        (Self::of(&terms, self.pool(0), self.priority.cast_signed(), self.near()) == *self).then_some(terms)
     }
 }

@@ -200,5 +200,6 @@ fn ask([first, second, lease, give_up_after, choices @ .., slots_low, slots_high
         preferred,
         lease,
         give_up_after,
+        ..AskRecord::default()
     })
 }

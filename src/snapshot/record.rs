@@ -118,7 +118,7 @@ records! {
     /// Each pool and cooldown, by row.
     2 PoolRecord {
         id: u16,
-        /// 0 for a pool, 1 for a shared cooldown and 2 for a personal one.
+        /// 0 for a pool, 1 for a shared cooldown and 2 for a personal one, or 3 and 4 for those that start at the end.
         kind: u8,
         generation: u32,
         /// Its row plus one.
@@ -127,6 +127,13 @@ records! {
         opens_at: u64, named_until: u64, shut_until: u64, calm_at: u64, refilling: u16, refill_at: u64,
         last_turn: u64, peak: u16, idle: u64, expiries: u32, steals: u32, lapsed: u32, lapse_run: u8, last_lapse: u64,
         own_settings: u16, rules: [u64; RULE_WORDS],
+        minimum: u16, headroom: u16, interrupt: bool,
+        /// One less than `together`.
+        partners: u8,
+        shuffle: u64,
+        /// Its row plus one.
+        second_parent: u16,
+        jumps: u8,
     }
     /// Each agent, by index, followed by its rows.
     3 AgentRecord {
@@ -134,6 +141,8 @@ records! {
         /// Its pool's row plus one.
         tie: u16,
         close_to: u32, close_since: u64, next_shove: u64, cooldown_lanes: u8, cooldowns: [u16; 4], ready_at: [u64; 4],
+        /// For a cooldown that is held: its ticket's lane times 65,536, plus its serial, plus one.
+        held_by: [u32; 4],
     }
     /// Each row that has anything in it, by index and then lane, followed by its two claims and its ask.
     4 RowRecord {
@@ -168,6 +177,7 @@ records! {
         /// From 0: none, waiting, turned down, turned down and heard of.
         follow_up: u8,
         lost: u8, refusal: u8, refused_by: u16,
+        grouped: bool, accepted: bool,
     }
     9 AskRecord {
         priority: u32,
@@ -179,6 +189,9 @@ records! {
         /// Inverted.
         slots: [u32; 4],
         cooldowns: [[u16; 3]; 4],
+        urgent: bool,
+        /// Each choice's row plus one. Zero is the claim's for the first, and the first's for the others.
+        pools: [u16; 4],
     }
     /// Each pool that has an owner, after that agent and by row.
     10 OwnerRecord { index: u32, pool: u16 }

@@ -1,27 +1,26 @@
 //! From checked records to an arbiter.
 
-use super::record::{AgentRecord, ClockRecord, EventRecord, PoolRecord, Record, RowRecord, SavedRow};
-use super::{Records, rules};
+use super::Records;
+use super::record::{AgentRecord, AskRecord, ClockRecord, EventRecord, PoolRecord, Record, RowRecord, SavedRow};
 use crate::api::ask::Stamp;
 use crate::api::handle::{Agent, Lane, Pool};
-use crate::api::rules::Scope;
 use crate::api::status::End;
 use crate::api::time::Span;
-use crate::calls::publish::summary_of;
+use crate::calls::{publish, spot};
 use crate::clock::Clock;
 use crate::fight::Fight;
-use crate::fit;
-use crate::pools::{Kind, Losses, Tally, Traits};
-use crate::rows::claim::{BARRED, BYPASSED, Claim, ENDED, FollowUp, State};
+use crate::fit::{self, Want};
+use crate::pools::{Losses, Tally, Traits};
+use crate::rows::claim::{BARRED, BYPASSED, Claim, ENDED, FollowUp, GROUPED, State};
 use crate::rows::lives::Serials;
 use crate::rows::record::{Facts, Report, Summary};
-use crate::rules::lease;
 use crate::rules::offer::Run;
 use crate::rules::shove::Closeness;
+use crate::rules::{cooldown, lease};
 use crate::store::storage::StorageMut;
 use crate::store::sync::ALONE;
 use crate::tick::remove::for_subtree;
-use crate::tick::{file, take_in};
+use crate::tick::{file, spans, take_in};
 
 pub(crate) fn load(f: &mut Fight<impl StorageMut>, records: Records<'_>) {
     f.clear();
@@ -33,8 +32,12 @@ pub(crate) fn load(f: &mut Fight<impl StorageMut>, records: Records<'_>) {
         _ => {}
     });
     // A parent may come after its child, so the trees are built once all pools are in.
-    pools.clone().for_each(|pool| f.pools.attach(pool.id.into(), pool.parent.checked_sub(1).map(usize::from)));
+    pools.clone().for_each(|pool| f.pools.set_parent(pool.id.into(), pool.parent.checked_sub(1).map(usize::from)));
     pools.clone().filter(|pool| pool.parent == 0).for_each(|root| for_subtree(f, root.id.into(), apply_rules));
+    for (id, second) in pools.clone().filter_map(|pool| Some((pool.id.into(), pool.second_parent.checked_sub(1)?))) {
+        f.pools.cross(id, second.into());
+        spans::entangle(f, id);
+    }
     let mut has_orphans = false;
     for record in records.clone().flatten() {
         match record {
@@ -81,15 +84,12 @@ fn clock(f: &mut Fight<impl StorageMut>, record: &ClockRecord) {
 
 fn pool(f: &mut Fight<impl StorageMut>, record: &PoolRecord) {
     let (id, mut traits) = (usize::from(record.id), Traits::empty());
-    let kind = match record.kind {
-        0 => Kind::Pool { generation: record.generation },
-        1 => Kind::Cooldown(Scope::Shared),
-        _ => Kind::Cooldown(Scope::Personal),
-    };
-    f.pools.occupy(id, kind, &rules::from_words(&record.rules, record.own_settings).unwrap_or_default());
+    let Some((kind, rules)) = record.kind().zip(record.rules()) else { return };
+    f.pools.occupy(id, kind, &rules);
     traits.set(Traits::OWNS_SLOTS, record.owns_slots);
     traits.set(Traits::BYPASSED, record.bypassed);
-    f.pools.load_traits(id, traits);
+    f.pools.add_traits(id, traits);
+    f.pools.load_jumps(id, record.jumps);
     f.pools.set_blocked(id, record.blocked);
     f.pools.set_line_mark(id, record.has_line);
     f.pools.load_refill(id, record.refilling, record.refill_at);
@@ -131,7 +131,12 @@ fn agent(f: &mut Fight<impl StorageMut>, record: &AgentRecord) {
         index,
         Closeness { to: record.close_to, since: record.close_since, next_shove: record.next_shove },
     );
-    f.cooldowns.load_agent(index, record.cooldown_lanes, record.cooldowns, record.ready_at);
+    let mut timers = record.ready_at;
+    timers
+        .iter_mut()
+        .zip(record.held_by)
+        .for_each(|(timer, held_by)| *timer = cooldown::timer(*timer, held_by.checked_sub(1)));
+    f.cooldowns.load_agent(index, record.cooldown_lanes, record.cooldowns, timers);
 }
 
 fn event(f: &mut Fight<impl StorageMut>, record: &EventRecord) {
@@ -162,39 +167,47 @@ fn row(f: &mut Fight<impl StorageMut>, saved: &SavedRow) -> Option<()> {
     let marked = if record.barred { claim.with(BARRED, true) } else { claim }.with(ENDED, record.ending != 0);
     f.rows.set_claim(row, if is_live { marked } else { marked.in_state(State::Vacant) });
     past(f, row, record);
-    if let Some(terms) = saved.ask.terms().filter(|_| claim.is_active() || claim.refusal().is_some()) {
-        let (priority, near, summary) =
-            (saved.ask.priority.cast_signed(), saved.ask.near(), summary_of(&f.pools, &terms));
-        let stamp = Stamp::of(f.rows.agent_in(row), f.pools.handle(claim.pool()), terms.digest);
-        f.rows.store_terms(row, &terms, stamp.with_extras(priority != 0, near.is_some()), summary);
-        if fit::check_terms(&f.pools, claim.pool(), &terms).is_err() {
-            f.pools.spoil_terms();
-        }
-        f.rows.set_priority(row, priority);
-        f.rows.set_near(row, near.unwrap_or(0));
-        if summary.contains(Summary::NAMES_PERSONAL) {
-            f.cooldowns.note_lane(index, lane);
-        }
+    if claim.is_active() || claim.refusal().is_some() {
+        ask(f, row, &saved.ask, claim);
     }
     if record.refile {
         f.rows.note::<ALONE>(row, Summary::REFILE);
     }
     if [claim, known].iter().any(|it| it.has(BYPASSED)) || f.rows.is_varied(row) || record.parked {
-        [claim, known].iter().filter(|it| it.is_active()).for_each(|it| f.pools.note_varied(it.pool()));
+        [claim, known].iter().filter(|it| it.is_active()).for_each(|it| f.pools.add_traits(it.pool(), Traits::VARIED));
     }
     let is_known = known.is_active() || known.refusal().is_some();
     f.rows.record_mut(row).known = if is_known { known } else { known.serial_alone() };
     if claim.draws() && f.pools.gate(claim.pool()).is_on_the_spot() {
         f.pools.charge_alone(claim, f.clock.now);
-        if claim.serial() != known.serial() {
+        if claim.serial() != known.serial() || claim.pool() != known.pool() {
             // A ticket that is in no list must be in its pool's chain.
-            f.rows.set_link(row, f.pools[claim.pool()].last_granted.update::<ALONE>(|_| row as u32 + 1));
+            spot::add_to_chain(f, row, claim.pool());
         }
     }
     list(f, row, saved, known);
     // Taking in a row that is up to date only sets its timer and its bounds.
     f.rows.changed.insert(row);
     Some(())
+}
+
+#[inline(always)]
+fn ask(f: &mut Fight<impl StorageMut>, row: usize, saved: &AskRecord, claim: Claim) {
+    let Some(terms) = saved.terms(|id| f.pools.handle_or_dead(id)) else { return };
+    let (pool, priority, near) = (saved.pool(0).unwrap_or(claim.pool()), saved.priority.cast_signed(), saved.near());
+    publish::store_terms(f, row, pool, &terms, Stamp::default().with_extras(priority != 0, near.is_some()));
+    f.rows.set_priority(row, priority);
+    f.rows.set_near(row, near.unwrap_or(0));
+    let is_live = f.pools.find(f.pools.handle_or_dead(pool)).is_ok();
+    if is_live && fit::check_terms(&f.pools, Want { row, pool, terms: &terms, near }).is_err() {
+        f.pools.spoil_terms();
+    }
+    if f.rows.summary(row).contains(Summary::NAMES_PERSONAL) {
+        f.cooldowns.note_lane(f.rows.index_of(row), f.rows.lane_of(row));
+    }
+    if f.rows.summary(row).contains(Summary::UNUSUAL) && !claim.is_ticket() {
+        file::note_unusual(f, row);
+    }
 }
 
 /// All of a row but its claims and its ask.
@@ -238,7 +251,7 @@ fn past(f: &mut Fight<impl StorageMut>, row: usize, saved: &RowRecord) {
 fn list(f: &mut Fight<impl StorageMut>, row: usize, saved: &SavedRow, known: Claim) {
     let (record, pool, now) = (&saved.row, known.pool(), f.clock.now);
     if let Some((_, at)) = known.refusal() {
-        f.lines.add_hungry(&f.rows, at, row);
+        take_in::list_as_hungry(f, row, at);
     } else if known.is(State::Waiting) {
         f.rows.remind(row, lease::gives_up_at(&f.rows, row));
         match record.parked {
@@ -258,6 +271,9 @@ fn list(f: &mut Fight<impl StorageMut>, row: usize, saved: &SavedRow, known: Cla
             f.lines.set_follow_up(row, true);
         }
     } else if known.is(State::Offered) {
+        if known.has(GROUPED) {
+            f.lines.unsettled.insert::<ALONE>(pool);
+        }
         f.pools.count_offer(known, record.offer_exclusive, true, now);
         f.lines.set_offer_number(row, record.offer_number, if record.offer_timed { record.offered_at } else { now });
         if record.offer_timed {

@@ -1,9 +1,11 @@
-//! A pool's rules as words. Both format versions lay them out so.
+//! A pool's rules as words. Both format versions lay them out so, and version 2 has fields for the later ones.
 
+use super::record::PoolRecord;
 use crate::api::handle::{Lane, Slots};
 use crate::api::inherit::{Origins, Setting};
-use crate::api::rules::{Gaps, Grant, LookAhead, Order, PoolRules, Pressure, Shove, Steal};
+use crate::api::rules::{Gaps, Grant, LookAhead, Order, PoolRules, Pressure, Scope, Shove, Steal};
 use crate::api::time::{Delay, Span};
+use crate::pools::Kind;
 
 pub(super) const RULE_WORDS: usize = 22;
 
@@ -73,10 +75,65 @@ pub(super) fn from_words(words: &[u64; RULE_WORDS], own: u16) -> Option<PoolRule
         steal: has_steal.then_some(Steal { margin, after: safe_for }),
         shove: Shove { within, after, rest },
         supports: supports.checked_sub(1).map(|lane| Lane(lane as u8)),
+        minimum: 0,
+        headroom: 0,
+        interrupt: false,
+        together: 1,
+        shuffle: Span::ZERO,
         origins: Origins::NONE,
     };
     let set = Setting::ALL.iter().filter(|setting| own & setting.bit() != 0);
     let rules = set.fold(rules, |rules, &setting| rules.setting(setting));
     // That refuses any bit that means nothing.
     (to_words(&rules) == *words && rules.origins.own == own).then_some(rules)
+}
+
+/// From 1.
+const COOLDOWNS: [(Scope, bool); 4] =
+    [(Scope::Shared, false), (Scope::Personal, false), (Scope::Shared, true), (Scope::Personal, true)];
+
+impl PoolRecord {
+    /// All of a record that follows from what kind of row it is, and from its rules.
+    pub(super) fn of(kind: Kind, rules: &PoolRules) -> Self {
+        let (kind, generation) = match kind {
+            Kind::Pool { generation } => (0, generation),
+            Kind::Cooldown { scope, from_end } => {
+                (COOLDOWNS.iter().take_while(|&&it| it != (scope, from_end)).count() + 1, 0)
+            }
+        };
+        let PoolRules { minimum, headroom, interrupt, together, shuffle, origins, .. } = *rules;
+        let (partners, shuffle, own_settings, rules) =
+            (together.wrapping_sub(1), shuffle.0, origins.own, to_words(rules));
+        let kind = kind as u8;
+        Self {
+            kind,
+            generation,
+            own_settings,
+            rules,
+            minimum,
+            headroom,
+            interrupt,
+            partners,
+            shuffle,
+            ..Self::default()
+        }
+    }
+
+    pub(super) fn kind(&self) -> Option<Kind> {
+        let Some(at) = self.kind.checked_sub(1) else { return Some(Kind::Pool { generation: self.generation }) };
+        COOLDOWNS.get(usize::from(at)).map(|&(scope, from_end)| Kind::Cooldown { scope, from_end })
+    }
+
+    pub(super) fn rules(&self) -> Option<PoolRules> {
+        let Self { minimum, headroom, interrupt, .. } = *self;
+        let (together, shuffle) = (self.partners.checked_add(1)?, Span(self.shuffle));
+        Some(PoolRules {
+            minimum,
+            headroom,
+            interrupt,
+            together,
+            shuffle,
+            ..from_words(&self.rules, self.own_settings)?
+        })
+    }
 }

@@ -4,18 +4,17 @@ use super::record::{
     AgentRecord, AskRecord, ClaimRecord, ClockRecord, EventRecord, FollowUpRecord, KeyRecord, Kind as _, NextRecord,
     OwnerRecord, PoolRecord, RowRecord, SavedRow,
 };
-use super::rules;
-use crate::api::rules::Scope;
 use crate::api::status::Event;
-use crate::api::terms::Plain;
+use crate::api::terms::{Plain, ReadTerms};
 use crate::api::time::Instant;
 use crate::calls::turns;
 use crate::envelope::Writer;
 use crate::fight::Fight;
+use crate::pools::Traits;
 use crate::pools::supply::LINE;
-use crate::pools::{Kind, Traits};
 use crate::rows::claim::{ENDED, State};
 use crate::rows::record::{Facts, Summary};
+use crate::rules::cooldown;
 use crate::store::storage::Storage;
 use crate::tick::offer;
 
@@ -53,8 +52,7 @@ pub(crate) fn write(f: &Fight<impl Storage>, writer: &mut Writer<'_>) {
     for (id, (index, lane)) in (0..f.pools.end()).filter_map(|id| Some((id, place(f.cooldowns.next_for(id)?)))) {
         NextRecord { cooldown: id as u16, index, lane }.write(writer);
     }
-    let follow_ups = core::iter::successors(f.lines.follow_up_after(None), |&row| f.lines.follow_up_after(Some(row)));
-    follow_ups.map(place).for_each(|(index, lane)| FollowUpRecord { index, lane }.write(writer));
+    f.lines.follow_ups().map(place).for_each(|(index, lane)| FollowUpRecord { index, lane }.write(writer));
     for (index, key) in f.keys.iter() {
         let generation = only_if(!f.rows.is_live(index), f.rows.agent_in(index).generation());
         KeyRecord { index: index as u32, generation, key }.write(writer);
@@ -71,17 +69,11 @@ fn event(event: Event) -> EventRecord {
 }
 
 fn pool(f: &Fight<impl Storage>, id: usize) -> Option<PoolRecord> {
-    let (kind, generation) = match f.pools.kind(id)? {
-        Kind::Pool { generation } => (0, generation),
-        Kind::Cooldown(Scope::Shared) => (1, 0),
-        Kind::Cooldown(Scope::Personal) => (2, 0),
-    };
+    let bare = PoolRecord::of(f.pools.kind(id)?, f.pools.rules(id));
     let (pool, pacing, run) = (&f.pools[id], f.pools.pacing(id), f.lapses.runs[id]);
-    let (tally, refilling) = (only_if(kind == 0, f.pools.tally(id, f.clock.now)), pacing.refill.units.get());
+    let (tally, refilling) = (only_if(f.pools.is_pool(id), f.pools.tally(id, f.clock.now)), pacing.refill.units.get());
     Some(PoolRecord {
         id: id as u16,
-        kind,
-        generation,
         parent: pool.parent().map_or(0, |parent| parent as u16 + 1),
         owns_slots: pool.is(Traits::OWNS_SLOTS),
         bypassed: pool.is(Traits::BYPASSED),
@@ -102,8 +94,9 @@ fn pool(f: &Fight<impl Storage>, id: usize) -> Option<PoolRecord> {
         lapsed: tally.losses.lapsed,
         lapse_run: run.count,
         last_lapse: run.last_at,
-        own_settings: f.pools.rules(id).origins.own,
-        rules: rules::to_words(f.pools.rules(id)),
+        second_parent: f.pools.second_parent(id).map_or(0, |second| second as u16 + 1),
+        jumps: pacing.jumps.get(),
+        ..bare
     })
 }
 
@@ -122,9 +115,12 @@ fn agent(f: &Fight<impl Storage>, index: usize) -> AgentRecord {
     };
     // Which timer a cooldown has makes no difference, so they are saved by cooldown.
     let mut last = 0;
-    for (cooldown, ready_at) in record.cooldowns.iter_mut().zip(&mut record.ready_at) {
+    for ((cooldown, ready_at), held_by) in
+        record.cooldowns.iter_mut().zip(&mut record.ready_at).zip(&mut record.held_by)
+    {
         let Some(next) = f.cooldowns.timers(index, f.clock.now).filter(|timer| timer.0 > last).min() else { break };
-        (*cooldown, *ready_at, last) = (next.0, next.1, next.0);
+        (*cooldown, *ready_at, last) = (next.0, cooldown::timer(next.1, None), next.0);
+        *held_by = cooldown::holder_in(next.1).map_or(0, |holder| holder + 1);
     }
     record
 }
@@ -158,7 +154,7 @@ fn row(f: &Fight<impl Storage>, row: usize) -> SavedRow {
     if facts.contains(Facts::OFFER_NAMES_SHARED) {
         offer_cooldowns.iter_mut().zip(f.cooldowns.promised_to(row)).for_each(|(saved, id)| *saved = id as u16 + 1);
     }
-    let known_record = ClaimRecord::of(known, was_hungry, false);
+    let (known_record, terms) = (ClaimRecord::of(known, was_hungry, false), f.rows.terms(row));
     let (priority, near) =
         (only_if(claim.is_active(), f.rows.priority(row)), only_if(claim.is_active(), f.rows.near(row)));
     SavedRow {
@@ -211,8 +207,8 @@ fn row(f: &Fight<impl Storage>, row: usize) -> SavedRow {
         known: ClaimRecord { cost: only_if(!f.lines.is_on_cooldown(row), known_record.cost), ..known_record },
         ask: match (claim.is_active() || hungry, summary.contains(Summary::RICH) || !claim.is(State::Waiting)) {
             (false, _) => AskRecord::default(),
-            (true, true) => AskRecord::of(f.rows.terms(row), priority, near),
-            (true, false) => AskRecord::of(Plain(claim.cost()), priority, near),
+            (true, true) => AskRecord::of(terms, terms.pool(0).filter(|&first| first != claim.pool()), priority, near),
+            (true, false) => AskRecord::of(Plain(claim.cost()), None, priority, near),
         },
         named_gap: 0,
     }

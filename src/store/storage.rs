@@ -10,7 +10,7 @@ use super::extent::Extent;
 pub trait Storage {
     /// The rules that code compiled for this storage may take to be unused: see `shape`.
     #[doc(hidden)]
-    const LEFT_OUT: u16 = 0;
+    const LEFT_OUT: u32 = 0;
 
     #[doc(hidden)]
     type Rows<T: 'static, E: Extent>;

@@ -4,6 +4,7 @@ use super::take_in::{self, seize_then};
 use super::{drain, file, prefetch, turn};
 use crate::api::handle::{Agent, Pool};
 use crate::api::status::End;
+use crate::api::terms::ReadTerms;
 use crate::api::time::{Instant, NEVER};
 use crate::calls::{take, turns};
 use crate::fight::Fight;
@@ -26,6 +27,7 @@ pub(super) fn all(f: &mut Fight<impl StorageMut>, earlier: Instant) {
 
 #[inline(never)]
 fn review_rows(f: &mut Fight<impl StorageMut>, rows: &Batch, earlier: Instant) {
+    f.urgency.stir();
     prefetch::due_rows(f, rows);
     for row in rows.iter() {
         review_row(f, row, earlier);
@@ -34,6 +36,7 @@ fn review_rows(f: &mut Fight<impl StorageMut>, rows: &Batch, earlier: Instant) {
 
 #[inline(never)]
 fn review_pools(f: &mut Fight<impl StorageMut>, pools: &Batch, earlier: Instant) {
+    f.urgency.stir();
     prefetch::due_pools(f, pools);
     for id in pools.iter() {
         review_pool(f, id, earlier);
@@ -148,21 +151,25 @@ fn review_cooldown(f: &mut Fight<impl StorageMut>, id: usize) {
     }
 }
 
-/// An attack must not begin in a gap, however long ago it was offered.
+/// An attack must not begin in a gap, however long ago it was offered, unless it could be offered there now.
 #[inline(never)]
 fn take_back_offers(f: &mut Fight<impl StorageMut>, top: usize) {
-    let mut pool = Some(top);
+    let (mut pool, in_use, minimum) = (Some(top), f.pools.in_use(top), f.pools.rules(top).minimum);
     while let Some(id) = pool {
         let mut next = f.lines.holder_after(id, None);
         while let Some(row) = next {
             next = f.lines.holder_after(id, Some(row));
             let known = f.rows.known(row);
-            if known.is(State::Offered) && f.pools.overlap(Some(known), top).out() != 0 {
+            let stands = || in_use.saturating_sub(known.cost()) < minimum || f.rows.terms(row).is_urgent();
+            if known.is(State::Offered) && f.pools.overlap(Some(known), top).out() != 0 && !stands() {
                 take::take_back(f, row);
                 take_in::row(f, row);
                 f.rows.record_mut(row).passed = f.rows.record(row).passed.saturating_add(1);
             }
         }
-        pool = f.pools.next_below(top, id, f.pools[id].has_offers());
+        pool = f.pools.next_drawing_on(top, id, f.pools[id].has_offers());
+    }
+    if minimum != 0 && f.pools[top].has_offers() {
+        f.pools.look_again(top);
     }
 }

@@ -1,5 +1,6 @@
 //! Putting a waiter where it belongs: in line, or parked until it could act.
 
+use super::spans;
 use crate::api::rules::Order;
 use crate::api::terms::ReadTerms;
 use crate::api::time::{Instant, NEVER, Span};
@@ -9,6 +10,7 @@ use crate::rows::claim::Claim;
 use crate::rows::record::Summary;
 use crate::rules::{lease, steal};
 use crate::store::storage::StorageMut;
+use crate::store::sync::ALONE;
 
 /// Files a waiter that is in no list, and whose claim is `claim`.
 #[inline(always)]
@@ -17,7 +19,7 @@ pub(crate) fn file(f: &mut Fight<impl StorageMut>, row: usize, claim: Claim) {
     if f.pools[claim.pool()].order() == Order::FirstCome {
         f.lines.entry_mut(row).last_turn = 0;
     }
-    let unusual = Summary::REFILE | Summary::DELAYED | Summary::NOT_READY | Summary::GIVES_UP;
+    let unusual = Summary::REFILE | Summary::DELAYED | Summary::UNUSUAL | Summary::GIVES_UP;
     if !(f.rows.summary(row).intersects(unusual) && parks(f, row)) {
         line_up(f, row, claim.pool());
     }
@@ -29,8 +31,20 @@ fn parks(f: &mut Fight<impl StorageMut>, row: usize) -> bool {
     let reissue_at = f.rows.reissue_after(row, f.clock.now);
     f.rows.forget(row, if reissue_at.is_none() { Summary::REFILE | Summary::DELAYED } else { Summary::REFILE });
     f.rows.remind(row, lease::gives_up_at(&f.rows, row));
-    let until = if f.rows.summary(row).contains(Summary::NOT_READY) { Some(NEVER) } else { reissue_at };
+    let is_ready = !f.rows.summary(row).contains(Summary::UNUSUAL) || note_unusual(f.narrow_mut::<0>(), row);
+    let until = if is_ready { reissue_at } else { Some(NEVER) };
     until.inspect(|&until| park(f, row, until, None)).is_some()
+}
+
+/// Has the tick look out for an ask that is urgent or names pools. Returns whether it is ready.
+pub(crate) fn note_unusual(f: &mut Fight<impl StorageMut>, row: usize) -> bool {
+    if f.rows.terms(row).names_pools() {
+        spans::entangle(f, f.rows.claim(row).pool());
+    }
+    if f.rows.terms(row).is_urgent() {
+        f.urgency.waiters.insert::<ALONE>(row);
+    }
+    f.rows.terms(row).is_ready()
 }
 
 #[inline(always)]

@@ -15,8 +15,8 @@ use crate::store::storage::{Storage, StorageMut};
 use crate::store::sync::ALONE;
 
 /// Whether a follow-up fits pools whose states are `supply`.
-fn choose(f: &Fight<impl Storage>, row: usize, pool: usize, supply: impl Fn(usize) -> Supply) -> Result<Fit, Block> {
-    let want = Want::of(f, row, pool);
+fn choose(f: &Fight<impl Storage>, row: usize, supply: impl Fn(usize) -> Supply) -> Result<Fit, Block> {
+    let want = Want::of(f, row);
     fit::choose(f, want, false, |share| fit::place(&f.pools, want, share, &supply))
 }
 
@@ -26,15 +26,15 @@ pub(super) fn serve(f: &mut Fight<impl StorageMut>, earlier: Instant) {
     while let Some(row) = next {
         next = f.lines.follow_up_after(Some(row));
         let (held, pool) = (f.rows.known(row), f.rows.known(row).pool());
-        let exchange = Exchange { old: Some(held), same_turn: true };
+        let exchange = Exchange::follow_up(held);
         f.lines.wake(pool);
-        match choose(f, row, pool, |id| f.pools.supply_for(id, f.pools[id].supply(), 0, exchange)) {
+        match choose(f, row, |id| f.pools.supply_for(id, f.pools[id].supply(), 0, exchange)) {
             Ok(fit) if has_just_cooled(f, row, fit, earlier) || takes_owed_slot(f, row, held, fit.share) => {}
             Ok(fit) => grant(f, row, held, fit.share),
             // Each would wait for the other to finish.
             Err(block)
                 if block.why.is_block()
-                    && choose(f, row, pool, |id| f.lines.following(id)).is_err_and(|it| it.why.is_lack()) =>
+                    && choose(f, row, |id| f.lines.following(id)).is_err_and(|it| it.why.is_lack()) =>
             {
                 settle(f, row, held.with_follow_up(FollowUp::TurnedDown));
             }
@@ -69,6 +69,7 @@ fn grant(f: &mut Fight<impl StorageMut>, row: usize, held: Claim, share: Claim) 
     // It has had its one event, and so cannot be robbed until the next tick has taken this in.
     f.rows.record_mut(row).facts |= Facts::FOLLOWED_UP;
     f.rows.changed.insert(row);
+    turn::change_pool(f, row, held, ticket);
     settle(f, row, ticket);
 }
 

@@ -2,18 +2,24 @@
 
 pub(crate) mod agents;
 mod close;
+pub(crate) mod cooldowns;
 mod expire;
 pub(crate) mod file;
 mod follow_ups;
+mod groups;
 pub(crate) mod offer;
 pub(crate) mod overdue;
 mod prefetch;
 pub(crate) mod remove;
+pub(crate) mod reshape;
 pub(crate) mod retune;
+mod rob;
 mod serve;
-pub(crate) mod steal;
+pub(crate) mod spans;
+mod steal;
 pub(crate) mod take_in;
 mod turn;
+pub(crate) mod urgent;
 
 use crate::api::time::Span;
 use crate::fight::Fight;
@@ -30,6 +36,9 @@ pub(crate) fn tick(f: &mut Fight<impl StorageMut>, dt: Span) {
     let earlier = f.clock.now;
     f.clock.advance(dt);
     expire::all(f, earlier);
+    if !f.lines.unsettled.is_empty() {
+        groups::settle(f);
+    }
     serve::all(f, earlier);
     steal::all(f);
     remove::abandoned_pools(f);

@@ -8,7 +8,8 @@ use crate::fight::Fight;
 use crate::fit::Fit;
 use crate::lines::entries;
 use crate::log::Change;
-use crate::rows::claim::State;
+use crate::pools::Traits;
+use crate::rows::claim::{ACCEPTED, State};
 use crate::rows::record::{Facts, Summary};
 use crate::rules::{cooldown, lease};
 use crate::store::heap::Key;
@@ -17,7 +18,7 @@ use crate::store::sync::ALONE;
 
 /// Offers a share that fits to a waiter that has just left its line.
 #[inline(always)]
-pub(super) fn make(f: &mut Fight<impl StorageMut>, row: usize, Fit { share, fell_back }: Fit) {
+pub(super) fn make(f: &mut Fight<impl StorageMut>, row: usize, Fit { share, fell_back, jumped }: Fit) {
     let (pool, now) = (share.pool(), f.clock.now);
     file::end_wait(f, row);
     let exclusive = f.rows.record(row).passed >= f.pools[pool].bound;
@@ -35,7 +36,9 @@ pub(super) fn make(f: &mut Fight<impl StorageMut>, row: usize, Fit { share, fell
     f.pools.count_offer(share, exclusive, true, now);
     f.lines.add_holder(pool, row);
     f.lines.set_offer_number(row, f.pools.number_turn(pool, now), now);
+    f.pools.count_jump::<ALONE>(share, jumped);
     f.contests.touch(&f.pools, pool);
+    f.pools.second_parent(pool).inspect(|&second| f.contests.touch(&f.pools, second));
     f.log.announce(f.rows.agent_in(row), f.pools.handle(pool), None);
     f.record(row, pool, Change::Offered);
 }
@@ -45,7 +48,8 @@ fn promise_cooldowns(f: &mut Fight<impl StorageMut>, row: usize, cooldowns: Cool
     let mut facts =
         if cooldown::names_personal(&f.pools, cooldowns) { Facts::OFFER_NAMES_PERSONAL } else { Facts::empty() };
     for id in cooldowns.iter().map(|cooldown| cooldown.id()) {
-        if f.pools[id].is(crate::pools::Traits::SHARED_COOLDOWN) {
+        // It can be promised already only to a partner.
+        if f.pools[id].is(Traits::SHARED_COOLDOWN) && f.cooldowns.offered_to(id).is_none() {
             facts |= Facts::OFFER_NAMES_SHARED;
             let next = f.cooldowns.offer(&mut f.pools, id, row, f.clock.now);
             if let Some(next) =
@@ -82,6 +86,11 @@ pub(super) fn time(f: &mut Fight<impl StorageMut>, row: usize) {
         f.rows.timers.set(row, length.after(now).min(lease::gives_up_at(&f.rows, row)));
         f.rows.record_mut(row).facts |= Facts::OFFER_TIMED;
         f.lines.set_offered_at(row, now);
+    }
+    let claim = f.rows.claim(row);
+    if claim.has(ACCEPTED) {
+        f.rows.record_mut(row).known = claim;
+        f.rows.timers.set(row, lease::gives_up_at(&f.rows, row));
     }
 }
 

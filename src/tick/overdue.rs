@@ -18,15 +18,15 @@ use crate::why::Why;
 
 /// The pools that a blocked choice needs others to leave alone, from the lowest up. Holding a pool would not free a slot.
 pub(crate) fn needed(pools: &Pools<impl Storage>, block: Block) -> impl Iterator<Item = usize> {
-    let below = pools.path(block.share.pool()).take_while(move |&id| id != block.at);
+    let below = pools.reach(block.share.pool()).take_while(move |&id| id != block.at);
     let needed = below.chain(Some(block.at).filter(|_| !block.why.is_for_slot()));
     needed.filter(move |&id| !(block.share.has(BYPASSED) && id == block.share.pool()))
 }
 
 /// How many more offers may pass a waiter at `pool`, the highest that it needs. With none, it is overdue.
 pub(crate) fn passes_left(f: &Fight<impl Storage>, row: usize, block: Block, pool: usize) -> u8 {
-    let (record, own) = (f.rows.record(row), block.share.pool());
-    let insists = block.share.choice() == 0 && take::insists(f, row, own);
+    let (record, own) = (f.rows.record(row), f.rows.known(row).pool());
+    let insists = block.share.choice() == 0 && take::insists(f, row, block.share.pool());
     if insists || record.missed >= f.pools[own].bound || f.pools[own].order() == Order::StrictPriority {
         return 0;
     }
@@ -58,8 +58,8 @@ pub(super) struct Waits {
 }
 
 impl Waits {
-    pub fn of(f: &Fight<impl Storage>, row: usize, pool: usize) -> Self {
-        let (want, mut waits) = (Want::of(f, row, pool), Self { until: NEVER, cooling: None, several: false });
+    pub fn of(f: &Fight<impl Storage>, row: usize) -> Self {
+        let (want, mut waits) = (Want::of(f, row), Self { until: NEVER, cooling: None, several: false });
         if !f.rows.summary(row).intersects(Summary::NAMES_SHARED | Summary::NAMES_PERSONAL) {
             return waits;
         }
@@ -88,9 +88,9 @@ impl Waits {
 /// Deals with the first waiter of `pool`, which does not fit. It is out of the line afterwards, at least for this tick.
 #[inline(never)]
 pub(super) fn pass_over(f: &mut Fight<impl StorageMut>, row: usize, pool: usize, block: Block) {
-    let waits = Waits::of(f, row, pool);
+    let waits = Waits::of(f, row);
     match waits.cooling {
-        _ if block.why.is_block() => set_aside(f, row, block),
+        _ if block.why.is_block() => _ = set_aside(f, row, block),
         Some(cooling) if f.rows.record(row).missed >= f.pools[pool].bound => await_cooldown(f, row, cooling),
         Some(_) if waits.several => f.lines.set_aside(pool, row, pool, None),
         cooling => {
@@ -104,24 +104,43 @@ pub(super) fn pass_over(f: &mut Fight<impl StorageMut>, row: usize, pool: usize,
     waits.watch(f, row, pool);
 }
 
-fn set_aside(f: &mut Fight<impl StorageMut>, row: usize, block: Block) {
-    let passed_at = needed(&f.pools, block).last().map(|id| (id, passes_left(f, row, block, id)));
-    if matches!(passed_at, Some((_, 0))) {
+/// Returns whether the waiter is overdue, and holds what it needs.
+pub(super) fn set_aside(f: &mut Fight<impl StorageMut>, row: usize, block: Block) -> bool {
+    let with_passes = |id| (id, passes_left(f, row, block, id));
+    let (mut passed_at, mut may_hold) = (needed(&f.pools, block).last().map(with_passes), true);
+    if f.pools.is_second_of(block.share.pool(), block.at) {
+        // A crossing's two sides free at different moments, so it can be passed on either. One count serves for that:
+        // on its own side while nobody can pass on the other.
+        if f.lines.is_closed(&f.pools, block.at) {
+            let own = f.pools.own_pools(block.share.pool()).filter(|&id| needed(&f.pools, block).any(|it| it == id));
+            passed_at = own.last().map(with_passes);
+            // Only the first can have the second pool next, and the others' pools need not lie idle meanwhile.
+            may_hold = !f.lines.has_blocked(block.at);
+        } else {
+            passed_at = Some((block.at, 0));
+        }
+    }
+    let holds = may_hold && matches!(passed_at, Some((_, 0)));
+    if holds {
         hold(f, block);
     }
-    f.lines.set_aside(block.share.pool(), row, block.at, passed_at.filter(|&(_, left)| left != 0));
+    f.lines.set_aside(f.rows.known(row).pool(), row, block.at, passed_at.filter(|&(_, left)| left != 0));
     f.lines.count_blocked(block.at, f.pools.rules(block.at).look_ahead);
+    holds
 }
 
 /// A waiter needs its cooldowns and its room at the same moment. A cooldown ends at a known time and room frees at an
 /// unknown one, so for a waiter that keeps missing that moment, the room is held until the cooldown ends.
 fn await_cooldown(f: &mut Fight<impl StorageMut>, row: usize, cooling: Block) {
-    let (pool, root) = (cooling.share.pool(), f.pools.root_of(cooling.share.pool()));
-    let want = Want::of(f, row, pool);
+    let (pool, want) = (f.rows.known(row).pool(), Want::of(f, row));
+    let root = f.pools.root_of(pool);
     let cooldowns = want.terms.choice(cooling.share.choice()).cooldowns;
     let share = match fit::place(&f.pools, want, cooling.share, |id| f.lines.supply(&f.pools, id)) {
         Ok(share) => share,
-        Err(block) => return set_aside(f, row, block),
+        Err(block) => {
+            set_aside(f, row, block);
+            return;
+        }
     };
     hold(f, Block::new(Why::Full, root, share));
     f.lines.set_aside(pool, row, root, None);

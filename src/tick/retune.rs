@@ -1,13 +1,15 @@
 //! What must follow when the game changes a pool between two ticks.
 
-use super::remove::{self, for_subtree};
-use super::steal::victim_key;
+use super::remove::{self, for_drawing_on, for_subtree};
+use super::rob::victim_key;
+use super::spans;
 use super::take_in::{self, seize};
 use crate::api::error::Error;
 use crate::api::rules::{Grant, PoolRules};
 use crate::api::status::End;
 use crate::calls::take;
 use crate::fight::Fight;
+use crate::fit::Want;
 use crate::pools::{Pools, Traits};
 use crate::rows::Rows;
 use crate::rows::claim::{Claim, FollowUp};
@@ -25,7 +27,7 @@ pub(crate) fn take_back_offers(f: &Fight<impl Storage>, top: usize, goes: impl F
         if has_offers {
             f.lines.holders(id).filter(|&row| goes(f.rows.claim(row))).for_each(|row| take::take_back(f, row));
         }
-        next = f.pools.next_below(top, id, has_offers);
+        next = f.pools.next_drawing_on(top, id, has_offers);
     }
 }
 
@@ -36,9 +38,13 @@ fn file_again(rows: &Rows<impl Storage>, row: usize) {
 
 /// After a change to what a pool can give: has the next tick look again at everyone who waits on it.
 pub(crate) fn reconsider(f: &Fight<impl Storage>, top: usize) {
-    for id in f.pools.subtree(top) {
+    for id in f.pools.drawing_on(top) {
         f.pools.due.insert::<ALONE>(id);
         f.lines.parked(id).for_each(|row| file_again(&f.rows, row));
+    }
+    for row in spans::waiters(f, top).filter(|&row| f.lines.is_parked(row) && Want::of(f, row).draws_on(&f.pools, top))
+    {
+        file_again(&f.rows, row);
     }
 }
 
@@ -48,17 +54,45 @@ fn rules_under(pools: &Pools<impl Storage>, top: usize, rules: &PoolRules, id: u
     parent.map_or(*rules, |parent| pools.rules(id).following(&rules_under(pools, top, rules, parent)))
 }
 
-/// Gives a pool rules that have been resolved against its parent, if the pools below can follow them.
-pub(crate) fn set_rules(f: &mut Fight<impl StorageMut>, top: usize, rules: &PoolRules) -> Result<(), Error> {
-    for id in f.pools.subtree(top).skip(1) {
-        rules_under(&f.pools, top, rules, id).check(f.sizes().lanes)?;
-        if !rules.slots.is_empty() && f.pools[id].is(Traits::OWNS_SLOTS) {
+/// Whether all that draws on `top` could stay as it is, if that had rules that have been resolved against its parent.
+pub(crate) fn check_rules(
+    pools: &Pools<impl Storage>,
+    top: usize,
+    rules: &PoolRules,
+    lanes: usize,
+) -> Result<(), Error> {
+    let has_slots = |id: usize| pools[id].is(Traits::OWNS_SLOTS) || id == top && !rules.slots.is_empty();
+    if rules.together > 1 && (pools[top].is(Traits::HAS_CHILDREN) || pools.first_crossing(top).is_some()) {
+        return Err(Error::NotALeaf);
+    }
+    for id in pools.subtree(top).skip(1) {
+        rules_under(pools, top, rules, id).check(lanes)?;
+        pools.check_below(pools[id].parent(), has_slots(id))?;
+        if has_slots(top) && has_slots(id) {
             return Err(Error::SlotsTwice);
         }
     }
+    pools.drawing_on(top).try_for_each(|id| match pools.second_parent(id) {
+        Some(second) => {
+            pools.check_crossing([pools[id].parent().ok_or(Error::OtherTree)?, second], has_slots(id), has_slots)
+        }
+        None => Ok(()),
+    })
+}
+
+/// Gives a pool rules that have passed [`check_rules`].
+pub(crate) fn set_rules(f: &mut Fight<impl StorageMut>, top: usize, rules: &PoolRules) {
     take_back_offers(f, top, |_| true);
     take_in::calls(f);
     remove::forget_hunger(f, top);
+    if rules.together != f.pools.rules(top).together {
+        spans::cut(f, top, End::PoolRemoved, |_, id| id == top, |_, _| true);
+    }
+    apply_rules(f, top, rules);
+}
+
+/// The same, once the pool has no offers and has turned nobody away.
+pub(super) fn apply_rules(f: &mut Fight<impl StorageMut>, top: usize, rules: &PoolRules) {
     let (now, pacing) = (f.clock.now, f.pools.pacing(top));
     pacing.refill.next_at.update::<ALONE>(|due| due.min(rules.refill.after(now)));
     if rules.pressure.is_none() {
@@ -71,19 +105,22 @@ pub(crate) fn set_rules(f: &mut Fight<impl StorageMut>, top: usize, rules: &Pool
         let parent = f.pools[id].parent().filter(|_| id != top);
         apply(f, id, &parent.map_or(*rules, |parent| f.pools.rules(id).following(f.pools.rules(parent))));
     });
-    Ok(())
+    reconsider(f, top);
+}
+
+pub(super) fn lease_shrinks(old: &PoolRules, new: &PoolRules) -> bool {
+    new.lease < old.lease || new.lease_when_locked(new.lease) < old.lease_when_locked(old.lease)
 }
 
 fn apply(f: &mut Fight<impl StorageMut>, id: usize, rules: &PoolRules) {
-    let leases = |rules: &PoolRules| [rules.lease, rules.lease_when_locked(rules.lease)];
-    let shrinks = leases(rules).into_iter().zip(leases(f.pools.rules(id))).any(|(new, old)| new < old);
+    let shrinks = lease_shrinks(f.pools.rules(id), rules);
     let has_line = rules.grant != Grant::SpotOrRefuse;
     if !has_line {
         remove::end_waits(f, id);
     }
     f.pools.set_rules(id, rules);
     f.contests.reset(&f.pools, id);
-    f.lines.queued(id).chain(f.lines.parked(id)).for_each(|row| file_again(&f.rows, row));
+    f.lines.queued(id).for_each(|row| file_again(&f.rows, row));
     let mut next = f.lines.holder_after(id, None);
     while let Some(row) = next {
         next = f.lines.holder_after(id, Some(row));
@@ -101,7 +138,7 @@ fn apply(f: &mut Fight<impl StorageMut>, id: usize, rules: &PoolRules) {
 pub(crate) fn revoke_all(f: &mut Fight<impl StorageMut>, top: usize) {
     take_back_offers(f, top, |_| true);
     take_in::calls(f);
-    for_subtree(f, top, |f, id| {
+    for_drawing_on(f, top, |f, id| {
         while let Some(row) = f.lines.holder_after(id, None) {
             seize(f, row, End::Revoked);
         }
@@ -119,7 +156,7 @@ pub(crate) fn revoke_excess<S: StorageMut>(f: &mut Fight<S>, top: usize) {
         Key { tier: key.tier + if has_closed_slot(pools, rows.known(row), top) { 0 } else { 2 }, ..key }
     };
     let mut first_to_go = Heap::default();
-    for_subtree(f, top, |f, id| {
+    for_drawing_on(f, top, |f, id| {
         while let Some(row) = f.lines.holder_after(id, None) {
             f.lines.remove_holder(id, row);
             f.lines.push_by(&mut first_to_go, row, |row, _| key(&f.rows, &f.pools, row));

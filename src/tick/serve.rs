@@ -6,7 +6,7 @@
 //! Trees meet only at cooldowns. A tree whose first waiter names one stops, and *contends* with the others by that
 //! waiter's key, or the first tree would win every shared cooldown.
 
-use super::{drain, file, follow_ups, offer, overdue, prefetch};
+use super::{drain, file, follow_ups, groups, offer, overdue, prefetch, urgent};
 use crate::api::terms::{Plain, ReadTerms};
 use crate::api::time::Instant;
 use crate::calls::{take, turns};
@@ -14,6 +14,7 @@ use crate::fight::Fight;
 use crate::fit::{self, Block, Fit, Want};
 use crate::lines::entries::Place;
 use crate::pools::Traits;
+use crate::rows::claim::Claim;
 use crate::rows::record::Summary;
 use crate::rules::cooldown;
 use crate::shape;
@@ -33,6 +34,9 @@ struct Pace {
 pub(super) fn all(f: &mut Fight<impl StorageMut>, earlier: Instant) {
     if f.lines.has_follow_ups() {
         follow_ups::serve(f, earlier);
+    }
+    if !f.urgency.waiters.is_empty() {
+        urgent::serve(f, earlier);
     }
     if !f.lines.woken.is_empty() || f.lines.has_contenders() {
         lines(f);
@@ -60,6 +64,9 @@ fn lines(f: &mut Fight<impl StorageMut>) {
                     tree(f.narrow_mut::<{ shape::ALONE }>(), pool, pace);
                 } else {
                     f.lines.link(&f.pools, &f.rows, pool, None);
+                    if let Some(second) = f.pools.second_parent(pool) {
+                        wake_second(f, second);
+                    }
                     let root = f.pools.root_of(pool);
                     if f.lines.may_serve(root) || f.pools.gate(root).is_on_the_spot() {
                         f.lines.gathered.insert::<ALONE>(root);
@@ -78,6 +85,13 @@ fn lines(f: &mut Fight<impl StorageMut>) {
     if f.lines.has_follow_ups() {
         follow_ups::mark_lines(f);
     }
+}
+
+/// What has changed in a crossing has changed in its second pools too.
+#[inline(never)]
+fn wake_second(f: &mut Fight<impl StorageMut>, second: usize) {
+    f.contests.touch(&f.pools, second);
+    f.lines.link(&f.pools, &f.rows, second, None);
 }
 
 #[inline(never)]
@@ -106,28 +120,16 @@ fn tree(f: &mut Fight<impl StorageMut>, root: usize, pace: Pace) {
 fn serve_tree(f: &mut Fight<impl StorageMut>, root: usize, mut pace: Pace) {
     while let Some(row) = f.lines.front(&f.pools, &f.rows, root) {
         let (known, summary) = (f.rows.known(row), f.rows.summary(row));
-        if !core::mem::take(&mut pace.has_turn) && (pace.all || meets_other_trees(f, row, summary)) {
+        // Any of its partners may name a shared cooldown.
+        let is_grouped = f.pools[known.pool()].is(Traits::GROUPED);
+        if !core::mem::take(&mut pace.has_turn) && (pace.all || is_grouped || meets_other_trees(f, row, summary)) {
             return f.lines.contend(root, offer::key_of(f, row));
         }
-        let (pool, near) = (known.pool(), f.rows.near(row));
-        let chosen = if summary.contains(Summary::RICH) {
-            choose_rich(f, Want { row, pool, terms: f.rows.terms(row), near })
+        let pool = known.pool();
+        if is_grouped {
+            groups::serve(f, pool);
         } else {
-            choose(f, Want { row, pool, terms: Plain(known.cost()), near })
-        };
-        match chosen {
-            Ok(fit) if summary.contains(Summary::NAMES_SHARED) && yields_cooldown(f, row, fit) => {
-                f.lines.set_aside(pool, row, pool, None);
-                f.pools.due.insert::<ALONE>(pool);
-            }
-            Ok(fit) => {
-                f.lines.leave(&f.pools, pool, row);
-                offer::make(f, row, fit);
-                if f.lines.has_set_aside() {
-                    f.pools.drawn_on(fit.share).for_each(|id| f.lines.count_offer(&f.pools, id));
-                }
-            }
-            Err(block) => overdue::pass_over(f, row, pool, block),
+            serve_one(f, row, known, summary);
         }
         if f.pools[pool].parent().is_some() {
             f.lines.link(&f.pools, &f.rows, pool, None);
@@ -136,14 +138,44 @@ fn serve_tree(f: &mut Fight<impl StorageMut>, root: usize, mut pace: Pace) {
     mark_line(f, root);
 }
 
-/// Whether an agent with no line to wait in has been hungry for one of the choice's cooldowns since before `row` arrived.
-/// It can ask only between ticks, so otherwise the line would always be first.
+#[inline(always)]
+fn serve_one(f: &mut Fight<impl StorageMut>, row: usize, known: Claim, summary: Summary) {
+    let pool = known.pool();
+    let chosen = if summary.contains(Summary::RICH) {
+        choose_rich(f, Want::of(f, row))
+    } else {
+        choose(f, Want { row, pool, terms: Plain(known.cost()), near: f.rows.near(row) })
+    };
+    match chosen {
+        Ok(fit) if summary.contains(Summary::NAMES_SHARED) && yields_any(f, row, fit) => {
+            f.lines.set_aside(pool, row, pool, None);
+            f.pools.due.insert::<ALONE>(pool);
+        }
+        Ok(fit) => grant(f, row, pool, fit),
+        Err(block) => overdue::pass_over(f, row, pool, block),
+    }
+}
+
+/// Makes an offer to a waiter in `pool`'s line, which passes those who are set aside.
+#[inline(always)]
+pub(super) fn grant(f: &mut Fight<impl StorageMut>, row: usize, pool: usize, fit: Fit) {
+    f.lines.leave(&f.pools, pool, row);
+    offer::make(f, row, fit);
+    if f.lines.has_set_aside() {
+        f.pools.drawn_on(fit.share).for_each(|id| f.lines.count_offer(&f.pools, id));
+    }
+}
+
 #[inline(never)]
-fn yields_cooldown(f: &Fight<impl Storage>, row: usize, fit: Fit) -> bool {
+pub(super) fn yields_any(f: &Fight<impl Storage>, row: usize, fit: Fit) -> bool {
+    cooldown::shared(&f.pools, f.rows.terms(row).choice(fit.share.choice()).cooldowns).any(|id| yields(f, row, id))
+}
+
+/// Whether an agent with no line to wait in has been hungry for a shared cooldown since before `row` arrived. It can ask
+/// only between ticks, so otherwise the line would always be first.
+pub(super) fn yields(f: &Fight<impl Storage>, row: usize, id: usize) -> bool {
     let is_senior = |other| f.lines.entry(other).arrival < f.lines.entry(row).arrival;
-    let cooldowns = f.rows.terms(row).choice(fit.share.choice()).cooldowns;
-    cooldown::shared(&f.pools, cooldowns)
-        .any(|id| f.lines.first_hungry(id).is_some_and(is_senior) || turns::is_kept(f.whole(), row, id))
+    f.lines.first_hungry(id).is_some_and(is_senior) || turns::is_kept(f.whole(), row, id)
 }
 
 /// Tells claims on the spot whether anyone in the tree is in line.

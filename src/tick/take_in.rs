@@ -1,11 +1,13 @@
 //! Bringing what the tick knows of a row up to date with its claim word. Every start and end of a claim passes here.
 
-use super::{close, drain, file, offer, prefetch, turn};
+use super::{close, cooldowns, drain, file, offer, prefetch, spans, turn};
 use crate::api::status::End;
 use crate::api::time::{Instant, LAST_INSTANT, NEVER, Span};
 use crate::calls::{end, turns};
 use crate::fight::Fight;
+use crate::fit::Want;
 use crate::log::Change;
+use crate::pools::Traits;
 use crate::rows::claim::{BARRED, Claim, ENDED, State};
 use crate::rows::record::{Ending, Facts, Summary};
 use crate::rows::watch::Bounds;
@@ -16,14 +18,7 @@ use crate::{rules, shape};
 /// Takes in the calls made so far, in row order, and then what became of the last tick's offers.
 #[inline(never)]
 pub(crate) fn calls(f: &mut Fight<impl StorageMut>) {
-    drain(
-        f,
-        |f| &mut f.rows.changed,
-        |f, rows| {
-            prefetch::changed(f, rows);
-            rows.iter().for_each(|at| by_shape(f, at));
-        },
-    );
+    flagged(f);
     // Most offers are taken within a frame, and finding them here spares each a mark.
     for at in 0..f.log.event_count() {
         let (agent, pool) = f.log.names(at);
@@ -32,6 +27,20 @@ pub(crate) fn calls(f: &mut Fight<impl StorageMut>) {
             within_pool(f, row, pool.id());
         }
     }
+}
+
+/// Takes in the rows that have been flagged as changed.
+#[inline(never)]
+pub(super) fn flagged(f: &mut Fight<impl StorageMut>) {
+    drain(
+        f,
+        |f| &mut f.rows.changed,
+        |f, rows| {
+            f.urgency.stir();
+            prefetch::changed(f, rows);
+            rows.iter().for_each(|at| by_shape(f, at));
+        },
+    );
 }
 
 #[inline(always)]
@@ -43,7 +52,7 @@ fn by_shape(f: &mut Fight<impl StorageMut>, at: usize) {
         return row(f, at);
     }
     if f.rows.is_varied(at) {
-        f.pools.note_varied(id);
+        f.pools.add_traits(id, Traits::VARIED);
     }
     // A loss may reach the agent's other lanes, and a switch another pool.
     if claim.has(BARRED) | known.is_of_other_pool(id) { row(f, at) } else { within_pool(f, at, id) }
@@ -73,6 +82,9 @@ fn bring_up_to_date(f: &mut Fight<impl StorageMut>, row: usize) {
         claim = claim.with(ENDED, false);
         f.rows.set_claim(row, claim);
         close::ended(f, row);
+        if f.pools.holds_cooldowns() {
+            cooldowns::start_held(f.narrow_mut::<0>(), row);
+        }
         if claim.is_just(State::Idle) && !claim.is_turned_away() && claim.serial_alone() == f.rows.known(row) {
             return;
         }
@@ -131,7 +143,9 @@ fn join(f: &mut Fight<impl StorageMut>, row: usize, claim: Claim) {
     if !(f.rows.record(row).facts.contains(Facts::SENIOR) && keeps_seniority(f, row, claim.pool())) {
         let record = f.rows.record_mut(row);
         (record.passed, record.missed) = (0, 0);
-        f.lines.entry_mut(row).arrival = now;
+        let is_shuffled = f.pools[claim.pool()].is(Traits::SHUFFLED);
+        f.lines.entry_mut(row).arrival =
+            if is_shuffled { rules::shuffle::arrival(&f.pools, &f.clock, f.ticket(row, claim)) } else { now };
     }
     f.rows.record_mut(row).since = now;
     f.record(row, claim.pool(), Change::Joined);
@@ -166,7 +180,7 @@ fn file_again(f: &mut Fight<impl StorageMut>, row: usize, known: Claim, claim: C
     } else {
         file::unfile(f, row);
     }
-    if known.pool() != claim.pool() {
+    if known.pool() != claim.pool() && !(known.is(State::Offered) && Want::of(f, row).names(known.pool())) {
         let record = f.rows.record_mut(row);
         (record.passed, record.missed) = (0, 0);
     }
@@ -185,9 +199,28 @@ fn turned_away(f: &mut Fight<impl StorageMut>, row: usize, claim: Claim, still_h
             f.rows.record_mut(row).facts.remove(Facts::SENIOR | Facts::LAPSED);
         }
         f.rows.record_mut(row).known = claim;
-        f.lines.add_hungry(&f.rows, at, row);
+        list_as_hungry(f, row, at);
     }
     f.rows.timers.set(row, rests_until(f, row, f.clock.now).min(hunger_checked_at(f, row)));
+}
+
+#[inline(always)]
+pub(crate) fn list_as_hungry(f: &mut Fight<impl StorageMut>, row: usize, at: usize) {
+    f.lines.add_hungry(&f.rows, at, row);
+    if f.rows.summary(row).contains(Summary::UNUSUAL) || f.pools[f.rows.known(row).pool()].is(Traits::CROSSES) {
+        note_hunger_across(f.narrow_mut::<0>(), row, at);
+    }
+}
+
+#[inline(never)]
+fn note_hunger_across(f: &mut Fight<impl StorageMut>, row: usize, at: usize) {
+    let (several, first) = (Want::of(f, row).has_several_pools(), f.rows.known(row).pool());
+    if several {
+        spans::entangle(f, first);
+    }
+    if several || f.pools.is_second_of(first, at) {
+        f.lines.hungry_across.insert::<ALONE>(at);
+    }
 }
 
 /// The first time after `time` at which one of the row's own timers ends.

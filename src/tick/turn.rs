@@ -104,5 +104,18 @@ fn change(f: &mut Fight<impl StorageMut>, row: usize, claim: Claim) {
     if waits != (known.follow_up() == FollowUp::Waits) {
         f.lines.set_follow_up(row, waits);
     }
+    change_pool(f, row, known, claim);
     f.lines.wake(pool);
+}
+
+/// After a follow-up, which may have moved the ticket.
+pub(super) fn change_pool(f: &mut Fight<impl StorageMut>, row: usize, old: Claim, new: Claim) {
+    if old.pool() != new.pool() {
+        f.lines.remove_holder(old.pool(), row);
+        f.lines.add_holder(new.pool(), row);
+        f.pools[new.pool()].last_granted.set(0);
+        f.pools.add_traits(new.pool(), Traits::VARIED);
+        [old, new].iter().for_each(|ticket| f.lines.wake(ticket.pool()));
+        f.rows.remind(row, 0);
+    }
 }

@@ -11,7 +11,7 @@ use crate::snapshots::saved;
 use crate::{Fight, fixture};
 
 /// How many fields each kind of record has, from kind 1.
-const FIELDS: [u32; 11] = [6, 46, 15, 44, 6, 3, 2, 11, 26, 2, 3];
+const FIELDS: [u32; 11] = [6, 53, 19, 44, 6, 3, 2, 13, 31, 2, 3];
 const FIELDS_IN_VERSION_1: [u32; 6] = [4, 37, 10, 31, 3, 8];
 
 fn first_word(version: u8) -> u64 {
@@ -130,7 +130,7 @@ fn unknown_fields_are_refused() {
 
 #[test]
 fn unknown_bits_are_refused() {
-    let pools = [(2, 0, 1 << 16), (2, 1, 3), (2, 5, 2), (2, 23, 1 << 10), (2, 24, 3 << 56), (2, 24, 3 << 58)];
+    let pools = [(2, 0, 1 << 16), (2, 1, 5), (2, 48, 2), (2, 49, 8), (2, 5, 2), (2, 23, 1 << 10), (2, 24, 3 << 56), (2, 24, 3 << 58)];
     let rows = [(3, 6, 1 << 8), (4, 17, 2), (4, 37, 13), (4, 40, 13), (5, 5, 1 << 4)];
     let claims = [(8, 0, 8), (8, 4, 4), (8, 5, 64), (8, 7, 4), (8, 8, 13), (8, 9, 9), (9, 1, 1 << 17)];
     assert_inconsistent(fixture::VERSION_2, [&pools[..], &rows, &claims].concat());
