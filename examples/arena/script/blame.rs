@@ -13,7 +13,7 @@ pub fn rule_in_the_way(
     player: &Player,
     choice: Option<usize>,
 ) -> Option<String> {
-    let (rules, seat, target) = (&script.rules, &script.seats[enemy.seat], script.targets[enemy.target]);
+    let (rules, seat, target) = (script.rules.as_ref()?, &script.seats[enemy.seat], script.targets[enemy.target]);
     let choices = rules.choices(seat.part.attack);
     let ask = choice.map_or(rules.ask(seat.part.attack, target), |at| rules.ask_alone(choices[at], target));
     let aimed = script.aim(ask, arbiter, enemy, player);
@@ -22,7 +22,7 @@ pub fn rule_in_the_way(
         return Some("`ready` is false".into());
     } else if is_not_ready(aimed) {
         return Some("it is off screen, and costs more than `off_screen_cost`".into());
-    } else if !seat.rings.is_empty() && enemy.post.is_none() {
+    } else if seat.rings().next().is_some() && enemy.post.is_none() {
         arbiter.explain(enemy.agent, Lane::POSITION).err()?
     } else {
         arbiter.would_grant(enemy.agent, aimed).err()?

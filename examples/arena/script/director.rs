@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use combat_tokens::encounter::Owner;
-use combat_tokens::kit::{Bearing, Launch, Ring};
+use combat_tokens::kit::{Bearing, Launch, Ring, Scoring};
 use combat_tokens::{Ask, Pool, View};
 use glam::Vec2;
 
@@ -17,35 +17,52 @@ const RING_RADIUS: f32 = 3.0;
 const NEAR_ENOUGH: f32 = 1.0;
 
 pub struct Scripted {
-    pub rules: Box<Rules>,
+    /// A room keeps this only for its squads or for the report's names: thousands of rooms would take a gigabyte.
+    pub rules: Option<Box<Rules>>,
     /// By player.
     pub targets: Vec<Owner>,
     pub seats: Vec<Seat>,
     pub grace: Duration,
 }
 
+/// The arena never reloads, so it looks all this up once.
 pub struct Seat {
     pub(super) part: Part,
-    /// By player, if its attack asks a ring.
-    pub rings: Vec<Ring>,
+    pub scoring: Option<Scoring>,
     pub squad: Option<Owner>,
+    /// By player.
+    pub fronts: Vec<Front>,
+}
+
+/// What a seat asks against one player.
+pub struct Front {
+    pub ask: Ask,
+    /// The pool that it asks or, for a squad, the pool above its own.
+    pub pool: Option<Pool>,
+    pub ring: Option<Ring>,
+}
+
+impl Seat {
+    pub(super) fn new(part: Part, squad: Option<Owner>, rules: &Rules, targets: &[Owner]) -> Self {
+        let front = |&target| {
+            let (ask, ring) = (rules.ask(part.attack, target), rules.ring(rules.asks(part.attack), target).ok());
+            Front { ask, ring, pool: squad.map_or(Some(ask.pool()), |squad| rules.enemy(squad, target).ok()?.cap) }
+        };
+        Self { part, scoring: rules.scoring(part.attack).copied(), squad, fronts: targets.iter().map(front).collect() }
+    }
+
+    pub fn rings(&self) -> impl Iterator<Item = Ring> {
+        self.fronts.iter().filter_map(|front| front.ring)
+    }
 }
 
 impl Scripted {
-    /// The pool that a seat asks against a player or, for a squad, the pool above its own.
-    pub fn pool(&self, seat: &Seat, target: usize) -> Option<Pool> {
-        match seat.squad {
-            Some(squad) => self.rules.enemy(squad, self.targets[target]).ok()?.cap,
-            None => Some(self.rules.ask(seat.part.attack, self.targets[target]).pool()),
-        }
-    }
-
     /// `ask`, of the enemy's squad if it has one, and with its score if the file gives it one.
     pub fn aim(&self, ask: Ask, arbiter: View, enemy: &Enemy, player: &Player) -> Ask {
         let seat = &self.seats[enemy.seat];
-        let of_squad = seat.squad.and_then(|squad| self.rules.squad(squad)?.pool_of(enemy.agent));
+        let of_squad = seat.squad.and_then(|squad| self.rules.as_ref()?.squad(squad)?.pool_of(enemy.agent));
         let ask = of_squad.map_or(ask, |pool| ask.of(pool));
-        self.rules.scoring(seat.part.attack).map_or(ask, |scoring| player.score(scoring, arbiter, enemy, ask))
+        seat.scoring.map_or(ask, |scoring| player.score(&scoring, arbiter, enemy, ask))
     }
 
     /// The nearer creature is the better placed, and may steal a position.
@@ -57,21 +74,27 @@ impl Scripted {
         Some(Post { name: "in the ring", at: player.at + Vec2::from(side.offset()) * RING_RADIUS })
     }
 
-    fn enlist(&mut self, arbiter: &mut Tokens, squad: Owner, enemy: &Enemy) -> Result<(), Trouble> {
-        let target = self.rules.enemy(squad, self.targets[enemy.target])?;
-        let squad = self.rules.squad_mut(squad)?;
-        squad.join(arbiter, enemy.agent)?;
-        Ok(squad.set_enemy_of(arbiter, enemy.agent, Some(target))?)
+    /// Brings the enemy's squad into step with its life and its target.
+    fn muster(&mut self, arbiter: &mut Tokens, squad: Owner, enemy: &Enemy) -> Result<(), Trouble> {
+        let rules = self.rules.as_mut().expect("a room with a squad keeps its rules");
+        let target = rules.enemy(squad, self.targets[enemy.target])?;
+        let squad = rules.squad_mut(squad)?;
+        squad.update(arbiter);
+        if enemy.is_alive() {
+            squad.join(arbiter, enemy.agent)?;
+            squad.set_enemy_of(arbiter, enemy.agent, Some(target))?;
+        }
+        Ok(())
     }
 }
 
 impl Director for Scripted {
     fn orders(&self, arbiter: View, enemy: &Enemy, player: &Player) -> Orders {
         let seat = &self.seats[enemy.seat];
-        let ask = self.aim(self.rules.ask(seat.part.attack, self.targets[enemy.target]), arbiter, enemy, player);
+        let ask = self.aim(seat.fronts[enemy.target].ask, arbiter, enemy, player);
         let orders = Orders { ask, attacks: seat.part.moves, post: None, bark: None };
-        match (seat.rings.get(enemy.target), enemy.state) {
-            (Some(&ring), State::Waiting | State::Closing(_)) => {
+        match (seat.fronts[enemy.target].ring, enemy.state) {
+            (Some(ring), State::Waiting | State::Closing(_)) => {
                 let post = self.place_in(ring, arbiter, enemy, player);
                 let in_position = post.is_some_and(|post| post.at.distance(enemy.at) < NEAR_ENOUGH);
                 Orders { ask: ask.ready(in_position), post, ..orders }
@@ -82,16 +105,15 @@ impl Director for Scripted {
 
     fn react(&mut self, arbiter: &mut Tokens, enemy: &Enemy, _: &Player, deed: Deed) -> Result<(), Trouble> {
         let seat = &self.seats[enemy.seat];
-        match (deed, seat.squad, seat.rings.get(enemy.target)) {
+        match (deed, seat.squad, seat.fronts[enemy.target].ring) {
             (Deed::Hit, ..) if !self.grace.is_zero() => {
-                let mut pools = self.seats.iter().filter_map(|seat| self.pool(seat, enemy.target));
+                let mut pools = self.seats.iter().filter_map(|seat| seat.fronts[enemy.target].pool);
                 pools.try_for_each(|pool| arbiter.shut(pool, self.grace))?;
             }
-            (Deed::Spawned | Deed::Turned, Some(squad), _) if enemy.is_alive() => self.enlist(arbiter, squad, enemy)?,
-            (Deed::Killed, Some(squad), _) => self.rules.squad_mut(squad)?.update(arbiter),
+            (Deed::Spawned | Deed::Turned | Deed::Killed, Some(squad), _) => self.muster(arbiter, squad, enemy)?,
             // Attackers rotate. This fails only if the player has just cut the swing short.
             (Deed::Swung, _, Some(ring)) => _ = ring.launch(arbiter, enemy.agent, Launch::HandBack),
-            (Deed::Staggered | Deed::Turned, ..) => seat.rings.iter().for_each(|it| _ = it.leave(arbiter, enemy.agent)),
+            (Deed::Staggered | Deed::Turned, ..) => seat.rings().for_each(|it| _ = it.leave(arbiter, enemy.agent)),
             _ => {}
         }
         Ok(())

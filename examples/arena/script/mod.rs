@@ -10,7 +10,6 @@ use std::iter;
 use std::ops::Range;
 
 use combat_tokens::encounter::{self, Design, Encounter, Owner};
-use combat_tokens::kit::Squad;
 use combat_tokens::{Lane, Span};
 use toml::Spanned;
 
@@ -25,7 +24,7 @@ use crate::setups::Setup;
 /// With room for the most players, and a squad for each enemy.
 type Rules = Encounter<{ MAX_PLAYERS as usize + ROOM_SIZE }>;
 
-/// More than two rooms of any file can take.
+/// More than a room of any file can take.
 const REHEARSAL_POOLS: usize = 4_096;
 
 struct Script {
@@ -83,15 +82,14 @@ fn read(name: &str, text: &str, difficulty: Option<&str>) -> Result<Setup, Fault
     let mut arbiter = new_arbiter(1, REHEARSAL_POOLS).map_err(Trouble::from)?;
     let (mut rules, targets) = script.load(&mut arbiter)?;
     script.parts = cast(&game, &mut rules, &mut arbiter, targets[0])?;
-    let spare = arbiter.spare_pools();
-    let director = script.director(&mut arbiter, ROOM_SIZE)?;
+    let seats = script.seat(&mut rules, &targets, &mut arbiter, ROOM_SIZE)?;
     // A squad adds pools as it goes: for a member's target, and for a swing that the member is finishing.
-    let in_squads = director.seats.iter().filter(|seat| seat.squad.is_some()).count();
+    let in_squads = seats.iter().filter(|seat| seat.squad.is_some()).count();
     Ok(Setup {
         name: rules.difficulty().map_or(name.into(), |difficulty| format!("{name}, {difficulty}")),
         about: game.about.map_or("A designer's file".into(), |about| about.0),
         agents: script.parts.len(),
-        pools_a_room: spare - arbiter.spare_pools() + 2 * in_squads + 1,
+        pools_a_room: REHEARSAL_POOLS - arbiter.spare_pools() + 2 * in_squads + 1,
         attacks: rules.attacks().map(|attack| rules.name(attack).into()).collect(),
         stage: Box::new(move |arbiter, seats| script.stage(arbiter, seats)),
     })
@@ -154,12 +152,16 @@ impl Script {
     }
 
     /// The last part takes any seats that are left. Those whose attack asks a squad fill one squad after another.
-    fn director(&self, arbiter: &mut Tokens, seats: usize) -> Result<Scripted, Trouble> {
-        let (mut rules, targets) = self.load(arbiter)?;
+    fn seat(
+        &self,
+        rules: &mut Rules,
+        targets: &[Owner],
+        arbiter: &mut Tokens,
+        seats: usize,
+    ) -> Result<Vec<Seat>, Trouble> {
         let (mut seated, mut forming) = (Vec::<Seat>::new(), BTreeMap::new());
         for &part in self.parts.iter().chain(self.parts.last().into_iter().cycle()).take(seats) {
             let name = rules.asks(part.attack).to_string();
-            let rings = targets.iter().filter_map(|&target| rules.ring(&name, target).ok()).collect();
             let size = |squad| rules.squad(squad).map_or(0, |squad| squad.rules().size.into());
             let has_room = |&squad: &Owner| seated.iter().filter(|it| it.squad == Some(squad)).count() < size(squad);
             let squad = match forming.get(&name).copied().filter(has_room) {
@@ -167,24 +169,31 @@ impl Script {
                 squad => squad,
             };
             forming.extend(squad.map(|squad| (name, squad)));
-            seated.push(Seat { part, rings, squad });
+            seated.push(Seat::new(part, squad, rules, targets));
         }
-        Ok(Scripted { rules, targets, seats: seated, grace: self.grace.into() })
+        Ok(seated)
     }
 
     fn stage(&self, arbiter: &mut Tokens, seats: usize) -> Result<Stage, Trouble> {
-        let director = self.director(arbiter, seats)?;
-        let role = |Seat { part, .. }: &Seat| Role {
+        let is_first_room = arbiter.pools().next().is_none();
+        let (mut rules, targets) = self.load(arbiter)?;
+        let seats = self.seat(&mut rules, &targets, arbiter, seats)?;
+        let role = |Seat { part, fronts, .. }: &Seat| Role {
             creature: part.creature,
-            ask: director.rules.ask(part.attack, Owner::NONE),
+            ask: fronts[0].ask,
             attacks: part.moves,
         };
-        let pool = |target| director.pool(&director.seats[0], target).unwrap_or(Squad::ASK.pool());
+        let keeps_rules = is_first_room || seats.iter().any(|seat| seat.squad.is_some());
         Ok(Stage {
-            targets: (0..self.players).map(pool).collect(),
-            cast: director.seats.iter().map(role).collect(),
-            limits: limits::of(&director, arbiter),
-            director: Box::new(director),
+            targets: seats[0].fronts.iter().map(|front| front.pool.unwrap_or(front.ask.pool())).collect(),
+            cast: seats.iter().map(role).collect(),
+            limits: limits::of(&seats, &rules, arbiter),
+            director: Box::new(Scripted {
+                rules: keeps_rules.then_some(rules),
+                targets,
+                seats,
+                grace: self.grace.into(),
+            }),
         })
     }
 }
