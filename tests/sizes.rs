@@ -5,7 +5,7 @@
 use combat_tokens::{Arbiter, ArbiterIn, Sizes};
 
 fn formula(Sizes { agents, pools, lanes }: Sizes) -> usize {
-    agents * (83 + 251 * lanes) + pools * 617 + 14_500
+    agents * (84 + 260 * lanes) + pools * 659 + 15_700
 }
 
 fn assert_follows_the_formula<const AGENTS: usize, const POOLS: usize, const LANES: usize>() {
@@ -26,11 +26,12 @@ fn memory_follows_the_formula() {
 }
 
 #[test]
-fn an_agent_takes_no_more_than_in_the_first_release_but_for_its_key_and_its_pools() {
+fn an_agent_takes_no_more_than_in_the_first_release_but_for_its_key_and_the_pools_that_it_owns_and_asks() {
     fn per_agent<const LANES: usize>() -> usize {
         (size_of::<Arbiter<16_384, 1, LANES>>() - size_of::<Arbiter<8_192, 1, LANES>>()).div_ceil(8_192)
     }
     for (lanes, bytes) in [(1, per_agent::<1>()), (3, per_agent::<3>()), (8, per_agent::<8>())] {
-        assert!(bytes <= 68 + 256 * lanes + size_of::<u64>() + size_of::<u16>(), "{bytes} bytes in {lanes} lanes");
+        let (key, first_owned, choices) = (size_of::<u64>(), size_of::<u16>(), 4 * size_of::<u16>() * lanes);
+        assert!(bytes <= 70 + 256 * lanes + key + first_owned + choices, "{bytes} bytes in {lanes} lanes");
     }
 }

@@ -6,6 +6,7 @@ mod ring;
 mod saving;
 mod scoring;
 mod squad_memory;
+mod squad_merging;
 mod squad_roster;
 mod squad_slots;
 mod squad_swings;

@@ -1,6 +1,7 @@
 //! Half-Life's squads: what members ask of one. `roster` has the calls that change it.
 
 mod memory;
+mod merge;
 mod roster;
 mod rules;
 mod save;
@@ -58,6 +59,7 @@ pub struct Squad {
     /// The pool of every member, if they have one and the same: all that a repeated claim reads.
     common: Pool,
     rules: SquadRules,
+    cap: Option<Pool>,
     /// In the order of joining, so the leader is first. Those with one enemy have one pool.
     members: ArrayVec<Member, { Self::MAX_SIZE }>,
     memory: Memory,
@@ -68,7 +70,7 @@ impl Clone for Squad {
         // `ArrayVec`'s own clone can reach a panic.
         let mut members = ArrayVec::new();
         let _ = members.try_extend_from_slice(&self.members);
-        Self { common: self.common, rules: self.rules, members, memory: self.memory.clone() }
+        Self { common: self.common, rules: self.rules, cap: self.cap, members, memory: self.memory.clone() }
     }
 }
 
@@ -86,7 +88,7 @@ impl Squad {
         } else if rules.radius.is_nan() || rules.radius < 0.0 {
             Err(KitError::BadRadius)
         } else {
-            Ok(Self { common: Self::ASK.pool(), rules, members: ArrayVec::new(), memory: Memory::default() })
+            Ok(Self { common: Self::ASK.pool(), rules, cap: None, members: ArrayVec::new(), memory: Memory::default() })
         }
     }
 

@@ -26,7 +26,7 @@ impl Squad {
         self.update(arbiter);
         let front = self.fronts().next();
         self.members.try_push(Member { agent, front, finishing: None }).map_err(|_| KitError::SquadFull)?;
-        self.update(arbiter);
+        self.rearrange(arbiter, Some);
         Ok(())
     }
 
@@ -102,7 +102,15 @@ impl Squad {
     ///
     /// Call it after removing agents or caps, or simply once a frame. The other calls that change a squad do it too.
     pub fn update(&mut self, arbiter: &mut ArbiterIn<impl StorageMut>) {
-        self.rearrange(arbiter, Some);
+        // A tie shows that both the member and its pool are still there.
+        let is_current = |member: &Member| match member.front {
+            _ if member.finishing.is_some() => false,
+            Some(front) => arbiter.is_tied(member.agent, front.pool),
+            None => arbiter.has_agent(member.agent),
+        };
+        if !self.members.iter().all(is_current) {
+            self.rearrange(arbiter, Some);
+        }
     }
 
     /// Retunes the squad and all its pools, or nothing. Nobody loses a slot.
@@ -118,7 +126,7 @@ impl Squad {
             let Ok(cap) = arbiter.parent(pool) else { continue };
             retune::set(arbiter, pool, self.with_reissue(rules.pool, cap))?;
         }
-        self.update(arbiter);
+        self.rearrange(arbiter, Some);
         Ok(())
     }
 
@@ -157,15 +165,17 @@ impl Squad {
     }
 
     /// The pool that the squad already has against `enemy`, or a new one.
-    fn pool_against(
+    pub(super) fn pool_against(
         &self,
         arbiter: &mut ArbiterIn<impl StorageMut>,
         enemy: Enemy,
         moves: impl Fn(Agent) -> bool,
     ) -> Result<Pool, KitError> {
+        let own_cap = self.cap.filter(|&cap| arbiter.parent(cap).is_ok());
+        let enemy = Enemy { cap: enemy.cap.filter(|&cap| Some(cap) != own_cap), ..enemy };
         for member in &self.members {
             let Some(Front { pool, .. }) = member.front.filter(|front| front.enemy == enemy.id) else { continue };
-            match arbiter.parent(pool) {
+            match self.enemy_cap(arbiter, pool) {
                 Ok(cap) if cap == enemy.cap => return Ok(pool),
                 Ok(_) if !moves(member.agent) && arbiter.has_agent(member.agent) => return Err(KitError::CapDiffers),
                 _ => {}
@@ -173,14 +183,26 @@ impl Squad {
         }
         // A swing that is being finished against this enemy still has its slot.
         let mut finishing = self.members.iter().filter_map(|member| member.finishing);
-        match finishing.find(|old| old.enemy == enemy.id && arbiter.parent(old.pool) == Ok(enemy.cap)) {
+        match finishing.find(|old| old.enemy == enemy.id && self.enemy_cap(arbiter, old.pool) == Ok(enemy.cap)) {
             Some(old) => Ok(old.pool),
-            None => Ok(add_under(arbiter, enemy.cap, self.rules.pool)?),
+            None => Ok(match enemy.cap.zip(own_cap) {
+                Some((cap, own)) => arbiter.add_crossing(cap, own, retune::in_tree(self.rules.pool, true))?,
+                None => add_under(arbiter, enemy.cap.or(own_cap), self.rules.pool)?,
+            }),
         }
     }
 
+    /// The cap of the enemy that one of the squad's pools is against.
+    pub(super) fn enemy_cap(&self, arbiter: &ArbiterIn<impl Storage>, pool: Pool) -> Result<Option<Pool>, Error> {
+        Ok(arbiter.parent(pool)?.filter(|&parent| Some(parent) != self.cap))
+    }
+
     /// Replaces or drops each member as `change` says, and brings claims, pools and memory into step.
-    fn rearrange(&mut self, arbiter: &mut ArbiterIn<impl StorageMut>, change: impl Fn(Member) -> Option<Member>) {
+    pub(super) fn rearrange(
+        &mut self,
+        arbiter: &mut ArbiterIn<impl StorageMut>,
+        change: impl Fn(Member) -> Option<Member>,
+    ) {
         // `take` would copy the room for sixteen.
         let (old_enemy, mut before) = (self.enemy(), ArrayVec::<_, { Self::MAX_SIZE }>::new());
         let _ = before.try_extend_from_slice(&self.members);

@@ -1,4 +1,4 @@
-//! A squad's snapshot: its memory, then its members.
+//! A squad's snapshot: its memory, then its members, then any cap of its own.
 
 use super::memory::Memory;
 use super::{Front, Member, Squad};
@@ -19,9 +19,10 @@ impl Squad {
             [agent_word(member.agent), enemy, pool, finishing].into_iter().for_each(|word| writer.put(word));
             member.finishing.into_iter().for_each(|old| writer.put(old.enemy));
         }
+        self.cap.into_iter().for_each(|cap| writer.put(cap.to_bits()));
     }
 
-    /// Replaces the members, their enemies and the memory with what [`save`](Self::save) wrote.
+    /// Replaces the members, their enemies, the cap and the memory with what [`save`](Self::save) wrote.
     ///
     /// Rules are not saved, so make the squad with the same ones. More members than its size is
     /// [`Inconsistent`](SnapshotError::Inconsistent). On any error the squad is as it was.
@@ -34,8 +35,13 @@ impl Squad {
     fn read(&self, version: u32, body: &mut Reader<'_>) -> Option<Self> {
         let memory = Memory::from_words([body.next()?, body.next()?, body.next()?, body.next()?])?;
         let mut squad = Self { memory, ..Self::new(self.rules).ok()? };
-        while let Some(agent) = body.next().map(agent_in) {
-            let front = match (body.next()?, body.next()?) {
+        while let Some(word) = body.next() {
+            let Some(enemy) = body.next() else {
+                squad.cap = Some(pool_in(word).filter(|_| version != 1)?);
+                break;
+            };
+            let agent = agent_in(word);
+            let front = match (enemy, body.next()?) {
                 (0, 0) => None,
                 (enemy, pool) => Some(Front { enemy, pool: pool_in(pool)? }),
             };
