@@ -69,38 +69,6 @@ namespace CombatTokens
         /// </summary>
         public bool RemoveAgent(Agent agent) => ct_remove_agent(C, agent.C) == ct_code.CT_OK;
 
-        /// <summary>Start the rules from <see cref="ct_default_rules"/>.</summary>
-        public Pool AddPool(ct_rules rules)
-        {
-            ulong pool;
-            ThrowUnlessOk(ct_add_pool(C, &rules, &pool));
-            return new Pool(pool);
-        }
-
-        /// <summary>A grant draws on a pool and all above it, or on none.</summary>
-        public Pool AddChild(Pool parent, ct_rules rules)
-        {
-            ulong pool;
-            ThrowUnlessOk(ct_add_child(C, parent.C, &rules, &pool));
-            return new Pool(pool);
-        }
-
-        /// <summary>The pool goes when its owner does.</summary>
-        public void SetOwner(Pool pool, Agent owner) => ThrowUnlessOk(ct_set_owner(C, pool.C, owner.C));
-
-        public void RemovePool(Pool pool) => ThrowUnlessOk(ct_remove_pool(C, pool.C));
-        public void SetRules(Pool pool, ct_rules rules) => ThrowUnlessOk(ct_set_rules(C, pool.C, &rules));
-        public void SetCapacity(Pool pool, ushort capacity) => ThrowUnlessOk(ct_set_capacity(C, pool.C, capacity));
-        public void Shut(Pool pool, double seconds) => ThrowUnlessOk(ct_shut(C, pool.C, seconds));
-
-        /// <summary>For <see cref="ct_terms.SetCooldowns"/>. Each start draws a length from the range.</summary>
-        public ushort AddCooldown(ct_scope scope, double min, double max)
-        {
-            ushort cooldown;
-            ThrowUnlessOk(ct_add_cooldown(C, (uint)scope, new ct_delay { min = min, max = max }, &cooldown));
-            return cooldown;
-        }
-
         /// <summary>
         /// Converts terms once, for each kind of enemy. Start them from <see cref="ct_default_terms"/>.
         /// </summary>

@@ -404,6 +404,51 @@ namespace CombatTokens
         public static extern ct_code ct_shove(ct_arbiter* arbiter, ct_agent agent, ulong pool, uint millimetres);
 
         /// <summary>
+        ///  Adds a cooldown that runs for `time` from the start of each turn that names it. `scope` is a `ct_scope`.
+        ///
+        ///  It takes one of `ct_sizes.pools`: add one for each kind of attack, not each enemy. Threads: exclusive.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ct_add_cooldown", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern ct_code ct_add_cooldown(ct_arbiter* arbiter, uint scope, ct_delay time, ushort* cooldown);
+
+        /// <summary>
+        ///  Adds a cooldown that nobody can have while a ticket that names it lasts, and that then runs for `time`.
+        ///
+        ///  It starts however the ticket ends. Until then, a shared one takes one of its holder's four timers.
+        ///  Threads: exclusive.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ct_add_cooldown_from_end", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern ct_code ct_add_cooldown_from_end(ct_arbiter* arbiter, uint scope, ct_delay time, ushort* cooldown);
+
+        /// <summary>
+        ///  Changes a cooldown's length, from its next start. Threads: exclusive.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ct_set_cooldown", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern ct_code ct_set_cooldown(ct_arbiter* arbiter, ushort cooldown, ct_delay time);
+
+        /// <summary>
+        ///  How long a cooldown has to run for an agent: `CT_FOREVER` while it waits for its ticket to end. Threads: shared.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ct_get_cooldown_left", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern ct_code ct_get_cooldown_left(ct_arbiter* arbiter, ct_agent agent, ushort cooldown, double* time);
+
+        /// <summary>
+        ///  Has a cooldown run for `time` from now, for this agent or, if it is shared, for all. Zero ends it.
+        ///
+        ///  One that waits for its ticket to end is left as it is. Threads: exclusive.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ct_set_cooldown_left", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern ct_code ct_set_cooldown_left(ct_arbiter* arbiter, ct_agent agent, ushort cooldown, double time);
+
+        /// <summary>
+        ///  Removes a cooldown, and strikes it from the asks that wait. It looks at every agent.
+        ///
+        ///  A later cooldown may get its number, so drop that, and the terms that name it. Threads: exclusive.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ct_remove_cooldown", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern ct_code ct_remove_cooldown(ct_arbiter* arbiter, ushort cooldown);
+
+        /// <summary>
         ///  Names the agent's claim on a pool. Threads: any.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "ct_on_pool", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
@@ -444,6 +489,13 @@ namespace CombatTokens
         /// </summary>
         [DllImport(__DllName, EntryPoint = "ct_get_line_length", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern ct_code ct_get_line_length(ct_arbiter* arbiter, ulong pool, uint* length);
+
+        /// <summary>
+        ///  Whether a pool is below its `minimum`, is not shut, and has nobody in line: the time to press someone to attack.
+        ///  Threads: shared.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ct_is_short", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern ct_code ct_is_short(ct_arbiter* arbiter, ulong pool, bool* is_short);
 
         /// <summary>
         ///  `CT_OK` if the agent has a ticket in the lane, and otherwise why not. It takes time in proportion to the line.
@@ -904,6 +956,32 @@ namespace CombatTokens
         public static extern ct_code ct_add_child(ct_arbiter* arbiter, ulong parent, ct_rules* rules, ulong* pool);
 
         /// <summary>
+        ///  Adds a pool below two others of one tree, for limits that cross. A grant draws on both, or on neither.
+        ///
+        ///  It inherits from `parent`, and waits in that line, so make that the one that more pools share. It can have no
+        ///  children, and goes when either parent does. Threads: exclusive.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ct_add_crossing", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern ct_code ct_add_crossing(ct_arbiter* arbiter, ulong parent, ulong second, ct_rules* rules, ulong* pool);
+
+        /// <summary>
+        ///  Moves a pool, with all below it, under another `parent`, or zero for none. No ticket or place in line is lost.
+        ///
+        ///  An excess is treated as after a lowered capacity. A ticket whose slot is taken in its new place goes on as bypassed.
+        ///  The pool inherits from its new parent, whose lane must be its own. Threads: exclusive.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ct_move_pool", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern ct_code ct_move_pool(ct_arbiter* arbiter, ulong pool, ulong parent);
+
+        /// <summary>
+        ///  Moves the tickets, waiters and ties of `from` to `into`, as `ct_move_pool` would, and removes `from`.
+        ///
+        ///  Neither may have children. Agents ask `into` from now on, and each `ct_ticket` stays good. Threads: exclusive.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ct_merge_pools", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern ct_code ct_merge_pools(ct_arbiter* arbiter, ulong from, ulong into);
+
+        /// <summary>
         ///  Removes a pool and all below it. The next tick reports each claim that this ends. Threads: exclusive.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "ct_remove_pool", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
@@ -928,6 +1006,12 @@ namespace CombatTokens
         public static extern ct_code ct_get_parent(ct_arbiter* arbiter, ulong pool, ulong* parent);
 
         /// <summary>
+        ///  The other pool above a crossing, or zero. Threads: shared.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ct_get_second_parent", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern ct_code ct_get_second_parent(ct_arbiter* arbiter, ulong pool, ulong* second);
+
+        /// <summary>
         ///  Every pool, by index. Threads: shared.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "ct_list_pools", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
@@ -938,20 +1022,6 @@ namespace CombatTokens
         /// </summary>
         [DllImport(__DllName, EntryPoint = "ct_get_spare_pools", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern ct_code ct_get_spare_pools(ct_arbiter* arbiter, nuint* spare);
-
-        /// <summary>
-        ///  Adds a cooldown that runs for `time` from the start of each turn that names it. `scope` is a `ct_scope`.
-        ///
-        ///  It takes one of `ct_sizes.pools` for good: add one for each kind of attack, not each enemy. Threads: exclusive.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "ct_add_cooldown", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern ct_code ct_add_cooldown(ct_arbiter* arbiter, uint scope, ct_delay time, ushort* cooldown);
-
-        /// <summary>
-        ///  Changes a cooldown's length, from its next start. Threads: exclusive.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "ct_set_cooldown", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern ct_code ct_set_cooldown(ct_arbiter* arbiter, ushort cooldown, ct_delay time);
 
         /// <summary>
         ///  The difficulty dial. Lowering it evicts nobody; `ct_revoke_excess` does that. Threads: exclusive.
@@ -991,13 +1061,21 @@ namespace CombatTokens
         public static extern ct_code ct_revoke_pool(ct_arbiter* arbiter, ulong pool);
 
         /// <summary>
+        ///  Ends every wait and offer in a pool and those below it, as for a cutscene. Tickets stand.
+        ///
+        ///  The next tick reports them as revoked. To keep those who ask again waiting, `ct_shut` the pool. Threads: exclusive.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ct_clear_line", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern ct_code ct_clear_line(ct_arbiter* arbiter, ulong pool);
+
+        /// <summary>
         ///  Ends the tickets that hold blocked slots, then others until the pool is within its capacity. Threads: exclusive.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "ct_revoke_excess", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern ct_code ct_revoke_excess(ct_arbiter* arbiter, ulong pool);
 
         /// <summary>
-        ///  Seeds the draws from ranges of gaps and cooldowns. The default is 0. Threads: exclusive.
+        ///  Seeds the draws from ranges of gaps and cooldowns, and for shuffles. The default is 0. Threads: exclusive.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "ct_set_seed", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern ct_code ct_set_seed(ct_arbiter* arbiter, ulong seed);
@@ -1130,6 +1208,10 @@ namespace CombatTokens
         ///  As in `ct_terms`.
         /// </summary>
         public uint slots;
+        /// <summary>
+        ///  Another pool of the ask's tree to draw on. The ticket says which was granted. Default 0: the ask's own.
+        /// </summary>
+        public ulong pool;
     }
 
     /// <summary>
@@ -1182,6 +1264,10 @@ namespace CombatTokens
         ///  Unless this is zero, each answer of `CT_OK` starts the lease again. Default 0.
         /// </summary>
         public uint renew;
+        /// <summary>
+        ///  Unless this is zero, the ask passes the line and running gaps, and may use `headroom` or `interrupt`. Default 0.
+        /// </summary>
+        public uint urgent;
     }
 
     /// <summary>
@@ -1311,7 +1397,7 @@ namespace CombatTokens
         /// </summary>
         public ct_agent agent;
         /// <summary>
-        ///  The pool that was asked.
+        ///  The pool of the choice that was granted.
         /// </summary>
         public ulong pool;
         /// <summary>
@@ -1347,7 +1433,7 @@ namespace CombatTokens
         /// </summary>
         public ct_agent agent;
         /// <summary>
-        ///  The pool that was asked.
+        ///  The pool of the ticket or the offer, or of the ask that waits.
         /// </summary>
         public ulong pool;
         /// <summary>
@@ -1995,6 +2081,26 @@ namespace CombatTokens
         ///  From `ct_get_rules`, the settings that the pool leaves unset. `ct_set_rules` keeps each so, unless it is edited.
         /// </summary>
         public uint inherited;
+        /// <summary>
+        ///  With fewer units than this in use, the pool's own gaps, refill and pressure hold nobody back. Default 0.
+        /// </summary>
+        public ushort minimum;
+        /// <summary>
+        ///  Urgent asks may take the pool this many units over its capacity, unless that is zero. Default 0.
+        /// </summary>
+        public ushort headroom;
+        /// <summary>
+        ///  Unless this is zero, an urgent ask that finds no room ends unlocked tickets that are not urgent. Default 0.
+        /// </summary>
+        public uint interrupt;
+        /// <summary>
+        ///  It grants to this many at once, or to none: 1 to 8. All hold from the tick after the last accepts. Default 1.
+        /// </summary>
+        public byte together;
+        /// <summary>
+        ///  Each wait counts as having begun up to this much later, by a seeded draw. Default 0.
+        /// </summary>
+        public double shuffle;
     }
 
     /// <summary>
@@ -2092,6 +2198,10 @@ namespace CombatTokens
         /// </summary>
         CT_REFUSED_OFFERED,
         /// <summary>
+        ///  From `ct_explain` and `ct_would_grant` only: the agent's group is not complete, or not all have accepted.
+        /// </summary>
+        CT_REFUSED_PARTNERS,
+        /// <summary>
         ///  A pointer is null. This and all higher codes are errors.
         /// </summary>
         CT_ERROR_NULL_POINTER = 64,
@@ -2156,7 +2266,7 @@ namespace CombatTokens
         /// </summary>
         CT_ERROR_TOO_MANY_FALLBACKS,
         /// <summary>
-        ///  A choice names more than three cooldowns.
+        ///  A choice names more than three cooldowns, or an agent would have more than four running.
         /// </summary>
         CT_ERROR_TOO_MANY_COOLDOWNS,
         /// <summary>
@@ -2176,7 +2286,7 @@ namespace CombatTokens
         /// </summary>
         CT_ERROR_SLOTS_TWICE,
         /// <summary>
-        ///  Order, look-ahead, pickup or stealing is set on a pool with no line.
+        ///  Order, look-ahead, pickup, stealing, `together` or `interrupt` is set on a pool with no line.
         /// </summary>
         CT_ERROR_NEEDS_LINE,
         /// <summary>
@@ -2196,7 +2306,7 @@ namespace CombatTokens
         /// </summary>
         CT_ERROR_SUPPORTS_ITSELF,
         /// <summary>
-        ///  New rules name another lane than the pool's.
+        ///  New rules, a move or a merge would put a pool's claims in another lane.
         /// </summary>
         CT_ERROR_LANE_CHANGED,
         /// <summary>
@@ -2223,6 +2333,26 @@ namespace CombatTokens
         ///  The index belongs to an agent that the arbiter handed out.
         /// </summary>
         CT_ERROR_INDEX_TAKEN,
+        /// <summary>
+        ///  An ask's choices, or a crossing's two parents, would be in different trees of pools.
+        /// </summary>
+        CT_ERROR_OTHER_TREE,
+        /// <summary>
+        ///  A pool would be below a crossing or below a pool that grants to groups, or a pool with others below it would merge.
+        /// </summary>
+        CT_ERROR_NOT_A_LEAF,
+        /// <summary>
+        ///  `together` is zero, or is above 8, the capacity or the number of slots. Or such a pool is one of several in an ask.
+        /// </summary>
+        CT_ERROR_BAD_GROUP,
+        /// <summary>
+        ///  A pool would move below itself.
+        /// </summary>
+        CT_ERROR_OWN_ANCESTOR,
+        /// <summary>
+        ///  A pool would have more than 65,535 units out.
+        /// </summary>
+        CT_ERROR_TOO_MANY_UNITS,
         /// <summary>
         ///  The bytes do not start as this kind of snapshot does.
         /// </summary>
@@ -2347,7 +2477,7 @@ namespace CombatTokens
         /// </summary>
         CT_END_GAVE_UP,
         /// <summary>
-        ///  A better waiter took the ticket.
+        ///  A better or an urgent waiter took the ticket.
         /// </summary>
         CT_END_STOLEN,
         /// <summary>
@@ -2362,6 +2492,21 @@ namespace CombatTokens
         ///  The agent lost the ticket that supported this claim.
         /// </summary>
         CT_END_UNSUPPORTED,
+    }
+
+    /// <summary>
+    ///  Whose timer a cooldown is.
+    /// </summary>
+    public enum ct_scope : byte
+    {
+        /// <summary>
+        ///  Each agent has its own. An agent runs up to four at once; a choice that needs a fifth counts as cooling.
+        /// </summary>
+        CT_SCOPE_PERSONAL,
+        /// <summary>
+        ///  One timer for all who name it: one creature type, or everyone.
+        /// </summary>
+        CT_SCOPE_SHARED,
     }
 
     /// <summary>
@@ -2465,21 +2610,6 @@ namespace CombatTokens
         ///  The tick made it an offer.
         /// </summary>
         CT_CHANGE_OFFERED,
-    }
-
-    /// <summary>
-    ///  Whose timer a cooldown is.
-    /// </summary>
-    public enum ct_scope : byte
-    {
-        /// <summary>
-        ///  Each agent has its own. An agent runs up to four at once; a choice that needs a fifth counts as cooling.
-        /// </summary>
-        CT_SCOPE_PERSONAL,
-        /// <summary>
-        ///  One timer for all who name it: one creature type, or everyone.
-        /// </summary>
-        CT_SCOPE_SHARED,
     }
 
     /// <summary>

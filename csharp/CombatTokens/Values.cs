@@ -13,6 +13,12 @@ namespace CombatTokens
         public readonly bool IsWaiting => code == ct_code.CT_WAITING;
     }
 
+    public partial struct ct_ticket
+    {
+        /// <summary>The pool of the choice that was granted.</summary>
+        public readonly Pool Pool => new Pool(pool);
+    }
+
     public partial struct ct_event
     {
         public readonly Agent Agent => new Agent(agent);
@@ -32,6 +38,13 @@ namespace CombatTokens
 
     public unsafe partial struct ct_fallback
     {
+        /// <summary>Another pool of the ask's tree to draw on. The default is the ask's own.</summary>
+        public Pool Pool
+        {
+            readonly get => new Pool(pool);
+            set => pool = value.C;
+        }
+
         public void SetCooldowns(ushort first, ushort second = 0, ushort third = 0) =>
             (cooldowns[0], cooldowns[1], cooldowns[2]) = (first, second, third);
     }

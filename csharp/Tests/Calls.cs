@@ -3,7 +3,7 @@ static class Calls
 {
     public static readonly ct_prepared Plain = Arbiter.Prepare(1, ct_default_terms());
 
-    static ct_rules OnTheSpot(ushort capacity) =>
+    public static ct_rules OnTheSpot(ushort capacity) =>
         ct_default_rules(capacity) with { grant = (uint)ct_grant.CT_GRANT_SPOT_OR_REFUSE, reissue = 0 };
 
     public static void TermsReachTheArbiter()

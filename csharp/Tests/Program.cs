@@ -13,6 +13,9 @@ Action[] tests =
     Calls.ASavedFightGoesOnWithItsSquad,
     Calls.ThreadsNeverPassTheCap,
     Calls.BadInputIsRefused,
+    FurtherRules.AFireballCrossesTwoLimitsAndFallsBackToAPunch,
+    FurtherRules.AnUrgentAskUsesHeadroomAndTicketsOutlastAMerge,
+    FurtherRules.ACooldownRunsFromTheEndAndCanBeSet,
     Garbage.AFrameMakesNone,
 ];
 foreach (Action test in tests)

@@ -98,6 +98,8 @@ enum ct_code
     CT_REFUSED_NOT_READY,
     /// From `ct_explain` only: the agent has an offer, and has yet to take it.
     CT_REFUSED_OFFERED,
+    /// From `ct_explain` and `ct_would_grant` only: the agent's group is not complete, or not all have accepted.
+    CT_REFUSED_PARTNERS,
     /// A pointer is null. This and all higher codes are errors.
     CT_ERROR_NULL_POINTER = 64,
     /// A pointer is not aligned for its type.
@@ -130,7 +132,7 @@ enum ct_code
     CT_ERROR_NO_SUCH_SLOT,
     /// An ask has more than three fallbacks.
     CT_ERROR_TOO_MANY_FALLBACKS,
-    /// A choice names more than three cooldowns.
+    /// A choice names more than three cooldowns, or an agent would have more than four running.
     CT_ERROR_TOO_MANY_COOLDOWNS,
     /// Every row of the pool table holds a pool or a cooldown.
     CT_ERROR_POOL_TABLE_FULL,
@@ -140,7 +142,7 @@ enum ct_code
     CT_ERROR_DIFFERS_FROM_PARENT,
     /// Two pools on one path would have slots. A ticket holds one slot.
     CT_ERROR_SLOTS_TWICE,
-    /// Order, look-ahead, pickup or stealing is set on a pool with no line.
+    /// Order, look-ahead, pickup, stealing, `together` or `interrupt` is set on a pool with no line.
     CT_ERROR_NEEDS_LINE,
     /// A delay's `min` is above its `max`.
     CT_ERROR_REVERSED_RANGE,
@@ -150,7 +152,7 @@ enum ct_code
     CT_ERROR_NEEDS_BUDGET,
     /// A pool `supports` its own lane.
     CT_ERROR_SUPPORTS_ITSELF,
-    /// New rules name another lane than the pool's.
+    /// New rules, a move or a merge would put a pool's claims in another lane.
     CT_ERROR_LANE_CHANGED,
     /// A bypassed pool would have children.
     CT_ERROR_BYPASSED_PARENT,
@@ -164,6 +166,16 @@ enum ct_code
     CT_ERROR_AGENT_TABLE_FULL,
     /// The index belongs to an agent that the arbiter handed out.
     CT_ERROR_INDEX_TAKEN,
+    /// An ask's choices, or a crossing's two parents, would be in different trees of pools.
+    CT_ERROR_OTHER_TREE,
+    /// A pool would be below a crossing or below a pool that grants to groups, or a pool with others below it would merge.
+    CT_ERROR_NOT_A_LEAF,
+    /// `together` is zero, or is above 8, the capacity or the number of slots. Or such a pool is one of several in an ask.
+    CT_ERROR_BAD_GROUP,
+    /// A pool would move below itself.
+    CT_ERROR_OWN_ANCESTOR,
+    /// A pool would have more than 65,535 units out.
+    CT_ERROR_TOO_MANY_UNITS,
     /// The bytes do not start as this kind of snapshot does.
     CT_ERROR_SNAPSHOT_WRONG_KIND = 160,
     /// A later release wrote the snapshot.
@@ -237,7 +249,7 @@ enum ct_end
     CT_END_UNCLAIMED,
     /// The ask's own waiting time ran out.
     CT_END_GAVE_UP,
-    /// A better waiter took the ticket.
+    /// A better or an urgent waiter took the ticket.
     CT_END_STOLEN,
     /// A sweep found that the agent no longer exists.
     CT_END_SWEPT,
@@ -467,12 +479,6 @@ typedef struct ct_event {
     ct_end end;
 } ct_event;
 
-/// What a claim is for. An agent has at most one claim in each lane.
-typedef uint8_t ct_lane;
-
-/// A set of slots: bit N is slot N.
-typedef uint32_t ct_slots;
-
 /// A range of times from which each use draws evenly. For a fixed time, make the two equal.
 typedef struct ct_delay {
     /// The shortest.
@@ -480,6 +486,15 @@ typedef struct ct_delay {
     /// The longest, at least `min`.
     double max;
 } ct_delay;
+
+/// A timer that a grant starts, and that asks name. Zero names none.
+typedef uint16_t ct_cooldown;
+
+/// What a claim is for. An agent has at most one claim in each lane.
+typedef uint8_t ct_lane;
+
+/// A set of slots: bit N is slot N.
+typedef uint32_t ct_slots;
 
 /// A set of `CT_SETTING_*`: what a child pool inherits unless it sets its own.
 typedef uint32_t ct_settings;
@@ -549,10 +564,17 @@ typedef struct ct_rules {
     ct_settings set;
     /// From `ct_get_rules`, the settings that the pool leaves unset. `ct_set_rules` keeps each so, unless it is edited.
     ct_settings inherited;
+    /// With fewer units than this in use, the pool's own gaps, refill and pressure hold nobody back. Default 0.
+    uint16_t minimum;
+    /// Urgent asks may take the pool this many units over its capacity, unless that is zero. Default 0.
+    uint16_t headroom;
+    /// Unless this is zero, an urgent ask that finds no room ends unlocked tickets that are not urgent. Default 0.
+    uint32_t interrupt;
+    /// It grants to this many at once, or to none: 1 to 8. All hold from the tick after the last accepts. Default 1.
+    uint8_t together;
+    /// Each wait counts as having begun up to this much later, by a seeded draw. Default 0.
+    double shuffle;
 } ct_rules;
-
-/// A timer that a grant starts, and that asks name. Zero names none.
-typedef uint16_t ct_cooldown;
 
 /// Something to take if the choices before it do not fit.
 typedef struct ct_fallback {
@@ -562,6 +584,8 @@ typedef struct ct_fallback {
     ct_cooldown cooldowns[3];
     /// As in `ct_terms`.
     ct_slots slots;
+    /// Another pool of the ask's tree to draw on. The ticket says which was granted. Default 0: the ask's own.
+    ct_pool pool;
 } ct_fallback;
 
 /// What an ask wants besides units. Start from `ct_default_terms`. One can serve every enemy of a kind.
@@ -588,6 +612,8 @@ typedef struct ct_terms {
     struct ct_fallback fallbacks[3];
     /// Unless this is zero, each answer of `CT_OK` starts the lease again. Default 0.
     uint32_t renew;
+    /// Unless this is zero, the ask passes the line and running gaps, and may use `headroom` or `interrupt`. Default 0.
+    uint32_t urgent;
 } ct_terms;
 
 /// A cost and terms that `ct_prepare` has checked and converted. It holds no pointers, and may be copied.
@@ -618,7 +644,7 @@ typedef struct ct_ask {
 typedef struct ct_ticket {
     /// Who holds it.
     struct ct_agent agent;
-    /// The pool that was asked.
+    /// The pool of the choice that was granted.
     ct_pool pool;
     /// It counts up with each of the agent's turns in this lane, wrapping.
     uint16_t serial;
@@ -646,7 +672,7 @@ typedef struct ct_status {
 typedef struct ct_claim {
     /// Whose claim.
     struct ct_agent agent;
-    /// The pool that was asked.
+    /// The pool of the ticket or the offer, or of the ask that waits.
     ct_pool pool;
     /// A `ct_naming`.
     uint32_t naming;
@@ -1068,6 +1094,39 @@ ct_code ct_list_agents(const struct ct_arbiter *arbiter,
                        size_t capacity,
                        size_t *count);
 
+/// Adds a cooldown that runs for `time` from the start of each turn that names it. `scope` is a `ct_scope`.
+///
+/// It takes one of `ct_sizes.pools`: add one for each kind of attack, not each enemy. Threads: exclusive.
+ct_code ct_add_cooldown(struct ct_arbiter *arbiter, uint32_t scope, struct ct_delay time, ct_cooldown *cooldown);
+
+/// Adds a cooldown that nobody can have while a ticket that names it lasts, and that then runs for `time`.
+///
+/// It starts however the ticket ends. Until then, a shared one takes one of its holder's four timers.
+/// Threads: exclusive.
+ct_code ct_add_cooldown_from_end(struct ct_arbiter *arbiter,
+                                 uint32_t scope,
+                                 struct ct_delay time,
+                                 ct_cooldown *cooldown);
+
+/// Changes a cooldown's length, from its next start. Threads: exclusive.
+ct_code ct_set_cooldown(struct ct_arbiter *arbiter, ct_cooldown cooldown, struct ct_delay time);
+
+/// How long a cooldown has to run for an agent: `CT_FOREVER` while it waits for its ticket to end. Threads: shared.
+ct_code ct_get_cooldown_left(const struct ct_arbiter *arbiter,
+                             struct ct_agent agent,
+                             ct_cooldown cooldown,
+                             double *time);
+
+/// Has a cooldown run for `time` from now, for this agent or, if it is shared, for all. Zero ends it.
+///
+/// One that waits for its ticket to end is left as it is. Threads: exclusive.
+ct_code ct_set_cooldown_left(struct ct_arbiter *arbiter, struct ct_agent agent, ct_cooldown cooldown, double time);
+
+/// Removes a cooldown, and strikes it from the asks that wait. It looks at every agent.
+///
+/// A later cooldown may get its number, so drop that, and the terms that name it. Threads: exclusive.
+ct_code ct_remove_cooldown(struct ct_arbiter *arbiter, ct_cooldown cooldown);
+
 /// Adds a pool with no parent. Threads: exclusive.
 ct_code ct_add_pool(struct ct_arbiter *arbiter, const struct ct_rules *rules, ct_pool *pool);
 
@@ -1076,6 +1135,27 @@ ct_code ct_add_pool(struct ct_arbiter *arbiter, const struct ct_rules *rules, ct
 /// The child inherits each `CT_SETTING_*` that it leaves unset, and cannot set another `lane`, `grant` or `order`.
 /// Pools nest eight deep, and one pool on each path may have slots. Threads: exclusive.
 ct_code ct_add_child(struct ct_arbiter *arbiter, ct_pool parent, const struct ct_rules *rules, ct_pool *pool);
+
+/// Adds a pool below two others of one tree, for limits that cross. A grant draws on both, or on neither.
+///
+/// It inherits from `parent`, and waits in that line, so make that the one that more pools share. It can have no
+/// children, and goes when either parent does. Threads: exclusive.
+ct_code ct_add_crossing(struct ct_arbiter *arbiter,
+                        ct_pool parent,
+                        ct_pool second,
+                        const struct ct_rules *rules,
+                        ct_pool *pool);
+
+/// Moves a pool, with all below it, under another `parent`, or zero for none. No ticket or place in line is lost.
+///
+/// An excess is treated as after a lowered capacity. A ticket whose slot is taken in its new place goes on as bypassed.
+/// The pool inherits from its new parent, whose lane must be its own. Threads: exclusive.
+ct_code ct_move_pool(struct ct_arbiter *arbiter, ct_pool pool, ct_pool parent);
+
+/// Moves the tickets, waiters and ties of `from` to `into`, as `ct_move_pool` would, and removes `from`.
+///
+/// Neither may have children. Agents ask `into` from now on, and each `ct_ticket` stays good. Threads: exclusive.
+ct_code ct_merge_pools(struct ct_arbiter *arbiter, ct_pool from, ct_pool into);
 
 /// Removes a pool and all below it. The next tick reports each claim that this ends. Threads: exclusive.
 ct_code ct_remove_pool(struct ct_arbiter *arbiter, ct_pool pool);
@@ -1091,19 +1171,14 @@ ct_code ct_get_rules(const struct ct_arbiter *arbiter, ct_pool pool, struct ct_r
 /// The pool above this one, or zero. Threads: shared.
 ct_code ct_get_parent(const struct ct_arbiter *arbiter, ct_pool pool, ct_pool *parent);
 
+/// The other pool above a crossing, or zero. Threads: shared.
+ct_code ct_get_second_parent(const struct ct_arbiter *arbiter, ct_pool pool, ct_pool *second);
+
 /// Every pool, by index. Threads: shared.
 ct_code ct_list_pools(const struct ct_arbiter *arbiter, size_t skip, ct_pool *pools, size_t capacity, size_t *count);
 
 /// How many more pools and cooldowns there is room for. Threads: shared.
 ct_code ct_get_spare_pools(const struct ct_arbiter *arbiter, size_t *spare);
-
-/// Adds a cooldown that runs for `time` from the start of each turn that names it. `scope` is a `ct_scope`.
-///
-/// It takes one of `ct_sizes.pools` for good: add one for each kind of attack, not each enemy. Threads: exclusive.
-ct_code ct_add_cooldown(struct ct_arbiter *arbiter, uint32_t scope, struct ct_delay time, ct_cooldown *cooldown);
-
-/// Changes a cooldown's length, from its next start. Threads: exclusive.
-ct_code ct_set_cooldown(struct ct_arbiter *arbiter, ct_cooldown cooldown, struct ct_delay time);
 
 /// The difficulty dial. Lowering it evicts nobody; `ct_revoke_excess` does that. Threads: exclusive.
 ct_code ct_set_capacity(struct ct_arbiter *arbiter, ct_pool pool, uint16_t capacity);
@@ -1124,10 +1199,15 @@ ct_code ct_reopen(struct ct_arbiter *arbiter, ct_pool pool);
 /// Ends every ticket from a pool and those below it, locked or not. Waiters keep their places. Threads: exclusive.
 ct_code ct_revoke_pool(struct ct_arbiter *arbiter, ct_pool pool);
 
+/// Ends every wait and offer in a pool and those below it, as for a cutscene. Tickets stand.
+///
+/// The next tick reports them as revoked. To keep those who ask again waiting, `ct_shut` the pool. Threads: exclusive.
+ct_code ct_clear_line(struct ct_arbiter *arbiter, ct_pool pool);
+
 /// Ends the tickets that hold blocked slots, then others until the pool is within its capacity. Threads: exclusive.
 ct_code ct_revoke_excess(struct ct_arbiter *arbiter, ct_pool pool);
 
-/// Seeds the draws from ranges of gaps and cooldowns. The default is 0. Threads: exclusive.
+/// Seeds the draws from ranges of gaps and cooldowns, and for shuffles. The default is 0. Threads: exclusive.
 ct_code ct_set_seed(struct ct_arbiter *arbiter, uint64_t seed);
 
 /// The default rules for a pool of `capacity` units. For a pool of slots alone, pass `UINT16_MAX`. Threads: any.
@@ -1254,6 +1334,10 @@ ct_code ct_get_availability(const struct ct_arbiter *arbiter, ct_pool pool, stru
 
 /// How many are in line in a pool and below it, as of the last tick, leaving out those aside. Threads: shared.
 ct_code ct_get_line_length(const struct ct_arbiter *arbiter, ct_pool pool, uint32_t *length);
+
+/// Whether a pool is below its `minimum`, is not shut, and has nobody in line: the time to press someone to attack.
+/// Threads: shared.
+ct_code ct_is_short(const struct ct_arbiter *arbiter, ct_pool pool, bool *is_short);
 
 /// `CT_OK` if the agent has a ticket in the lane, and otherwise why not. It takes time in proportion to the line.
 ///

@@ -6,7 +6,7 @@ use core::ptr::null;
 use combat_tokens::{Ask, Cooldown, Error, Pool, Status};
 
 use crate::code::{ct_code, ct_end};
-use crate::handles::{ct_agent, ct_cooldown, ct_pool, ct_slots, ct_ticket, slot_set};
+use crate::handles::{ct_agent, ct_cooldown, ct_pool, ct_slots, ct_ticket, optional_pool, slot_set};
 use crate::opaque::{Opaque, give_kit, kit};
 use crate::pointer::{check_stamp, input, stamp};
 use crate::time::{CT_UNSET, optional};
@@ -24,6 +24,8 @@ pub struct ct_fallback {
     pub cooldowns: [ct_cooldown; 3],
     /// As in `ct_terms`.
     pub slots: ct_slots,
+    /// Another pool of the ask's tree to draw on. The ticket says which was granted. Default 0: the ask's own.
+    pub pool: ct_pool,
 }
 
 /// What an ask wants besides units. Start from `ct_default_terms`. One can serve every enemy of a kind.
@@ -52,6 +54,8 @@ pub struct ct_terms {
     pub fallbacks: [ct_fallback; 3],
     /// Unless this is zero, each answer of `CT_OK` starts the lease again. Default 0.
     pub renew: u32,
+    /// Unless this is zero, the ask passes the line and running gaps, and may use `headroom` or `interrupt`. Default 0.
+    pub urgent: u32,
 }
 
 /// A cost and terms that `ct_prepare` has checked and converted. It holds no pointers, and may be copied.
@@ -105,8 +109,9 @@ pub extern "C" fn ct_default_terms() -> ct_terms {
         lease: CT_UNSET,
         give_up_after: CT_UNSET,
         fallback_count: 0,
-        fallbacks: [ct_fallback { cost: 1, cooldowns: [0; 3], slots: !0 }; 3],
+        fallbacks: [ct_fallback { cost: 1, cooldowns: [0; 3], slots: !0, pool: 0 }; 3],
         renew: 0,
+        urgent: 0,
     }
 }
 
@@ -163,14 +168,17 @@ impl ct_terms {
     fn add_to(&self, ask: Ask) -> Result<Ask, ct_code> {
         check_stamp::<Self>(self.stamp)?;
         let mut ask = narrow(ask, self.slots, self.cooldowns).max_cost(self.max_cost).prefer(slot_set(self.prefer));
-        ask = ask.renew(self.renew != 0);
+        ask = ask.renew(self.renew != 0).urgent(self.urgent != 0);
         if self.bearing != CT_NO_BEARING {
             ask = ask.near(self.bearing.try_into().or(Err(ct_code::CT_ERROR_OUT_OF_RANGE))?);
         }
         ask = optional(self.lease)?.map_or(ask, |time| ask.lease(time));
         ask = optional(self.give_up_after)?.map_or(ask, |time| ask.give_up_after(time));
         let fallbacks = self.fallbacks.get(..self.fallback_count as usize).ok_or(Error::TooManyFallbacks)?;
-        Ok(fallbacks.iter().fold(ask, |ask, next| narrow(ask.fallback().cost(next.cost), next.slots, next.cooldowns)))
+        Ok(fallbacks.iter().fold(ask, |ask, next| {
+            let ask = optional_pool(next.pool).map_or_else(|| ask.fallback(), |pool| ask.fallback_to(pool));
+            narrow(ask.cost(next.cost), next.slots, next.cooldowns)
+        }))
     }
 }
 

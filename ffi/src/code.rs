@@ -45,6 +45,8 @@ pub enum ct_code {
     CT_REFUSED_NOT_READY,
     /// From `ct_explain` only: the agent has an offer, and has yet to take it.
     CT_REFUSED_OFFERED,
+    /// From `ct_explain` and `ct_would_grant` only: the agent's group is not complete, or not all have accepted.
+    CT_REFUSED_PARTNERS,
     /// A pointer is null. This and all higher codes are errors.
     CT_ERROR_NULL_POINTER = 64,
     /// A pointer is not aligned for its type.
@@ -77,7 +79,7 @@ pub enum ct_code {
     CT_ERROR_NO_SUCH_SLOT,
     /// An ask has more than three fallbacks.
     CT_ERROR_TOO_MANY_FALLBACKS,
-    /// A choice names more than three cooldowns.
+    /// A choice names more than three cooldowns, or an agent would have more than four running.
     CT_ERROR_TOO_MANY_COOLDOWNS,
     /// Every row of the pool table holds a pool or a cooldown.
     CT_ERROR_POOL_TABLE_FULL,
@@ -87,7 +89,7 @@ pub enum ct_code {
     CT_ERROR_DIFFERS_FROM_PARENT,
     /// Two pools on one path would have slots. A ticket holds one slot.
     CT_ERROR_SLOTS_TWICE,
-    /// Order, look-ahead, pickup or stealing is set on a pool with no line.
+    /// Order, look-ahead, pickup, stealing, `together` or `interrupt` is set on a pool with no line.
     CT_ERROR_NEEDS_LINE,
     /// A delay's `min` is above its `max`.
     CT_ERROR_REVERSED_RANGE,
@@ -97,7 +99,7 @@ pub enum ct_code {
     CT_ERROR_NEEDS_BUDGET,
     /// A pool `supports` its own lane.
     CT_ERROR_SUPPORTS_ITSELF,
-    /// New rules name another lane than the pool's.
+    /// New rules, a move or a merge would put a pool's claims in another lane.
     CT_ERROR_LANE_CHANGED,
     /// A bypassed pool would have children.
     CT_ERROR_BYPASSED_PARENT,
@@ -111,6 +113,16 @@ pub enum ct_code {
     CT_ERROR_AGENT_TABLE_FULL,
     /// The index belongs to an agent that the arbiter handed out.
     CT_ERROR_INDEX_TAKEN,
+    /// An ask's choices, or a crossing's two parents, would be in different trees of pools.
+    CT_ERROR_OTHER_TREE,
+    /// A pool would be below a crossing or below a pool that grants to groups, or a pool with others below it would merge.
+    CT_ERROR_NOT_A_LEAF,
+    /// `together` is zero, or is above 8, the capacity or the number of slots. Or such a pool is one of several in an ask.
+    CT_ERROR_BAD_GROUP,
+    /// A pool would move below itself.
+    CT_ERROR_OWN_ANCESTOR,
+    /// A pool would have more than 65,535 units out.
+    CT_ERROR_TOO_MANY_UNITS,
     /// The bytes do not start as this kind of snapshot does.
     CT_ERROR_SNAPSHOT_WRONG_KIND = 160,
     /// A later release wrote the snapshot.
@@ -173,6 +185,7 @@ impl From<Refusal> for ct_code {
             Refusal::Reissue => Self::CT_REFUSED_REISSUE,
             Refusal::NotReady => Self::CT_REFUSED_NOT_READY,
             Refusal::Offered => Self::CT_REFUSED_OFFERED,
+            Refusal::Partners => Self::CT_REFUSED_PARTNERS,
             _ => Self::CT_ERROR_BROKEN,
         }
     }
@@ -207,6 +220,11 @@ impl From<Error> for ct_code {
             Error::MemoryMisaligned => Self::CT_ERROR_MEMORY_MISALIGNED,
             Error::AgentTableFull => Self::CT_ERROR_AGENT_TABLE_FULL,
             Error::IndexTaken => Self::CT_ERROR_INDEX_TAKEN,
+            Error::OtherTree => Self::CT_ERROR_OTHER_TREE,
+            Error::NotALeaf => Self::CT_ERROR_NOT_A_LEAF,
+            Error::BadGroup => Self::CT_ERROR_BAD_GROUP,
+            Error::OwnAncestor => Self::CT_ERROR_OWN_ANCESTOR,
+            Error::TooManyUnits => Self::CT_ERROR_TOO_MANY_UNITS,
             _ => Self::CT_ERROR_BROKEN,
         }
     }
@@ -285,7 +303,7 @@ pub enum ct_end {
     CT_END_UNCLAIMED,
     /// The ask's own waiting time ran out.
     CT_END_GAVE_UP,
-    /// A better waiter took the ticket.
+    /// A better or an urgent waiter took the ticket.
     CT_END_STOLEN,
     /// A sweep found that the agent no longer exists.
     CT_END_SWEPT,

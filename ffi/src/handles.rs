@@ -71,7 +71,7 @@ impl From<Option<Agent>> for ct_agent {
 pub struct ct_ticket {
     /// Who holds it.
     pub agent: ct_agent,
-    /// The pool that was asked.
+    /// The pool of the choice that was granted.
     pub pool: ct_pool,
     /// It counts up with each of the agent's turns in this lane, wrapping.
     pub serial: u16,
@@ -114,7 +114,7 @@ pub enum ct_naming {
 pub struct ct_claim {
     /// Whose claim.
     pub agent: ct_agent,
-    /// The pool that was asked.
+    /// The pool of the ticket or the offer, or of the ask that waits.
     pub pool: ct_pool,
     /// A `ct_naming`.
     pub naming: u32,

@@ -40,6 +40,13 @@ pub unsafe extern "C" fn ct_get_line_length(arbiter: *const ct_arbiter, pool: ct
     give(length, || Ok(shared(arbiter)?.line_length(Pool::from_bits(pool))?))
 }
 
+/// Whether a pool is below its `minimum`, is not shut, and has nobody in line: the time to press someone to attack.
+/// Threads: shared.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ct_is_short(arbiter: *const ct_arbiter, pool: ct_pool, is_short: *mut bool) -> ct_code {
+    give(is_short, || Ok(shared(arbiter)?.is_short(Pool::from_bits(pool))?))
+}
+
 /// What stands between an agent and a ticket.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[repr(C)]

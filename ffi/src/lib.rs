@@ -23,6 +23,7 @@ extern crate std;
 mod arbiter;
 
 mod agents;
+mod cooldowns;
 mod inherit;
 mod pools;
 mod rules;
@@ -53,7 +54,7 @@ mod time;
 
 #[cfg(feature = "encounter")]
 pub use encounter::*;
-pub use {agents::*, arbiter::*, ask::*, batch::*, claims::*, code::*, handles::*};
+pub use {agents::*, arbiter::*, ask::*, batch::*, claims::*, code::*, cooldowns::*, handles::*};
 pub use {inherit::*, inspect::*, kit::*, names::*, overlay::*, pools::*, rules::*, snapshot::*, time::*};
 
 /// Rust demands a handler. `checks/link` shows that nothing reaches it, by linking with no `abort`.

@@ -1,13 +1,13 @@
-//! Pools, cooldowns, and the director's dials.
+//! Pools, and the director's dials.
 
-use combat_tokens::{Cooldown, Delay, Error, Pool, Scope};
+use combat_tokens::Pool;
 
 use crate::arbiter::{ct_arbiter, exclusive, shared};
 use crate::code::ct_code;
-use crate::handles::{ct_cooldown, ct_pool, ct_slots, slot_set};
+use crate::handles::{ct_pool, ct_slots, optional_pool, slot_set};
 use crate::pointer::{give, give_list, input, run};
-use crate::rules::{ct_rules, variant};
-use crate::time::{ct_delay, duration};
+use crate::rules::ct_rules;
+use crate::time::duration;
 
 /// Adds a pool with no parent. Threads: exclusive.
 #[unsafe(no_mangle)]
@@ -27,6 +27,39 @@ pub unsafe extern "C" fn ct_add_child(
     pool: *mut ct_pool,
 ) -> ct_code {
     give(pool, || Ok(exclusive(arbiter)?.add_child(Pool::from_bits(parent), input(rules)?.try_into()?)?.to_bits()))
+}
+
+/// Adds a pool below two others of one tree, for limits that cross. A grant draws on both, or on neither.
+///
+/// It inherits from `parent`, and waits in that line, so make that the one that more pools share. It can have no
+/// children, and goes when either parent does. Threads: exclusive.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ct_add_crossing(
+    arbiter: *mut ct_arbiter,
+    parent: ct_pool,
+    second: ct_pool,
+    rules: *const ct_rules,
+    pool: *mut ct_pool,
+) -> ct_code {
+    let (parent, second) = (Pool::from_bits(parent), Pool::from_bits(second));
+    give(pool, || Ok(exclusive(arbiter)?.add_crossing(parent, second, input(rules)?.try_into()?)?.to_bits()))
+}
+
+/// Moves a pool, with all below it, under another `parent`, or zero for none. No ticket or place in line is lost.
+///
+/// An excess is treated as after a lowered capacity. A ticket whose slot is taken in its new place goes on as bypassed.
+/// The pool inherits from its new parent, whose lane must be its own. Threads: exclusive.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ct_move_pool(arbiter: *mut ct_arbiter, pool: ct_pool, parent: ct_pool) -> ct_code {
+    run(|| Ok(exclusive(arbiter)?.move_pool(Pool::from_bits(pool), optional_pool(parent))))
+}
+
+/// Moves the tickets, waiters and ties of `from` to `into`, as `ct_move_pool` would, and removes `from`.
+///
+/// Neither may have children. Agents ask `into` from now on, and each `ct_ticket` stays good. Threads: exclusive.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ct_merge_pools(arbiter: *mut ct_arbiter, from: ct_pool, into: ct_pool) -> ct_code {
+    run(|| Ok(exclusive(arbiter)?.merge_pools(Pool::from_bits(from), Pool::from_bits(into))))
 }
 
 /// Removes a pool and all below it. The next tick reports each claim that this ends. Threads: exclusive.
@@ -57,6 +90,16 @@ pub unsafe extern "C" fn ct_get_parent(arbiter: *const ct_arbiter, pool: ct_pool
     give(parent, || Ok(shared(arbiter)?.parent(Pool::from_bits(pool))?.map_or(0, Pool::to_bits)))
 }
 
+/// The other pool above a crossing, or zero. Threads: shared.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ct_get_second_parent(
+    arbiter: *const ct_arbiter,
+    pool: ct_pool,
+    second: *mut ct_pool,
+) -> ct_code {
+    give(second, || Ok(shared(arbiter)?.second_parent(Pool::from_bits(pool))?.map_or(0, Pool::to_bits)))
+}
+
 /// Every pool, by index. Threads: shared.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ct_list_pools(
@@ -73,48 +116,6 @@ pub unsafe extern "C" fn ct_list_pools(
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ct_get_spare_pools(arbiter: *const ct_arbiter, spare: *mut usize) -> ct_code {
     give(spare, || Ok(shared(arbiter)?.spare_pools()))
-}
-
-/// Whose timer a cooldown is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[repr(u8)]
-pub enum ct_scope {
-    /// Each agent has its own. An agent runs up to four at once; a choice that needs a fifth counts as cooling.
-    CT_SCOPE_PERSONAL,
-    /// One timer for all who name it: one creature type, or everyone.
-    CT_SCOPE_SHARED,
-}
-
-fn scope_number(scope: Scope) -> u32 {
-    (match scope {
-        Scope::Personal => ct_scope::CT_SCOPE_PERSONAL,
-        Scope::Shared => ct_scope::CT_SCOPE_SHARED,
-    }) as u32
-}
-
-/// Adds a cooldown that runs for `time` from the start of each turn that names it. `scope` is a `ct_scope`.
-///
-/// It takes one of `ct_sizes.pools` for good: add one for each kind of attack, not each enemy. Threads: exclusive.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn ct_add_cooldown(
-    arbiter: *mut ct_arbiter,
-    scope: u32,
-    time: ct_delay,
-    cooldown: *mut ct_cooldown,
-) -> ct_code {
-    give(cooldown, || {
-        let scope = variant(scope, &[Scope::Personal, Scope::Shared], scope_number)?;
-        Ok(exclusive(arbiter)?.add_cooldown(scope, Delay::try_from(time)?)?.to_bits())
-    })
-}
-
-/// Changes a cooldown's length, from its next start. Threads: exclusive.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn ct_set_cooldown(arbiter: *mut ct_arbiter, cooldown: ct_cooldown, time: ct_delay) -> ct_code {
-    run(|| {
-        let arbiter = exclusive(arbiter)?;
-        Ok(arbiter.set_cooldown(Cooldown::from_bits(cooldown).ok_or(Error::UnknownCooldown)?, Delay::try_from(time)?))
-    })
 }
 
 /// The difficulty dial. Lowering it evicts nobody; `ct_revoke_excess` does that. Threads: exclusive.
@@ -154,13 +155,21 @@ pub unsafe extern "C" fn ct_revoke_pool(arbiter: *mut ct_arbiter, pool: ct_pool)
     run(|| Ok(exclusive(arbiter)?.revoke_pool(Pool::from_bits(pool))))
 }
 
+/// Ends every wait and offer in a pool and those below it, as for a cutscene. Tickets stand.
+///
+/// The next tick reports them as revoked. To keep those who ask again waiting, `ct_shut` the pool. Threads: exclusive.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ct_clear_line(arbiter: *mut ct_arbiter, pool: ct_pool) -> ct_code {
+    run(|| Ok(exclusive(arbiter)?.clear_line(Pool::from_bits(pool))))
+}
+
 /// Ends the tickets that hold blocked slots, then others until the pool is within its capacity. Threads: exclusive.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ct_revoke_excess(arbiter: *mut ct_arbiter, pool: ct_pool) -> ct_code {
     run(|| Ok(exclusive(arbiter)?.revoke_excess(Pool::from_bits(pool))))
 }
 
-/// Seeds the draws from ranges of gaps and cooldowns. The default is 0. Threads: exclusive.
+/// Seeds the draws from ranges of gaps and cooldowns, and for shuffles. The default is 0. Threads: exclusive.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ct_set_seed(arbiter: *mut ct_arbiter, seed: u64) -> ct_code {
     run(|| {

@@ -125,6 +125,16 @@ pub struct ct_rules {
     pub set: ct_settings,
     /// From `ct_get_rules`, the settings that the pool leaves unset. `ct_set_rules` keeps each so, unless it is edited.
     pub inherited: ct_settings,
+    /// With fewer units than this in use, the pool's own gaps, refill and pressure hold nobody back. Default 0.
+    pub minimum: u16,
+    /// Urgent asks may take the pool this many units over its capacity, unless that is zero. Default 0.
+    pub headroom: u16,
+    /// Unless this is zero, an urgent ask that finds no room ends unlocked tickets that are not urgent. Default 0.
+    pub interrupt: u32,
+    /// It grants to this many at once, or to none: 1 to 8. All hold from the tick after the last accepts. Default 1.
+    pub together: u8,
+    /// Each wait counts as having begun up to this much later, by a seeded draw. Default 0.
+    pub shuffle: f64,
 }
 
 const NO_PRESSURE: Pressure = Pressure { high: 0, low: 0, decay: Span::ZERO };
@@ -191,6 +201,11 @@ impl ct_rules {
             shove_rest: seconds(rules.shove.rest),
             set,
             inherited: ALL_SETTINGS & !set,
+            minimum: rules.minimum,
+            headroom: rules.headroom,
+            interrupt: rules.interrupt.into(),
+            together: rules.together,
+            shuffle: seconds(rules.shuffle),
         }
     }
 
@@ -226,7 +241,8 @@ impl ct_rules {
         let steal = Steal { margin: c.steal_margin, after: span(c.steal_after)? };
         rules.steal = (steal.margin != CT_NO_STEALING).then_some(steal);
         rules.shove = Shove { within: c.shove_within, after: span(c.shove_after)?, rest: span(c.shove_rest)? };
-        Ok(rules)
+        rules.shuffle = span(c.shuffle)?;
+        Ok(rules.minimum(c.minimum).headroom(c.headroom).interrupt(c.interrupt != 0).together(c.together))
     }
 }
 

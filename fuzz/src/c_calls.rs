@@ -87,7 +87,11 @@ unsafe fn call(v: &mut Values<'_>, fight: &Placed, other: &Placed, kits: &mut Ki
         15 | 16 => {
             let (mut pool, rules) = (0, v.input(1, Values::rules));
             let out = v.spoil(&raw mut pool);
-            let code = if n < 3 { ct_add_pool(a, rules, out) } else { ct_add_child(a, v.pool(), rules, out) };
+            let code = match n {
+                0 | 1 => ct_add_pool(a, rules, out),
+                2 => ct_add_crossing(a, v.pool(), v.pool(), rules, out),
+                _ => ct_add_child(a, v.pool(), rules, out),
+            };
             v.pools.extend((code == CT_OK).then_some(pool));
             code
         }
@@ -95,6 +99,8 @@ unsafe fn call(v: &mut Values<'_>, fight: &Placed, other: &Placed, kits: &mut Ki
         17 if n == 4 => ct_set_key(a, v.agent(), v.mostly(&[0, 1])),
         17 => ct_remove_agent(a, v.agent()),
         18 => ct_sweep(a, (n > 0).then_some(is_even), null_mut()),
+        19 if n > 2 => ct_move_pool(a, v.pool(), v.pool_or_none()),
+        19 if n == 2 => ct_merge_pools(a, v.pool(), v.pool()),
         19 => ct_remove_pool(a, v.pool()),
         20 if n < 3 => ct_set_rules(a, v.pool(), v.input(1, Values::rules)),
         20 => {
@@ -102,13 +108,15 @@ unsafe fn call(v: &mut Values<'_>, fight: &Placed, other: &Placed, kits: &mut Ki
             ct_get_rules(a, v.pool(), &mut rules);
             ct_set_rules(a, v.pool(), &v.edited(rules))
         }
-        21 => ct_add_cooldown(a, v.mostly(&[0, 1, 2]), v.delay(), v.out()),
+        21 => [ct_add_cooldown, ct_add_cooldown_from_end][n % 2](a, v.mostly(&[0, 1, 2]), v.delay(), v.out()),
+        22 if n > 2 => ct_set_cooldown_left(a, v.agent(), v.cooldown(), v.time()),
+        22 if n == 2 => ct_remove_cooldown(a, v.cooldown()),
         22 => ct_set_cooldown(a, v.cooldown(), v.delay()),
         23 => ct_set_capacity(a, v.pool(), v.mostly(&[0, 1, 3])),
         24 => ct_set_blocked(a, v.pool(), v.slots()),
         25 => ct_set_bypass(a, v.pool(), v.mostly(&[0, 1, 2])),
         26 => ct_shut(a, v.pool(), v.time()),
-        27 => [ct_reopen, ct_revoke_pool, ct_revoke_excess][n % 3](a, v.pool()),
+        27 => [ct_reopen, ct_revoke_pool, ct_revoke_excess, ct_clear_line][n % 4](a, v.pool()),
         28 => ct_set_seed(a, v.mostly(&[1])),
         29..=32 => [ct_release, ct_lock, ct_unlock, ct_refresh][n % 4](a, v.claim()),
         33 => ct_release_with_gap(a, v.claim(), v.time()),
@@ -156,9 +164,10 @@ unsafe fn query(v: &mut Values<'_>, a: *mut ct_arbiter, n: usize) -> ct_code {
     let skip = v.mostly(&[0, 1, usize::MAX]);
     match v.die().below(24) {
         0 => ct_get_sizes(a, v.out()),
+        1 if n > 1 => ct_get_cooldown_left(a, v.agent(), v.cooldown(), v.out()),
         1 => ct_get_now(a, v.out()),
         2 => ct_get_rules(a, v.pool(), v.out()),
-        3 => ct_get_parent(a, v.pool(), v.out()),
+        3 => [ct_get_parent, ct_get_second_parent][n % 2](a, v.pool(), v.out()),
         4 => ct_get_availability(a, v.pool(), v.out()),
         5 => ct_get_pool_stats(a, v.pool(), v.out()),
         6 => ct_get_agent_stats(a, v.agent(), v.lane(), v.out()),
@@ -192,6 +201,7 @@ unsafe fn query(v: &mut Values<'_>, a: *mut ct_arbiter, n: usize) -> ct_code {
             );
             CT_OK
         }
+        20 if n > 2 => ct_is_short(a, v.pool(), v.out()),
         20 => ct_get_line_length(a, v.pool(), v.out()),
         21 => ct_get_spare_pools(a, v.out()),
         22 => ct_check_rules(v.input(1, Values::rules), v.mostly(&[3, 0, 8])),

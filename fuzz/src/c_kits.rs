@@ -44,12 +44,8 @@ fn recruit(v: &mut Values<'_>) -> ct_recruit {
     ct_recruit { agent: v.agent(), kind: v.mostly(&[0, 0, 1]), position: point(v) }
 }
 
-fn cap(v: &mut Values<'_>) -> ct_pool {
-    if v.die().is_high() { v.pool() } else { 0 }
-}
-
 fn enemy(v: &mut Values<'_>) -> ct_enemy {
-    ct_enemy { id: v.mostly(&[0, 1]), cap: cap(v) }
+    ct_enemy { id: v.mostly(&[0, 1]), cap: v.pool_or_none() }
 }
 
 /// Saves a kit, and restores it from those bytes or from an edit of them whose checksum holds.
@@ -110,7 +106,7 @@ unsafe fn ring_call(v: &mut Values<'_>, a: *mut ct_arbiter, ring: *mut ct_ring, 
             let rules = v.input(1, |v| {
                 let usual = ct_default_ring_rules();
                 let [grid, attacks] = [usual.grid, usual.attacks].map(|usual| if n == 0 { v.rules() } else { usual });
-                ct_ring_rules { grid, attacks, cap: cap(v), positions: v.mostly(&[8, 1, 32, 0]) }
+                ct_ring_rules { grid, attacks, cap: v.pool_or_none(), positions: v.mostly(&[8, 1, 32, 0]) }
             });
             ct_ring_init(a, ring, rules)
         }

@@ -92,6 +92,10 @@ impl<'a> Values<'a> {
         self.mostly(&self.pools.clone())
     }
 
+    pub fn pool_or_none(&mut self) -> ct_pool {
+        if self.die().is_high() { self.pool() } else { 0 }
+    }
+
     pub fn sizes(&mut self) -> ct_sizes {
         ct_sizes {
             agents: self.mostly(&[4, 1, 65, 0]),
@@ -112,7 +116,7 @@ impl<'a> Values<'a> {
 
     pub fn edited(&mut self, mut rules: ct_rules) -> ct_rules {
         for _ in 0..self.count() {
-            match self.die().below(20) {
+            match self.die().below(24) {
                 0 => rules.stamp = self.mostly(&[rules.stamp, 0]),
                 1 => rules.lane = self.lane(),
                 2 => rules.supports = self.lane(),
@@ -135,6 +139,10 @@ impl<'a> Values<'a> {
                 16 => (rules.steal_margin, rules.steal_after) = (self.mostly(&[0, CT_NO_STEALING]), self.time()),
                 17 => rules.set ^= 1 << self.die().below(11),
                 18 => rules.inherited ^= 1 << self.die().below(11),
+                20 => (rules.minimum, rules.headroom) = (self.mostly(&[1, 0, 2]), self.mostly(&[1, 0, u16::MAX])),
+                21 => rules.interrupt = self.mostly(&[1]),
+                22 => rules.together = self.mostly(&[2, 3, 0, 9]),
+                23 => rules.shuffle = self.time(),
                 _ => (rules.shove_within, rules.shove_after, rules.shove_rest) = (self.any(), self.time(), self.time()),
             }
         }
@@ -144,7 +152,7 @@ impl<'a> Values<'a> {
     fn terms(&mut self) -> ct_terms {
         let mut terms = ct_default_terms();
         for _ in 0..self.count() {
-            match self.die().below(9) {
+            match self.die().below(11) {
                 0 => terms.stamp = self.mostly(&[terms.stamp, 0]),
                 1 => (terms.slots, terms.prefer) = (self.slots(), self.slots()),
                 2 => terms.cooldowns = [(); 3].map(|()| self.cooldown()),
@@ -153,11 +161,16 @@ impl<'a> Values<'a> {
                 5 => terms.lease = self.time(),
                 6 => terms.give_up_after = self.time(),
                 7 => terms.renew = self.mostly(&[1]),
+                9 => terms.urgent = self.mostly(&[1]),
                 _ => {
                     terms.fallback_count = self.mostly(&[1, 2, 3, 4]);
                     let cooldowns = [self.cooldown(), 0, self.cooldown()];
-                    terms.fallbacks[self.die().below(3)] =
-                        ct_fallback { cost: self.mostly(&[1, 2]), cooldowns, slots: self.slots() };
+                    terms.fallbacks[self.die().below(3)] = ct_fallback {
+                        cost: self.mostly(&[1, 2]),
+                        cooldowns,
+                        slots: self.slots(),
+                        pool: self.pool_or_none(),
+                    };
                 }
             }
         }

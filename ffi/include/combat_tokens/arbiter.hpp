@@ -72,17 +72,35 @@ public:
     Result<Pool> add_child(Pool parent, const Rules &own) {
         return detail::get<Pool, ct_pool>([&](auto out) { return ct_add_child(c(), parent.c(), &own.c(), out); });
     }
-    Result<Cooldown> add_cooldown(ct_scope scope, Delay time) {
-        return detail::get<Cooldown, ct_cooldown>([&](auto out) { return ct_add_cooldown(c(), scope, time.c(), out); });
+    Result<Pool> add_crossing(Pool first, Pool second, const Rules &own) {
+        return detail::get<Pool, ct_pool>(
+            [&](auto out) { return ct_add_crossing(c(), first.c(), second.c(), &own.c(), out); });
     }
+    // `Pool()` is no parent.
+    [[nodiscard]] Code move_pool(Pool pool, Pool under) { return ct_move_pool(c(), pool.c(), under.c()); }
+    [[nodiscard]] Code merge_pools(Pool from, Pool into) { return ct_merge_pools(c(), from.c(), into.c()); }
     Code remove_pool(Pool pool) { return ct_remove_pool(c(), pool.c()); }
     // `Agent()` is no owner.
     [[nodiscard]] Code set_owner(Pool pool, Agent owner) { return ct_set_owner(c(), pool.c(), owner.c()); }
+
+    Result<Cooldown> add_cooldown(ct_scope scope, Delay time) {
+        return detail::get<Cooldown, ct_cooldown>([&](auto out) { return ct_add_cooldown(c(), scope, time.c(), out); });
+    }
+    Result<Cooldown> add_cooldown_from_end(ct_scope scope, Delay time) {
+        return detail::get<Cooldown, ct_cooldown>(
+            [&](auto out) { return ct_add_cooldown_from_end(c(), scope, time.c(), out); });
+    }
+    [[nodiscard]] Code set_cooldown_left(Agent agent, Cooldown cooldown, Seconds time) {
+        return ct_set_cooldown_left(c(), agent.c(), cooldown.c(), time.count());
+    }
+    Code remove_cooldown(Cooldown cooldown) { return ct_remove_cooldown(c(), cooldown.c()); }
 
     [[nodiscard]] Code set_rules(Pool pool, const Rules &own) { return ct_set_rules(c(), pool.c(), &own.c()); }
     [[nodiscard]] Code set_capacity(Pool pool, std::uint16_t units) { return ct_set_capacity(c(), pool.c(), units); }
     [[nodiscard]] Code shut(Pool pool, Seconds time = endless) { return ct_shut(c(), pool.c(), time.count()); }
     [[nodiscard]] Code reopen(Pool pool) { return ct_reopen(c(), pool.c()); }
+    [[nodiscard]] Code clear_line(Pool pool) { return ct_clear_line(c(), pool.c()); }
+    [[nodiscard]] Code set_seed(std::uint64_t seed) { return ct_set_seed(c(), seed); }
 
     [[nodiscard]] Code audit() { return ct_audit(c()); }
     Result<std::uint64_t> state_hash() {

@@ -11,7 +11,7 @@ namespace combat_tokens {
 // One way to satisfy an ask. By default it draws one unit, and accepts any slot.
 class [[nodiscard]] Choice {
 public:
-    constexpr explicit Choice(std::uint16_t cost = 1) : c_{cost, {}, UINT32_MAX} {}
+    constexpr explicit Choice(std::uint16_t cost = 1) : c_{cost, {}, UINT32_MAX, 0} {}
 
     constexpr Choice among(ct_slots set) const {
         Choice choice = *this;
@@ -21,7 +21,7 @@ public:
     // These must have run out, and the turn starts them.
     constexpr Choice cooldowns(Cooldown first, Cooldown second = {}, Cooldown third = {}) const {
         Choice choice = *this;
-        choice.c_ = {c_.cost, {first.c(), second.c(), third.c()}, slots_of(c_)};
+        choice.c_ = {c_.cost, {first.c(), second.c(), third.c()}, slots_of(c_), 0};
         return choice;
     }
 
@@ -29,6 +29,14 @@ public:
 
 private:
     ct_fallback c_;
+};
+
+// A choice in another pool of the ask's tree. It cannot come first, since that choice is in the ask's own pool.
+struct FallbackTo {
+    constexpr explicit FallbackTo(Pool other, Choice there = Choice()) : pool(other), choice(there) {}
+
+    Pool pool;
+    Choice choice;
 };
 
 // Terms that are ready to be asked. One can serve every enemy of a kind.
@@ -59,13 +67,19 @@ public:
     Terms lease(Seconds time) const { return with(&ct_terms::lease, time.count()); }
     Terms give_up_after(Seconds time) const { return with(&ct_terms::give_up_after, time.count()); }
     Terms renew(bool with_each_answer) const { return with(&ct_terms::renew, with_each_answer); }
+    Terms urgent(bool passes_the_line) const { return with(&ct_terms::urgent, passes_the_line); }
 
     Result<Prepared> prepare() const {
         return detail::get<Prepared, ct_prepared>([&](auto out) { return ct_prepare(cost_, &c_, out); });
     }
 
 private:
-    void add_fallback(const Choice &choice) { c_.fallbacks[c_.fallback_count++] = choice.c(); }
+    void add_fallback(const FallbackTo &next) { add_fallback(next.choice, next.pool); }
+    void add_fallback(const Choice &choice, Pool pool = {}) {
+        ct_fallback &next = c_.fallbacks[c_.fallback_count++];
+        next = choice.c();
+        next.pool = pool.c();
+    }
 
     template <class Field, class Value> Terms with(Field ct_terms::*field, Value value) const {
         Terms terms = *this;

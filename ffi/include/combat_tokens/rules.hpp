@@ -63,6 +63,12 @@ public:
     Rules reissue(Seconds time) const { return with(&ct_rules::reissue, time.count(), CT_SETTING_REISSUE); }
     Rules refill(Seconds time) const { return with(&ct_rules::refill, time.count()); }
 
+    Rules minimum(std::uint16_t units) const { return with(&ct_rules::minimum, units); }
+    Rules headroom(std::uint16_t units) const { return with(&ct_rules::headroom, units); }
+    Rules interrupt(bool for_urgent_asks) const { return with(&ct_rules::interrupt, for_urgent_asks); }
+    Rules together(std::uint8_t agents) const { return with(&ct_rules::together, agents); }
+    Rules shuffle(Seconds up_to) const { return with(&ct_rules::shuffle, up_to.count()); }
+
     Rules gap_after_grant(Delay gap) const { return with(&ct_rules::gap_after_grant, gap.c()); }
     Rules gap_after_release(Delay gap) const { return with(&ct_rules::gap_after_release, gap.c()); }
     Rules gap_after_revoke(Delay gap) const { return with(&ct_rules::gap_after_revoke, gap.c()); }

@@ -109,6 +109,21 @@ public:
     Result<ct_pool_stats> pool_stats(Pool pool) const {
         return detail::get<ct_pool_stats>([&](auto out) { return ct_get_pool_stats(arbiter_, pool.c(), out); });
     }
+    Result<bool> is_short(Pool pool) const {
+        return detail::get<bool>([&](auto out) { return ct_is_short(arbiter_, pool.c(), out); });
+    }
+    // Each is `Pool()` if there is none.
+    Result<Pool> parent(Pool pool) const {
+        return detail::get<Pool, ct_pool>([&](auto out) { return ct_get_parent(arbiter_, pool.c(), out); });
+    }
+    Result<Pool> second_parent(Pool pool) const {
+        return detail::get<Pool, ct_pool>([&](auto out) { return ct_get_second_parent(arbiter_, pool.c(), out); });
+    }
+    // It is `endless` while the cooldown waits for its ticket to end.
+    Result<Seconds> cooldown_left(Agent agent, Cooldown cooldown) const {
+        return detail::get<Seconds, double>(
+            [&](auto out) { return ct_get_cooldown_left(arbiter_, agent.c(), cooldown.c(), out); });
+    }
 
     const ct_arbiter *c() const { return arbiter_; }
 

@@ -8,6 +8,7 @@
 mod bad_input;
 mod batches;
 mod encounter;
+mod further_rules;
 mod inheritance;
 mod inspection;
 mod keys;

@@ -46,6 +46,10 @@ fn every_rule() -> (ct_rules, PoolRules) {
         shove_within: 700,
         shove_after: 0.014,
         shove_rest: 0.015,
+        minimum: 1,
+        headroom: 2,
+        interrupt: 1,
+        shuffle: 0.016,
         ..ct_default_rules(4)
     };
     let rust = PoolRules::slots(Slots::from_bits_retain(0b1110))
@@ -67,7 +71,11 @@ fn every_rule() -> (ct_rules, PoolRules) {
         .refill(ms(11))
         .pressure(20, 10, ms(12))
         .steal(50, ms(13))
-        .shove(700, ms(14), ms(15));
+        .shove(700, ms(14), ms(15))
+        .minimum(1)
+        .headroom(2)
+        .interrupt(true)
+        .shuffle(ms(16));
     (c, rust)
 }
 
@@ -81,6 +89,7 @@ fn rules_go_in_and_come_back() {
         (ct_default_rules(2), PoolRules::budget(2)),
         (refusing, PoolRules::budget(1).grant(Grant::SpotOrRefuse)),
         (first_come, PoolRules::budget(3).order(Order::FirstCome)),
+        (ct_rules { together: 3, ..ct_default_rules(5) }, PoolRules::budget(5).together(3)),
         (ct_default_talk_gate(), kit::talk_gate()),
     ] {
         let pool = fight.pool(in_c);
@@ -123,12 +132,19 @@ fn random_calls_give_the_same_answers_and_state() {
     };
     let mut terms = ct_terms { slots: 0b0110, cooldowns: [personal, 0, common], max_cost: 9, ..ct_default_terms() };
     (terms.prefer, terms.bearing, terms.lease, terms.give_up_after) = (0b0100, 40_000, 0.2, 0.7);
-    terms.renew = 256;
-    (terms.fallback_count, terms.fallbacks[0]) = (2, ct_fallback { cost: 2, cooldowns: [0, common, 0], slots: 0b1000 });
+    (terms.renew, terms.urgent) = (256, 256);
+    terms.fallback_count = 2;
+    terms.fallbacks[0] = ct_fallback { cost: 2, cooldowns: [0, common, 0], slots: 0b1000, pool: 0 };
     let with_terms = |ask: Ask| {
         let first = ask.slots(Slots::from_bits_retain(0b0110)).cooldown(cooldowns[0]).cooldown(cooldowns[1]);
         let all = first.fallback().cost(2).slots(Slots::only(3)).cooldown(cooldowns[1]).fallback();
-        all.max_cost(9).prefer(Slots::only(2)).near(40_000).lease(ms(200)).give_up_after(ms(700)).renew(true)
+        all.max_cost(9)
+            .prefer(Slots::only(2))
+            .near(40_000)
+            .lease(ms(200))
+            .give_up_after(ms(700))
+            .renew(true)
+            .urgent(true)
     };
 
     let (mut dice, mut seen) = (fastrand::Rng::with_seed(1), Vec::new());
@@ -166,7 +182,8 @@ fn random_calls_give_the_same_answers_and_state() {
             }
             assert_eq!(ct_is_locked(arbiter, claim), rust.is_locked(it, which));
             assert_eq!(Ok(get(|out| ct_get_line_length(arbiter, bits, out))), rust.line_length(pool));
-            match dice.u8(..60) {
+            assert_eq!(Ok(get(|out| ct_is_short(arbiter, bits, out))), rust.is_short(pool));
+            match dice.u8(..62) {
                 0 => (ct_lock(arbiter, claim), rust.lock(it, which).into()),
                 1 => (ct_unlock(arbiter, claim), rust.unlock(it, which).into()),
                 2 => (ct_refresh(arbiter, claim), rust.refresh(it, which).into()),
@@ -211,6 +228,11 @@ fn random_calls_give_the_same_answers_and_state() {
                     let in_c = answer(|out| ct_request_plain(arbiter, who, bits, small, priority, out));
                     same(in_c, rust.request(it, asks.1))
                 }
+                60 => (ct_clear_line(arbiter, bits), rust.clear_line(pool).into()),
+                61 => (
+                    ct_set_cooldown_left(arbiter, who, personal, seconds),
+                    rust.set_cooldown_left(it, cooldowns[0], time).into(),
+                ),
                 _ => same(answer(|out| ct_request(arbiter, &asks.0, out)), rust.request(it, asks.1)),
             }
         };

@@ -55,6 +55,7 @@ void times_and_limits(Arbiter &arbiter, Rules rules, Terms terms, Choice c, Cool
     PAIR((rules = rules.lease(0.5)), (rules = rules.lease(0.5s)))
     PAIR((rules = rules.gap_after_grant({1, 2})), (rules = rules.gap_after_grant({1s, 2s})))
     PAIR((terms = Terms(c, c, c, c, c)), (terms = Terms(c, c, c, c)))
+    PAIR((terms = Terms(FallbackTo(Pool()))), (terms = Terms(c, FallbackTo(Pool()))))
     PAIR((c = c.cooldowns(cooldown, {}, {}, {})), (c = c.cooldowns(cooldown, {}, {})))
 }
 

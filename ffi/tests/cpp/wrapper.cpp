@@ -176,6 +176,10 @@ void each_rule_reaches_the_arbiter() {
     const Pool child = fight.arbiter.add_child(fight.pool, Rules::budget(1).look_ahead(UINT16_MAX, 4)).or_abort();
     const ct_rules inherited = fight.arbiter.rules(child).or_abort().c();
     EXPECT(inherited.look_ahead_passes == 4 && inherited.lease == 11);
+
+    const Rules pincer = Rules::budget(9).minimum(1).headroom(2).interrupt(true).together(3).shuffle(4s);
+    const ct_rules more = fight.arbiter.rules(fight.arbiter.add_pool(pincer).or_abort()).or_abort().c();
+    EXPECT(more.minimum == 1 && more.headroom == 2 && more.interrupt == 1 && more.together == 3 && more.shuffle == 4);
 }
 
 void terms_fall_back_cool_down_and_run_out() {
@@ -193,6 +197,54 @@ void terms_fall_back_cool_down_and_run_out() {
     fight.arbiter.tick(1s).or_abort();
     EXPECT(fight.arbiter.status(second).lost() == CT_END_EXPIRED);
     EXPECT(terms.lease(-1s).prepare().code == CT_ERROR_BAD_TIME);
+}
+
+void a_fireball_crosses_two_limits_and_falls_back_to_a_punch() {
+    Fight fight(Rules::budget(9));
+    Arbiter &arbiter = fight.arbiter;
+    const Pool player = arbiter.add_child(fight.pool, Rules::budget(3)).or_abort();
+    const Pool fireballs = arbiter.add_child(fight.pool, Rules::budget(1)).or_abort();
+    const Pool both = arbiter.add_crossing(fireballs, player, Rules::budget(9)).or_abort();
+    EXPECT(arbiter.parent(both).value == fireballs && arbiter.second_parent(both).value == player);
+    const Prepared or_punch = Terms(Choice(), FallbackTo(player, Choice(2))).prepare().or_abort();
+    const auto ask = [&](Agent agent) { return arbiter.request(agent, Ask(both, or_punch)); };
+    EXPECT(ask(ann).is_waiting() && ask(bob).is_waiting() && ask(cid).is_waiting());
+    fight.tick();
+    const Ticket fireball = ask(ann).ticket().value(), punch = ask(bob).ticket().value();
+    EXPECT(fireball.pool() == both && punch.pool() == player && punch.cost() == 2);
+    arbiter.clear_line(fight.pool).or_abort();
+    EXPECT(ask(cid).lost() == CT_END_REVOKED && arbiter.holds(punch));
+}
+
+void an_urgent_ask_uses_headroom_and_tickets_outlast_a_merge() {
+    Fight fight(Rules::budget(1).minimum(1).headroom(1).grant(CT_GRANT_SPOT_OR_REFUSE));
+    Arbiter &arbiter = fight.arbiter;
+    const Prepared urgent = Terms().urgent(true).prepare().or_abort();
+    EXPECT(arbiter.is_short(fight.pool).or_abort());
+    EXPECT(fight.request(ann).is_held() && !fight.request(cid).is_held() && !arbiter.is_short(fight.pool).or_abort());
+    const Ticket ticket = arbiter.request(bob, Ask(fight.pool, urgent)).ticket().value();
+    const Pool other = arbiter.add_pool(Rules::budget(1)).or_abort(), level = arbiter.add_pool(Rules::budget(1)).or_abort();
+    arbiter.merge_pools(fight.pool, other).or_abort();
+    arbiter.move_pool(other, level).or_abort();
+    EXPECT(arbiter.holds(ticket) && arbiter.pool_stats(level).or_abort().in_use == 2);
+    EXPECT(arbiter.move_pool(other, Pool()).is_ok() && arbiter.parent(other).value == Pool());
+    const std::uint64_t unseeded = arbiter.state_hash().or_abort();
+    EXPECT(arbiter.set_seed(1).is_ok() && arbiter.state_hash().value != unseeded);
+}
+
+void a_cooldown_runs_from_the_end_and_can_be_set() {
+    Fight fight(Rules::budget(1).grant(CT_GRANT_SPOT_OR_REFUSE));
+    Arbiter &arbiter = fight.arbiter;
+    const Cooldown recover = arbiter.add_cooldown_from_end(CT_SCOPE_PERSONAL, 2s).or_abort();
+    const Prepared swing = Terms(Choice().cooldowns(recover)).prepare().or_abort();
+    const Ticket ticket = arbiter.request(ann, Ask(fight.pool, swing)).ticket().value();
+    fight.tick();
+    EXPECT(arbiter.cooldown_left(ann, recover).value == endless && arbiter.release(ticket).is_ok());
+    arbiter.tick(0s).or_abort();
+    arbiter.set_cooldown_left(bob, recover, 5s).or_abort();
+    EXPECT(arbiter.cooldown_left(ann, recover).value == 2s && arbiter.cooldown_left(bob, recover).value == 5s);
+    EXPECT(arbiter.remove_cooldown(recover).is_ok());
+    EXPECT(arbiter.cooldown_left(ann, recover).code == CT_ERROR_UNKNOWN_COOLDOWN);
 }
 
 void batches_check_their_lengths_and_answer_each_asker() {
@@ -242,6 +294,9 @@ int main() {
     handles_compare_and_hash();
     each_rule_reaches_the_arbiter();
     terms_fall_back_cool_down_and_run_out();
+    a_fireball_crosses_two_limits_and_falls_back_to_a_punch();
+    an_urgent_ask_uses_headroom_and_tickets_outlast_a_merge();
+    a_cooldown_runs_from_the_end_and_can_be_set();
     batches_check_their_lengths_and_answer_each_asker();
     a_squad_shares_its_slots();
     return failures == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
