@@ -4,9 +4,11 @@ mod support;
 
 use std::time::Duration;
 
-use combat_tokens::{Ask, Grant, Order, Pool, PoolRules, Scope, Slots};
+use combat_tokens::{Arbiter, Ask, Grant, Order, Pool, PoolRules, Scope, Slots};
 use criterion::{Criterion, criterion_group, criterion_main};
-use support::{Fight, Medium, Ours, Pacer, agent, plain, populate};
+use support::{Fight, Ours, Pacer, agent, plain, populate};
+
+type Medium = Arbiter<16_384, 8_192>;
 
 const AGENTS: u32 = 10_000;
 const TWO: PoolRules = PoolRules::budget(2);
@@ -19,7 +21,7 @@ fn millis(millis: u64) -> Duration {
 fn scene<F: Fn(Pool, u32, u32) -> Ask>(
     rules: PoolRules,
     build: impl FnOnce(&mut Medium) -> (Option<Pool>, F),
-) -> Fight<Ours<F, 16_384, 4_096, true>> {
+) -> Fight<Ours<F, 16_384, 8_192, true>> {
     let mut arbiter = Medium::boxed();
     let (parent, ask) = build(&mut arbiter);
     let pools = populate(&mut arbiter, AGENTS, 5, |arbiter| match parent {
@@ -56,6 +58,9 @@ fn pool_rules(criterion: &mut Criterion) {
         ("gap after grant", TWO.gap_after_grant(millis(100))),
         ("refill", TWO.refill(millis(100))),
         ("pressure", TWO.pressure(4, 1, millis(600))),
+        ("minimum", TWO.gap_after_release(millis(300)).minimum(1)),
+        ("together", TWO.together(2)),
+        ("shuffle", TWO.shuffle(millis(1_000))),
     ] {
         flat(criterion, name, rules, plain);
     }
@@ -76,13 +81,56 @@ fn ask_rules(criterion: &mut Criterion) {
     flat(criterion, "look-ahead", PoolRules::budget(3), |pool, index, _| Ask::new(pool).cost(1 + index as u16 % 2));
     flat(criterion, "stepping aside", TWO, |pool, index, frame| Ask::new(pool).ready((index + frame) % 120 < 90));
     flat(criterion, "giving up", TWO, |pool, _, _| Ask::new(pool).give_up_after(millis(1_000)));
-    for (name, scope) in [("personal cooldown", Scope::Personal), ("shared cooldown", Scope::Shared)] {
+    let urgent = |pool, index: u32, _| Ask::new(pool).urgent(index.is_multiple_of(10));
+    flat(criterion, "urgent, with headroom", TWO.headroom(1), urgent);
+    flat(criterion, "urgent, interrupting", TWO.interrupt(true), urgent);
+    let cooldowns = [
+        ("personal cooldown", Scope::Personal, false),
+        ("shared cooldown", Scope::Shared, false),
+        ("cooldown from the end", Scope::Personal, true),
+    ];
+    for (name, scope, from_end) in cooldowns {
         let cooled = |arbiter: &mut Medium| {
-            let cooldown = arbiter.add_cooldown(scope, millis(6_000)).unwrap();
+            let add = if from_end { Medium::add_cooldown_from_end } else { Medium::add_cooldown };
+            let cooldown = add(arbiter, scope, millis(6_000)).unwrap();
             (None, move |pool, _, _| Ask::new(pool).cooldown(cooldown).fallback())
         };
         time(criterion, name, || scene(TWO, cooled), |_| {});
     }
+}
+
+/// Rooms of two players and ten enemies. `furnish` adds any other pools, and returns the two that each enemy may ask.
+fn rooms(
+    criterion: &mut Criterion,
+    name: &str,
+    furnish: impl Fn(&mut Medium, Pool, [Pool; 2]) -> [[Pool; 2]; 10],
+    ask: impl Fn(Pool, Pool) -> Ask + Copy,
+) {
+    let build = || {
+        let (mut arbiter, mut pairs) = (Medium::boxed(), Vec::new());
+        populate(&mut arbiter, AGENTS, 10, |arbiter| {
+            let room = arbiter.add_pool(PoolRules::default()).unwrap();
+            let players = [(); 2].map(|()| arbiter.add_child(room, TWO).unwrap());
+            pairs.extend(furnish(arbiter, room, players));
+            room
+        });
+        let (pools, others): (_, Vec<_>) = pairs.into_iter().map(|[first, other]| (first, other)).unzip();
+        let ask = move |pool, index: u32, _| ask(pool, others[index as usize]);
+        Fight::new(Ours::<_, 16_384, 8_192, true> { arbiter, pools, ask, frame: 0 }, AGENTS)
+    };
+    time(criterion, name, build, |_| {});
+}
+
+fn several_pools(criterion: &mut Criterion) {
+    let two_throw_fire = |arbiter: &mut Medium, room, players: [Pool; 2]| {
+        let fireballs = arbiter.add_child(room, PoolRules::budget(1)).unwrap();
+        let crossings = players.map(|player| arbiter.add_crossing(fireballs, player, PoolRules::default()).unwrap());
+        std::array::from_fn(|nth| [if nth < 2 { crossings } else { players }[nth % 2]; 2])
+    };
+    rooms(criterion, "crossing", two_throw_fire, |pool, _| Ask::new(pool));
+    let either =
+        |_: &mut Medium, _, players: [Pool; 2]| std::array::from_fn(|nth| [players[nth % 2], players[1 - nth % 2]]);
+    rooms(criterion, "choices in two pools", either, |first, other| Ask::new(first).fallback_to(other));
 }
 
 /// Rescoring, fallbacks, cooldowns, stealing and nesting in one fight.
@@ -115,6 +163,36 @@ fn calls_between_ticks(criterion: &mut Criterion) {
                 if ours.frame % 60 < 30 { ours.arbiter.lock(agent, pool) } else { ours.arbiter.unlock(agent, pool) };
         }
     });
+    time(
+        criterion,
+        "combos",
+        || scene(PoolRules::budget(3), |_| (None, plain)),
+        |ours| {
+            for index in (ours.frame % 30..AGENTS).step_by(30) {
+                let (agent, pool) = (agent(index), ours.pools[index as usize]);
+                if ours.arbiter.status(agent, pool).is_held() {
+                    let _ = ours.arbiter.switch(agent, Ask::new(pool).cost(1 + (ours.frame / 30 % 2) as u16));
+                }
+            }
+        },
+    );
+    let under_a_cap = |arbiter: &mut Medium| (Some(arbiter.add_pool(PoolRules::default()).unwrap()), plain);
+    time(
+        criterion,
+        "moving pools",
+        || scene(TWO, under_a_cap),
+        |ours| {
+            let cap = ours.arbiter.pools().next().filter(|_| ours.frame % 240 < 120);
+            for index in (ours.frame % 120 * 5..AGENTS).step_by(600) {
+                ours.arbiter.move_pool(ours.pools[index as usize], cap).unwrap();
+            }
+        },
+    );
+    time(criterion, "clearing lines", build, |ours| {
+        for index in (ours.frame % 120 * 5..AGENTS).step_by(600) {
+            ours.arbiter.clear_line(ours.pools[index as usize]).unwrap();
+        }
+    });
     time(criterion, "shut", build, |ours| {
         for index in (ours.frame % 120 * 5..AGENTS).step_by(600) {
             ours.arbiter.shut(ours.pools[index as usize], millis(130)).unwrap();
@@ -122,5 +200,5 @@ fn calls_between_ticks(criterion: &mut Criterion) {
     });
 }
 
-criterion_group!(name = benches; config = support::criterion(); targets = pool_rules, ask_rules, combined, calls_between_ticks);
+criterion_group!(name = benches; config = support::criterion(); targets = pool_rules, ask_rules, several_pools, combined, calls_between_ticks);
 criterion_main!(benches);

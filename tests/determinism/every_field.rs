@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use combat_tokens::{Agent, Arbiter, Ask, Grant, Lane, Pool, PoolRules, Scope, Slots};
 
-pub type Large = Arbiter<40, 40>;
+pub type Large = Arbiter<48, 56>;
 type Calls = Box<dyn FnOnce(&mut Large)>;
 
 struct Stage {
@@ -37,6 +37,9 @@ pub fn fight() -> Box<Large> {
         a_missed_cooldown,
         follow_ups,
         losses,
+        a_crossing,
+        a_pincer,
+        held_cooldowns,
         a_spawn,
     ];
     episodes.into_iter().for_each(|episode| episode(&mut stage));
@@ -207,6 +210,28 @@ fn losses(stage: &mut Stage) {
         arbiter.revoke_for(stunned, &[pool.lane()], ms(400));
         arbiter.tie(stunned, Some(pool)).unwrap();
     });
+}
+
+fn a_crossing(stage: &mut Stage) {
+    let ([holder, waiter], level) = (stage.agents(), stage.pool(patient(9).minimum(1).headroom(1).shuffle(ms(300))));
+    let [player, fireballs] = [1, 1].map(|it| stage.arbiter.add_child(level, patient(it).interrupt(true)).unwrap());
+    let fireball = stage.arbiter.add_crossing(fireballs, player, PoolRules::default()).unwrap();
+    stage.hold(holder, Ask::new(fireball).urgent(true));
+    stage.ask(waiter, [player, fireballs, player].into_iter().fold(Ask::new(fireball), Ask::fallback_to));
+}
+
+fn a_pincer(stage: &mut Stage) {
+    let ([prompt, slow], pool) = (stage.agents(), stage.pool(patient(2).together(2)));
+    [prompt, slow].into_iter().for_each(|agent| stage.ask(agent, Ask::new(pool)));
+    stage.at_the_end(move |arbiter| assert!(!arbiter.holds(prompt, pool)));
+}
+
+fn held_cooldowns(stage: &mut Stage) {
+    let ([agent], [moves, barks]) = (stage.agents(), [patient(1), PoolRules::budget(1)].map(|it| stage.pool(it)));
+    let scopes = [Scope::Shared, Scope::Personal, Scope::Personal, Scope::Personal];
+    let [first, others @ ..] = scopes.map(|scope| stage.arbiter.add_cooldown_from_end(scope, ms(100)).unwrap());
+    stage.hold(agent, others.into_iter().fold(Ask::new(moves), Ask::cooldown));
+    stage.hold(agent, Ask::new(barks).cooldown(first));
 }
 
 fn a_spawn(stage: &mut Stage) {
