@@ -5,14 +5,22 @@
 mod harness;
 mod support;
 
+mod choices;
 mod combos;
+mod cooldown_control;
+mod crossings;
 mod inheritance;
+mod minimums;
 mod mishaps;
 mod no_line;
 mod offers;
 mod overdue;
+mod pincers;
+mod regrouping;
 mod rings;
 mod shared_cooldowns;
+mod shuffles;
 mod squads;
 mod statistics;
 mod thinkers;
+mod urgent;

@@ -10,8 +10,8 @@ fn gunner(pool: Pool) -> Enemy {
 
 fn squad_of_three(room: &mut Room, cap: Option<Pool>) -> Squad {
     let mut squad = Squad::new(SquadRules::default()).unwrap();
-    [A, B, C].into_iter().for_each(|member| squad.join(&mut **room, member).unwrap());
-    squad.set_enemy(&mut **room, Some(kit::Enemy { id: 1, cap })).unwrap();
+    [A, B, C].into_iter().for_each(|member| squad.join(&mut *room, member).unwrap());
+    squad.set_enemy(&mut *room, Some(kit::Enemy { id: 1, cap })).unwrap();
     squad
 }
 
@@ -37,8 +37,8 @@ fn every_member_of_two_squads_fires_under_one_cap() {
 #[test]
 fn a_locked_throw_counts_against_the_old_target_until_it_is_over() {
     let turns: [fn(&mut Squad, &mut Room, Option<kit::Enemy>); 2] = [
-        |squad, room, enemy| squad.set_enemy(&mut **room, enemy).unwrap(),
-        |squad, room, enemy| squad.set_enemy_of(&mut **room, A, enemy).unwrap(),
+        |squad, room, enemy| squad.set_enemy(&mut *room, enemy).unwrap(),
+        |squad, room, enemy| squad.set_enemy_of(&mut *room, A, enemy).unwrap(),
     ];
     let enemies = [Some(kit::Enemy { id: 2, cap: None }), None];
     for (turn, enemy) in turns.into_iter().flat_map(|turn| enemies.map(|enemy| (turn, enemy))) {

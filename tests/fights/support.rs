@@ -6,7 +6,7 @@ pub use std::time::Duration;
 pub use combat_tokens::*;
 
 pub use crate::harness::game::{Cue, Enemy, Game, Mishap, Move, Via, agent, ms};
-use crate::harness::game::{Releases, Updates, World};
+use crate::harness::game::{Releases, Updates, World, reload};
 use crate::harness::record::{Deed, Ending, Fact, Record};
 
 pub const WAYS: [Grant; 3] = [Grant::AtTick, Grant::SpotOrQueue, Grant::SpotOrRefuse];
@@ -15,6 +15,7 @@ pub const LINES: [Grant; 2] = [Grant::AtTick, Grant::SpotOrQueue];
 pub const A: Agent = Agent::new(0, 0);
 pub const B: Agent = Agent::new(1, 0);
 pub const C: Agent = Agent::new(2, 0);
+pub const D: Agent = Agent::new(3, 0);
 
 pub const fn secs(seconds: u64) -> Duration {
     Duration::from_secs(seconds)
@@ -59,6 +60,34 @@ impl Room {
         (0..time.as_nanos() / self.frame.as_nanos()).for_each(|_| self.step());
     }
 
+    /// Saves the game, and goes on from the save.
+    #[track_caller]
+    pub fn reload(&mut self) {
+        reload(&mut self.arbiter);
+    }
+
+    pub fn in_use(&self, pool: Pool) -> u16 {
+        self.pool_stats(pool).unwrap().in_use
+    }
+
+    /// Why the last tick says that an agent's claim ended.
+    pub fn told(&self, who: Agent) -> Option<End> {
+        self.events().find_map(|event| match event {
+            Event::Ended { agent, reason, .. } if agent == who => Some(reason),
+            _ => None,
+        })
+    }
+
+    /// Asks every frame for `time`, and asserts that it is never held.
+    #[track_caller]
+    pub fn kept_out(&mut self, time: Duration, agent: Agent, ask: Ask) {
+        for _ in 0..time.as_nanos() / self.frame.as_nanos() {
+            let status = self.request(agent, ask);
+            assert!(!matches!(status, Status::Held(_) | Status::Refused(Refusal::Invalid(_))), "{status:?}");
+            self.step();
+        }
+    }
+
     /// Runs frames until `done`, and returns the time that took.
     #[track_caller]
     pub fn until(&mut self, mut done: impl FnMut(&World) -> bool) -> Duration {
@@ -82,6 +111,13 @@ impl Room {
         assert!(waited <= self.frame * 2, "{agent:?} waited {waited:?}");
     }
 
+    /// The same, and returns the ticket.
+    #[track_caller]
+    pub fn ticket(&mut self, agent: Agent, ask: Ask) -> Ticket {
+        self.wins_at_once(agent, ask);
+        self.request(agent, ask).ticket().unwrap()
+    }
+
     /// Asserts that it is held no sooner than `time` from now, and within two frames more.
     #[track_caller]
     pub fn wins_after(&mut self, time: Duration, agent: Agent, ask: Ask) {
@@ -100,20 +136,31 @@ impl Room {
     }
 }
 
-/// A room for each way to grant and each of three rates. `rules` are on the pool given, or on its parent.
+/// A room with one pool, for each way to grant and each of three rates.
 /// A failing test's output ends with the one that failed.
-pub fn rooms(ways: impl IntoIterator<Item = Grant>, rules: PoolRules) -> impl Iterator<Item = (Room, Pool)> {
-    let settings = ways.into_iter().flat_map(|way| [(way, 30, false), (way, 60, true), (way, 144, false)]);
-    settings.map(move |(way, rate, nested)| {
-        println!("{way:?} at {rate} Hz, nested: {nested}");
+pub fn roots(ways: impl IntoIterator<Item = Grant>, rules: PoolRules) -> impl Iterator<Item = (Room, Pool)> {
+    ways.into_iter().flat_map(|way| [30, 60, 144].map(|rate| (way, rate))).map(move |(way, rate)| {
+        println!("{way:?} at {rate} Hz");
         let mut room = Room::new(rate);
-        let top = room.add_pool(rules.grant(way)).unwrap();
-        let pool = if nested { room.add_child(top, budget(rules.capacity).grant(way)).unwrap() } else { top };
+        let root = room.add_pool(rules.grant(way)).unwrap();
+        (room, root)
+    })
+}
+
+/// The same, but at 60 Hz the pool given is a child of the one with `rules`.
+pub fn rooms(ways: impl IntoIterator<Item = Grant>, rules: PoolRules) -> impl Iterator<Item = (Room, Pool)> {
+    roots(ways, rules).map(move |(mut room, top)| {
+        let child = budget(rules.capacity).grant(room.rules(top).unwrap().grant);
+        let pool = if room.frame == secs(1) / 60 { room.add_child(top, child).unwrap() } else { top };
         (room, pool)
     })
 }
 
-/// An empty game of this length, for each way to grant and each of five game loops.
+pub fn invalid(error: Error) -> Status {
+    Status::Refused(Refusal::Invalid(error))
+}
+
+/// An empty game of this length, for each way to grant and each of five game loops. Halfway, it is reloaded.
 pub fn games(ways: impl IntoIterator<Item = Grant>, length: Duration) -> impl Iterator<Item = (Game, Grant)> {
     let loops = [
         (10, Updates::Forward, Releases::AfterClaims),
@@ -127,6 +174,7 @@ pub fn games(ways: impl IntoIterator<Item = Grant>, length: Duration) -> impl It
             println!("{way:?} at {rate} Hz, updates {updates:?}, releases {releases:?}");
             let mut game = Game::new(rate);
             (game.length, game.updates, game.releases) = (length, updates, releases);
+            game.cues.push((length / 2, Cue::Reload));
             (game, way)
         })
     })
@@ -185,6 +233,27 @@ impl Record {
             deeds.filter(|(_, deed)| matches!(deed, Deed::Starts { .. })).map(|(at, _)| at).collect();
         starts.sort();
         starts
+    }
+
+    /// The time after the first attack began, and within `length`, in which nobody was attacking.
+    pub fn silence(&self, length: Duration) -> Duration {
+        let (mut attackers, mut silent_since, mut silence) = (0, None, Duration::ZERO);
+        for entry in self.log.iter().take_while(|entry| entry.at < length) {
+            match entry.fact {
+                Fact::Deed(_, Deed::Starts { .. }) => attackers += 1,
+                Fact::Deed(_, Deed::Ends(_)) => attackers -= 1,
+                _ => continue,
+            }
+            silence += silent_since.map_or(Duration::ZERO, |since| entry.at - since);
+            silent_since = (attackers == 0).then_some(entry.at);
+        }
+        silence
+    }
+
+    /// Who began each attack, in order.
+    pub fn order(&self) -> Vec<usize> {
+        let starter = |fact| if let Fact::Deed(who, Deed::Starts { .. }) = fact { Some(who) } else { None };
+        self.log.iter().filter_map(|entry| starter(entry.fact)).collect()
     }
 
     /// Asserts that nobody finished under half as many attacks as anyone else.

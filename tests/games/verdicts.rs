@@ -6,12 +6,12 @@ use crate::harness::game::{Enemy, Game, Move, ms};
 use crate::harness::judge::{Fault, judge};
 use crate::harness::record::{Deed, Ending, Entry, Fact, Record, Stance};
 
-const START: Deed = Deed::Starts { choice: 0, slot: None };
-const RELEASE: Deed = Deed::Ends(Ending::Released);
-const ASK: Deed = Deed::Is(Stance::Asking);
+pub const START: Deed = Deed::Starts { choice: 0, slot: None };
+pub const RELEASE: Deed = Deed::Ends(Ending::Released);
+pub const ASK: Deed = Deed::Is(Stance::Asking);
 
 /// Two enemies that ask one pool, at 100 Hz.
-fn pair(rules: PoolRules) -> Game {
+pub fn pair(rules: PoolRules) -> Game {
     let mut game = Game::new(100);
     let pool = game.arbiter.add_pool(rules).unwrap();
     (0..2).for_each(|_| game.add_enemy(Enemy::new(pool, [Move::new(1, ms(1_000))])));
@@ -19,13 +19,13 @@ fn pair(rules: PoolRules) -> Game {
 }
 
 /// Judges a log of milliseconds, enemies and deeds.
-fn fault(mut record: Record, log: &[(u64, usize, Deed)]) -> Option<Fault> {
+pub fn fault(mut record: Record, log: &[(u64, usize, Deed)]) -> Option<Fault> {
     record.log.extend(log.iter().map(|&(at, role, deed)| Entry { at: ms(at), fact: Fact::Deed(role, deed) }));
     record.end = record.log.last().unwrap().at;
     judge(&record).err().map(|verdict| verdict.fault)
 }
 
-fn under(rules: PoolRules, log: &[(u64, usize, Deed)]) -> Option<Fault> {
+pub fn under(rules: PoolRules, log: &[(u64, usize, Deed)]) -> Option<Fault> {
     fault(Record::new(&pair(rules)), log)
 }
 

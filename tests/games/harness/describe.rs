@@ -19,8 +19,9 @@ pub fn failure(record: &Record, verdict: &Verdict) -> String {
     for (index, limit) in record.limits.iter().enumerate() {
         let _ = writeln!(text, "pool {index}: {}", pool(record, limit));
     }
-    for (index, &(_, scope, time)) in record.cooldowns.iter().enumerate() {
-        let _ = writeln!(text, "cooldown {index}: {scope:?}, {}", delay(time));
+    for (index, &(cooldown, scope, time)) in record.cooldowns.iter().enumerate() {
+        let start = if record.from_end.contains(&cooldown) { " from the end" } else { "" };
+        let _ = writeln!(text, "cooldown {index}: {scope:?}, {}{start}", delay(time));
     }
     let rivals = bounds::rivals(record, *role);
     for (_, role) in record.roles.iter().enumerate().filter(|(index, _)| rivals.contains(index)) {
@@ -29,6 +30,7 @@ pub fn failure(record: &Record, verdict: &Verdict) -> String {
     let before = record.log.iter().rev().filter(|entry| entry.at <= *at).filter_map(|entry| match entry.fact {
         Fact::Deed(role, _) if !rivals.contains(&role) => None,
         Fact::Deed(role, deed) => Some(format!("{:>10.3?} {}: {deed:?}\n", entry.at, name(&record.roles[role]))),
+        Fact::Clear(pool) => Some(format!("{:>10.3?} the line of {pool:?} is cleared\n", entry.at)),
         Fact::Shut(pool, time) => Some(format!("{:>10.3?} {pool:?} is shut for {time:?}\n", entry.at)),
     });
     let moments: Vec<_> = before.take(MOMENTS).collect();
@@ -59,10 +61,16 @@ fn pool(record: &Record, limit: &Limit) -> String {
     let parent = record.limits.iter().position(|other| Some(other.pool) == limit.parent);
     list([
         Some(parent.map_or(format!("{:?}", limit.grant), |parent| format!("under pool {parent}"))),
+        limit.second_parent.map(|second| format!("crossing pool {}", record.index(second))),
         (limit.order != Order::Fair).then(|| format!("{:?}", limit.order)),
         (rules.look_ahead.waiters == 0).then(|| "no look-ahead".into()),
         (rules.capacity < u16::MAX).then(|| format!("capacity {}", rules.capacity)),
         (!rules.slots.is_empty()).then(|| format!("slots {:#b}", rules.slots.bits())),
+        (rules.minimum > 0).then(|| format!("minimum {}", rules.minimum)),
+        (rules.headroom > 0).then(|| format!("headroom {}", rules.headroom)),
+        (rules.together > 1).then(|| format!("{} together", rules.together)),
+        rules.interrupt.then(|| "interrupt".into()),
+        timed("shuffle", Duration::from(rules.shuffle)),
         timed("lease", limit.lease),
         limit.reissue.map(|time| format!("reissue {time:?}")),
         timed("gap after grant", rules.gaps.grant),
@@ -85,8 +93,9 @@ fn enemy(record: &Record, role: &Role) -> String {
     };
     let moves: Vec<_> = enemy.moves.iter().map(|it| choice(record, it)).collect();
     list([
-        Some(format!("pool {} via {via}, {}", role.path[0], moves.join(" else "))),
+        Some(format!("pool {} via {via}, {}", record.index(enemy.pool), moves.join(" else "))),
         enemy.follow_up.map(|it| format!("then {}", choice(record, &it))),
+        enemy.urgent.then(|| "urgent".into()),
         timed("thinks every", enemy.thinks_every),
         timed("arrives at", enemy.arrives),
         timed("rests", enemy.rests),
@@ -101,6 +110,7 @@ fn enemy(record: &Record, role: &Role) -> String {
 fn choice(record: &Record, choice: &Move) -> String {
     let terms = list([
         Some(format!("cost {} for {:?}", choice.cost, choice.lasts)),
+        choice.pool.map(|pool| format!("in pool {}", record.index(pool))),
         choice.slots.map(|slots| format!("slots {:#b}", slots.bits())),
         record.cooldown(choice).map(|(index, ..)| format!("cooldown {index}")),
     ]);

@@ -16,6 +16,16 @@ pub fn agent(enemy: usize) -> Agent {
     Agent::new(enemy as u32, 0)
 }
 
+/// Saves a sound arbiter, and puts a new one that has loaded the save in its place.
+#[track_caller]
+pub fn reload(arbiter: &mut Box<World>) {
+    assert_eq!(arbiter.audit(), Ok(()));
+    let mut save = vec![0; arbiter.snapshot_size()];
+    let length = arbiter.save(&mut save).unwrap();
+    *arbiter = World::boxed();
+    arbiter.restore(&save[..length]).unwrap();
+}
+
 pub struct Game {
     /// Add pools, rings and flanks to it. Cooldowns, squads and enemies go through the methods below.
     pub arbiter: Box<World>,
@@ -29,6 +39,7 @@ pub struct Game {
     pub cues: Vec<(Duration, Cue)>,
     pub(super) cast: Vec<Enemy>,
     pub(super) cooldowns: Vec<(Cooldown, Scope, Delay)>,
+    pub(super) from_end: Vec<Cooldown>,
     pub(super) squads: Vec<Squad>,
 }
 
@@ -43,6 +54,7 @@ impl Game {
             cues: Vec::new(),
             cast: Vec::new(),
             cooldowns: Vec::new(),
+            from_end: Vec::new(),
             squads: Vec::new(),
         }
     }
@@ -51,6 +63,14 @@ impl Game {
         let time = time.into();
         let cooldown = self.arbiter.add_cooldown(scope, time).unwrap();
         self.cooldowns.push((cooldown, scope, time));
+        cooldown
+    }
+
+    pub fn add_cooldown_from_end(&mut self, scope: Scope, time: impl Into<Delay>) -> Cooldown {
+        let time = time.into();
+        let cooldown = self.arbiter.add_cooldown_from_end(scope, time).unwrap();
+        self.cooldowns.push((cooldown, scope, time));
+        self.from_end.push(cooldown);
         cooldown
     }
 
@@ -96,6 +116,10 @@ pub enum Cue {
     Enemy(usize, Mishap),
     /// Grace after a hit.
     Shut(Pool, Duration),
+    /// A cutscene empties the line.
+    Clear(Pool),
+    /// The game is saved, and goes on in a new arbiter.
+    Reload,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -134,6 +158,7 @@ pub struct Enemy {
     /// Each ask adds up to this much to its priority.
     pub sway: u16,
     pub gives_up_after: Option<Duration>,
+    pub urgent: bool,
 }
 
 impl Enemy {
@@ -152,14 +177,20 @@ impl Enemy {
             priority: 0,
             sway: 0,
             gives_up_after: None,
+            urgent: false,
         }
+    }
+
+    pub fn pool_of(&self, choice: &Move) -> Pool {
+        choice.pool.unwrap_or(self.pool)
     }
 
     /// An ask for `moves`, best first.
     pub(super) fn ask(&self, moves: &[Move]) -> Ask {
-        let mut ask = Ask::new(self.pool).priority(self.priority);
+        let mut ask = Ask::new(self.pool).priority(self.priority).urgent(self.urgent);
         for (index, choice) in moves.iter().enumerate() {
-            ask = if index == 0 { ask } else { ask.fallback() }.cost(choice.cost);
+            let pool = self.pool_of(choice);
+            ask = if index == 0 { ask.of(pool) } else { ask.fallback_to(pool) }.cost(choice.cost);
             ask = choice.slots.map_or(ask, |slots| ask.slots(slots));
             ask = choice.cooldown.map_or(ask, |cooldown| ask.cooldown(cooldown));
         }
@@ -198,10 +229,17 @@ pub struct Move {
     /// `None` accepts any.
     pub slots: Option<Slots>,
     pub cooldown: Option<Cooldown>,
+    /// For a fallback or a follow-up. `None` is the enemy's own.
+    pub pool: Option<Pool>,
 }
 
 impl Move {
     pub fn new(cost: u16, lasts: Duration) -> Self {
-        Self { cost, lasts, slots: None, cooldown: None }
+        Self { cost, lasts, slots: None, cooldown: None, pool: None }
+    }
+
+    /// The slots that it accepts, as bits.
+    pub fn accepts(&self) -> u32 {
+        self.slots.map_or(!0, |slots| slots.bits())
     }
 }

@@ -12,6 +12,8 @@ pub struct Record {
     pub releases: Releases,
     pub limits: Vec<Limit>,
     pub cooldowns: Vec<(Cooldown, Scope, Delay)>,
+    /// The cooldowns that run from the end of an attack.
+    pub from_end: Vec<Cooldown>,
     /// The cast in order, then each creature of a ring again, as a seeker of a position.
     pub roles: Vec<Role>,
     /// In the order of the calls.
@@ -23,6 +25,9 @@ pub struct Record {
 pub struct Limit {
     pub pool: Pool,
     pub parent: Option<Pool>,
+    pub second_parent: Option<Pool>,
+    /// Indices of `limits`: each pool that its tickets draw on.
+    pub path: Vec<usize>,
     pub rules: PoolRules,
     pub grant: Grant,
     pub order: Order,
@@ -37,6 +42,11 @@ impl Limit {
         Self {
             pool,
             parent: arbiter.parent(pool).unwrap(),
+            second_parent: arbiter.second_parent(pool).unwrap(),
+            path: drawn_on(arbiter, pool)
+                .iter()
+                .map(|&above| arbiter.pools().position(|it| it == above).unwrap())
+                .collect(),
             rules,
             grant: rules.grant,
             order: rules.order,
@@ -51,27 +61,38 @@ impl Limit {
     }
 }
 
-/// One enemy's claims on one pool.
+/// A pool and all above it by either parent. The root is last.
+pub fn drawn_on(arbiter: &World, pool: Pool) -> Vec<Pool> {
+    let upwards = |from| std::iter::successors(from, |&pool| arbiter.parent(pool).unwrap());
+    last_of_each(upwards(Some(pool)).chain(upwards(arbiter.second_parent(pool).unwrap())).collect())
+}
+
+fn last_of_each<T: Copy + PartialEq>(all: Vec<T>) -> Vec<T> {
+    all.iter().enumerate().filter(|&(at, it)| !all[at + 1..].contains(it)).map(|(_, &it)| it).collect()
+}
+
+/// One enemy's claims in one lane.
 pub struct Role {
     /// Its index in the cast.
     pub who: usize,
     pub enemy: Enemy,
     pub is_position: bool,
-    /// Indices of `limits`: the pool that it asks, then each above.
+    /// Indices of `limits`: each pool that any of its moves draws on. The root is last.
     pub path: Vec<usize>,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Entry {
     pub at: Duration,
     pub fact: Fact,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Fact {
     /// By the role at this index.
     Deed(usize, Deed),
     Shut(Pool, Duration),
+    Clear(Pool),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -119,7 +140,9 @@ impl Record {
         let limits: Vec<_> = game.arbiter.pools().map(|pool| Limit::read(&game.arbiter, pool)).collect();
         let index = |pool| limits.iter().position(|limit| limit.pool == pool);
         let role = |who, enemy: Enemy, is_position| {
-            let path = std::iter::successors(index(enemy.pool), |&at| limits[at].parent.and_then(index)).collect();
+            let others = enemy.moves.iter().chain(&enemy.follow_up).filter_map(|it| it.pool);
+            let paths = others.chain([enemy.pool]).flat_map(|pool| limits[index(pool).unwrap()].path.clone());
+            let path = last_of_each(paths.collect());
             Role { who, enemy, is_position, path }
         };
         let mut roles: Vec<_> = (0..).zip(&game.cast).map(|(who, enemy)| role(who, enemy.clone(), false)).collect();
@@ -131,8 +154,8 @@ impl Record {
             }
         }
         let Game { rate, updates, releases, .. } = *game;
-        let cooldowns = game.cooldowns.clone();
-        Self { rate, updates, releases, limits, cooldowns, roles, log: Vec::new(), end: Duration::ZERO }
+        let (cooldowns, from_end) = (game.cooldowns.clone(), game.from_end.clone());
+        Self { rate, updates, releases, limits, cooldowns, from_end, roles, log: Vec::new(), end: Duration::ZERO }
     }
 
     pub fn frame(&self) -> Duration {
@@ -151,7 +174,31 @@ impl Record {
 
     /// The pool that a role asks.
     pub fn asked(&self, role: &Role) -> &Limit {
-        &self.limits[role.path[0]]
+        self.limit(role.enemy.pool)
+    }
+
+    pub fn index(&self, pool: Pool) -> usize {
+        self.limits.iter().position(|limit| limit.pool == pool).unwrap()
+    }
+
+    pub fn limit(&self, pool: Pool) -> &Limit {
+        &self.limits[self.index(pool)]
+    }
+
+    /// The pool that a move's ticket is from.
+    pub fn source(&self, role: &Role, choice: &Move) -> &Limit {
+        self.limit(role.enemy.pool_of(choice))
+    }
+
+    /// How many must start at once in a role's pool.
+    pub fn together(&self, role: &Role) -> usize {
+        self.asked(role).rules.together.into()
+    }
+
+    /// The roles that ask the same pool, this one included.
+    pub fn partners(&self, role: &Role) -> impl Iterator<Item = usize> + Clone {
+        let pool = role.enemy.pool;
+        (0..self.roles.len()).filter(move |&other| self.roles[other].enemy.pool == pool)
     }
 
     pub fn path<'a>(&'a self, role: &'a Role) -> impl Iterator<Item = &'a Limit> + Clone {
@@ -164,10 +211,12 @@ impl Record {
         Some((at, self.cooldowns[at].1, self.cooldowns[at].2))
     }
 
-    /// What a move draws. As the manual says, the last choice is clamped to the smallest capacity.
+    /// What a move draws. As the manual says, the last choice is clamped to its share of the smallest capacity.
     pub fn cost(&self, role: &Role, choice: &Move) -> u16 {
         let has_fallback = role.enemy.moves.iter().rev().skip(1).any(|other| std::ptr::eq(other, choice));
-        let smallest = self.path(role).map(|limit| limit.rules.capacity).min().filter(|_| !has_fallback);
+        let source = self.source(role, choice);
+        let shares = source.path.iter().map(|&at| self.limits[at].rules.capacity / u16::from(source.rules.together));
+        let smallest = shares.min().filter(|_| !has_fallback);
         choice.cost.min(smallest.unwrap_or(u16::MAX)).max(1)
     }
 }

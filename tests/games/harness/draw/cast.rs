@@ -6,7 +6,7 @@ use combat_tokens::{Cooldown, Pool, Slots};
 
 use super::Dice;
 use crate::harness::game::{Enemy, Game, Move, Via, World, ms};
-use crate::harness::record::Limit;
+use crate::harness::record::{Limit, drawn_on};
 
 /// What a game's enemies may do. Each game has only some of it, so that plain fights come up often.
 pub struct Habits {
@@ -32,10 +32,7 @@ impl Habits {
 
     /// An enemy that calls the arbiter itself, or through tree nodes.
     pub fn fighter(&self, dice: &mut Dice, arbiter: &World, pool: Pool) -> Enemy {
-        let path = || std::iter::successors(Some(pool), |&pool| arbiter.parent(pool).unwrap());
-        let rules = || path().map(|pool| arbiter.rules(pool).unwrap());
-        let room = rules().map(|rules| rules.capacity).min().unwrap();
-        let slots = rules().fold(Slots::empty(), |slots, rules| slots | rules.slots);
+        let (room, slots) = supply(arbiter, pool);
         let mut enemy = self.enemy(dice, pool, room, slots);
         enemy.via = dice.pick(&[Via::Requests, Via::Requests, Via::Events, Via::TreeNodes]);
         if enemy.via == Via::Events {
@@ -69,10 +66,17 @@ impl Habits {
         enemy
     }
 
-    fn choice(&self, dice: &mut Dice, room: u16, slots: Slots) -> Move {
+    pub fn choice(&self, dice: &mut Dice, room: u16, slots: Slots) -> Move {
         let cost = if self.weights { dice.between(1, room.min(6).into()) as u16 } else { 1 };
         let some = Slots::from_bits_retain(dice.between(0, 15) as u32) & slots;
         let cooldown = (!self.cooldowns.is_empty() && dice.one_in(2)).then(|| dice.pick(&self.cooldowns));
-        Move { cost, lasts: dice.time(100, 1_400), slots: Some(some).filter(|some| !some.is_empty()), cooldown }
+        Move { slots: Some(some).filter(|some| !some.is_empty()), cooldown, ..Move::new(cost, dice.time(100, 1_400)) }
     }
+}
+
+/// The most units that one ticket from a pool can draw, and the slots on its path.
+pub fn supply(arbiter: &World, pool: Pool) -> (u16, Slots) {
+    let path: Vec<_> = drawn_on(arbiter, pool).into_iter().map(|pool| arbiter.rules(pool).unwrap()).collect();
+    let room = path.iter().map(|rules| rules.capacity).min().unwrap() / u16::from(path[0].together);
+    (room, path.iter().fold(Slots::empty(), |slots, rules| slots | rules.slots))
 }

@@ -2,6 +2,7 @@
 
 mod cast;
 mod dice;
+pub mod further;
 mod kits;
 mod rules;
 

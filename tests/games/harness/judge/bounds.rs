@@ -4,11 +4,14 @@ use std::time::Duration;
 
 use combat_tokens::{Order, Scope};
 
+use super::groups;
 use crate::harness::game::{Mishap, Via, ms};
 use crate::harness::record::{Deed, Fact, Record, Role};
 
 /// How many rounds an enemy may wait. In a round it and each rival have one turn, strictly one after another.
 const ROUNDS: u32 = 8;
+/// How many urgent turns may pass each ordinary one, by default.
+const JUMPS: u32 = 4;
 /// With no line, turns are promised to enemies that ask this often.
 pub const OFTEN: Duration = ms(250);
 /// How long an enemy waits for its follow-up before it releases.
@@ -51,7 +54,8 @@ pub fn turn(record: &Record, role: &Role) -> Duration {
     let cooldowns = role.repertoire().filter_map(|it| record.cooldown(it)).map(|(.., time)| Duration::from(time.max));
     let asked = record.asked(role);
     let handover = if asked.has_line() { record.frame() * 2 } else { OFTEN };
-    let own = record.think(role) + handover + asked.reissue.unwrap_or_default();
+    let reissue = role.repertoire().filter_map(|it| record.source(role, it).reissue).max();
+    let own = record.think(role) + handover + reissue.unwrap_or_default();
     own + attack + pauses.max().unwrap_or_default() + cooldowns.max().unwrap_or_default()
 }
 
@@ -66,11 +70,25 @@ pub fn patience(record: &Record, role: usize) -> Option<Duration> {
     let best = all().map(|rival| i64::from(rival.enemy.priority) + i64::from(rival.enemy.sway)).max()?;
     let behind = ms((best - i64::from(me.enemy.priority)) as u64);
     let scored = all().any(|rival| matches!(rival.enemy.via, Via::Ring(it) if it.waits_at.is_some()));
-    let round = all().map(|rival| turn(record, rival)).sum::<Duration>() + behind + me.enemy.rests;
+    let urgent = all().filter(|rival| rival.enemy.urgent).map(|rival| turn(record, rival)).max();
+    let turns = all().map(|rival| turn(record, rival) + urgent.unwrap_or_default() * JUMPS);
+    let round = turns.sum::<Duration>() + behind + shuffle(record, me) + me.enemy.rests;
     Some(round * ROUNDS + disruption(record) + if scored { SCORES } else { Duration::ZERO })
 }
 
+/// How far back a shuffle may put a role.
+pub fn shuffle(record: &Record, role: &Role) -> Duration {
+    record.path(role).map(|limit| limit.rules.shuffle.into()).max().unwrap_or_default()
+}
+
+/// A member of a group is owed turns if it has partners that are.
 fn is_owed_turns(record: &Record, me: &Role) -> bool {
+    let partners = record.partners(me).map(|other| &record.roles[other]).filter(|other| other.who != me.who);
+    let keen = || partners.filter(|other| is_owed_a_place(record, other)).collect::<Vec<_>>();
+    is_owed_a_place(record, me) && (record.together(me) == 1 || groups::could_form(record, me, &keen()))
+}
+
+fn is_owed_a_place(record: &Record, me: &Role) -> bool {
     let asked = record.asked(me);
     let mut tree = record.roles.iter().filter(|other| other.shares_tree(me));
     // Strict priority reaches other trees through a shared cooldown, and there everyone else has a priority of zero.
@@ -89,7 +107,8 @@ fn is_owed_turns(record: &Record, me: &Role) -> bool {
         let cost = record.cost(me, &me.enemy.moves[0]);
         let is_plain = |other: &Role| other.repertoire().all(|it| record.cost(other, it) == cost);
         let opts_out = |other: &Role| {
-            !record.asked(other).has_line() && record.asked(other).reissue.is_some() && contend(record, me, other)
+            let mut sources = other.repertoire().map(|it| record.source(other, it));
+            sources.any(|it| !it.has_line() && it.reissue.is_some()) && contend(record, me, other)
         };
         record.think(me) <= OFTEN && tree.all(is_plain) && !record.roles.iter().any(opts_out)
     } else {
@@ -108,10 +127,13 @@ fn disruption(record: &Record) -> Duration {
         Fact::Shut(_, time) => time,
         Fact::Deed(role, Deed::Suffers(mishap)) => match mishap {
             Mishap::Flinch(time) | Mishap::Sleep(time) | Mishap::OutOfRange(time) => time + longest_gap(role),
-            Mishap::Freeze => LOCKED_LEASE.max(record.asked(&record.roles[role]).lease) + longest_gap(role),
+            Mishap::Freeze => {
+                record.path(&record.roles[role]).map(|it| it.lease).fold(LOCKED_LEASE, Duration::max)
+                    + longest_gap(role)
+            }
             Mishap::ChangeOfMind | Mishap::Respawn => longest_gap(role),
         },
-        Fact::Deed(..) => Duration::ZERO,
+        Fact::Deed(..) | Fact::Clear(_) => Duration::ZERO,
     });
     costs.sum()
 }

@@ -81,8 +81,7 @@ impl DeadAir {
             }
         }
         for role in 0..self.roles.len() {
-            let moves = record.roles[role].enemy.moves.iter().filter(|_| scene.roles[role].stance == Stance::Asking);
-            let fits = moves.map(|it| room_from(scene, role, it).max(own_delays(scene, role, it))).min();
+            let fits = (scene.roles[role].stance == Stance::Asking).then(|| could_start_from(scene, role));
             let Some(fits) = fits.filter(|&fits| fits < until) else {
                 self.roles[role].lull = None;
                 continue;
@@ -123,7 +122,8 @@ impl DeadAir {
     /// The time that its own ask and the offers to slow or absent rivals may take, in a lull that began at `since`.
     fn offers(&self, record: &Record, role: usize, since: Duration) -> Duration {
         let me = &record.roles[role];
-        let own = record.think(me) * 2 + record.frame() * 2;
+        // A group begins a tick after it has accepted.
+        let own = record.think(me) * 2 + record.frame() * if record.together(me) > 1 { 3 } else { 2 };
         let others = self.roles[role].rivals.iter().filter(|&&rival| rival != role).map(|&rival| {
             let (watch, rival) = (&self.roles[rival], &record.roles[rival]);
             let asked = record.asked(rival);
@@ -147,25 +147,50 @@ impl DeadAir {
             if scene.roles[waiter].hold.is_some() {
                 return NEVER;
             }
-            let moves = scene.record.roles[waiter].enemy.moves.iter();
-            until = moves.map(|it| room_from(scene, waiter, it)).fold(until, Duration::max);
-            found |= self.roles[waiter].competitors & waiters;
             done |= 1 << waiter;
+            let me = &scene.record.roles[waiter];
+            if scene.record.together(me) > 1
+                && scene.record.partners(me).filter(|it| waiters & 1 << it != 0).count() < scene.record.together(me)
+            {
+                continue;
+            }
+            until = me.enemy.moves.iter().map(|it| room_from(scene, waiter, it)).fold(until, Duration::max);
+            found |= self.roles[waiter].competitors & waiters;
         }
         until
     }
 }
 
-/// When the pools and any shared cooldown will admit a move, if nobody does anything.
+/// When a waiter could start, if nobody does anything. A group surely could once enough ask, and any of them would do.
+fn could_start_from(scene: &Scene, role: usize) -> Duration {
+    let (record, me) = (scene.record, &scene.record.roles[role]);
+    let times = |role: usize| {
+        let moves = record.roles[role].enemy.moves.iter();
+        moves.map(move |it| room_from(scene, role, it).max(own_delays(scene, role, it)))
+    };
+    if record.together(me) == 1 {
+        return times(role).min().unwrap_or(NEVER);
+    }
+    let asking = record.partners(me).filter(|&partner| scene.roles[partner].stance == Stance::Asking);
+    if asking.clone().count() < record.together(me) { NEVER } else { asking.flat_map(times).max().unwrap() }
+}
+
+/// When the pools and any shared cooldown will admit a move, or a whole group of it, if nobody does anything.
 fn room_from(scene: &Scene, role: usize, choice: &Move) -> Duration {
     let (record, me) = (scene.record, &scene.record.roles[role]);
     let is_shared = matches!(record.cooldown(choice), Some((_, Scope::Shared, _)));
     let mut from = if is_shared { scene.cooldown(role, choice).maybe } else { Duration::ZERO };
-    for &at in &me.path {
+    let together = record.together(me) as u32;
+    for &at in &record.source(me, choice).path {
         let (pool, rules) = (&scene.pools[at], &record.limits[at].rules);
-        let spare = u32::from(rules.capacity).checked_sub(pool.used + u32::from(record.cost(me, choice)));
-        let has_slot = rules.slots.is_empty() || rules.slots.bits() & !pool.slots & accepts(choice) != 0;
+        let spare = u32::from(rules.capacity).checked_sub(pool.used + u32::from(record.cost(me, choice)) * together);
+        let has_slot =
+            rules.slots.is_empty() || (rules.slots.bits() & !pool.slots & choice.accepts()).count_ones() >= together;
         let Some(spare) = spare.filter(|_| has_slot) else { return NEVER };
+        from = from.max(pool.shut.maybe);
+        if pool.is_short(&record.limits[at]) {
+            continue;
+        }
         let refilled = pool.refills.iter().rev().nth(spare as usize).map(|(_, back)| back.maybe);
         from = from.max(pool.closed.maybe).max(refilled.unwrap_or_default());
     }
@@ -175,10 +200,6 @@ fn room_from(scene: &Scene, role: usize, choice: &Move) -> Duration {
 /// When its cooldown and its reissue delay are over.
 fn own_delays(scene: &Scene, role: usize, choice: &Move) -> Duration {
     scene.cooldown(role, choice).maybe.max(scene.roles[role].reissue.maybe)
-}
-
-fn accepts(choice: &Move) -> u32 {
-    choice.slots.map_or(!0, |slots| slots.bits())
 }
 
 /// Whether the designer asked that nobody pass the head of the line.
@@ -198,7 +219,7 @@ fn competes(record: &Record, one: &Role, other: &Role) -> bool {
     is_scarce
         || one.shares_tree(other) && (is_single_file(record, one) || is_single_file(record, other))
         || pairs.any(|(mine, theirs)| {
-            common().any(|rules| rules.slots.bits() & accepts(mine) & accepts(theirs) != 0)
+            common().any(|rules| rules.slots.bits() & mine.accepts() & theirs.accepts() != 0)
                 || mine.cooldown == theirs.cooldown && matches!(record.cooldown(mine), Some((_, Scope::Shared, _)))
         })
 }

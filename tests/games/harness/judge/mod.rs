@@ -2,6 +2,7 @@
 
 pub mod bounds;
 mod dead_air;
+mod groups;
 mod scene;
 mod tickets;
 mod turns;
@@ -28,6 +29,8 @@ pub enum Fault {
     BrokenOff,
     /// A follow-up that needed nothing more was not held at once.
     DroppedCombo,
+    /// A member of a group began without all its partners.
+    Alone,
     /// An enemy kept asking, and finished no attack.
     Starved,
     /// Equal enemies are more than a turn apart.
@@ -50,6 +53,7 @@ pub fn judge(record: &Record) -> Result<(), Verdict> {
     let mut dead_air = DeadAir::new(record);
     for entry in &record.log {
         if entry.at > scene.now {
+            groups::began_whole(&scene)?;
             dead_air.watch(&scene, entry.at)?;
             scene.advance(entry.at);
         }
@@ -64,6 +68,7 @@ pub fn judge(record: &Record) -> Result<(), Verdict> {
         }
         scene.apply(entry.fact);
     }
+    groups::began_whole(&scene)?;
     dead_air.watch(&scene, record.end)?;
     turns::nobody_starves(record)?;
     turns::equals_keep_level(record)

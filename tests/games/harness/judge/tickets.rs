@@ -2,12 +2,12 @@
 
 use std::time::Duration;
 
-use combat_tokens::End;
+use combat_tokens::{End, Scope};
 
 use super::Fault;
 use super::scene::{Hold, Scene, bit};
 use crate::harness::game::{Move, Via};
-use crate::harness::record::{Deed, Ending};
+use crate::harness::record::{Deed, Ending, Stance};
 
 /// A frame is a whole number of nanoseconds, so a second's frames may add up to a little less than a second.
 const ROUNDING: Duration = Duration::from_micros(100);
@@ -30,7 +30,8 @@ pub fn check(scene: &Scene, role: usize, deed: Deed) -> Checked {
         }
         (Deed::Reaches, Some(opener), Some(next)) => {
             let keeps_slot = next.slots.is_none_or(|slots| slots.bits() & bit(opener.slot) != 0);
-            if u32::from(next.cost) <= opener.cost && keeps_slot && next.cooldown.is_none() {
+            let stays = enemy.pool_of(next) == opener.source.pool;
+            if u32::from(next.cost) <= opener.cost && keeps_slot && stays && next.cooldown.is_none() {
                 return Err((Fault::DroppedCombo, "its follow-up needed nothing more, and was not held".into()));
             }
             Ok(())
@@ -44,32 +45,54 @@ pub fn check(scene: &Scene, role: usize, deed: Deed) -> Checked {
 
 fn has_room(scene: &Scene, role: usize, choice: &Move, slot: Option<u8>) -> Checked {
     let (record, opener) = (scene.record, scene.roles[role].hold);
-    let (own_cost, own_slot) = opener.map_or((0, 0), |opener| (opener.cost, bit(opener.slot)));
     let cost = u32::from(record.cost(&record.roles[role], choice));
-    for &at in &record.roles[role].path {
+    for &at in &record.source(&record.roles[role], choice).path {
+        let opener = opener.filter(|opener| opener.source.path.contains(&at));
+        let (own_cost, own_slot) = opener.map_or((0, 0), |opener| (opener.cost, bit(opener.slot)));
         let (pool, rules) = (&scene.pools[at], &record.limits[at].rules);
-        let (used, capacity) = (pool.used - own_cost + cost, u32::from(rules.capacity));
-        if used > capacity {
+        let used = pool.used - own_cost + cost;
+        let capacity = u32::from(rules.capacity) + headroom(scene, role, at);
+        if used > capacity && cost > own_cost {
             return Err((Fault::Overflow, format!("it took pool {at} to {used} of {capacity}")));
         }
         let away = pool.refills.iter().filter(|(since, back)| *since < scene.now && back.surely > scene.now + ROUNDING);
-        if cost > own_cost && used + away.count() as u32 > capacity {
+        // An offer may date from when the pool was short, or from before an urgent attack came and went.
+        let most = u32::from(rules.capacity) + u32::from(rules.headroom);
+        if cost > own_cost && rules.minimum == 0 && used + away.count() as u32 > most {
             return Err((Fault::Refill, format!("it took units of pool {at} that had not come back")));
         }
         let free = rules.slots.bits() & !(pool.slots & !own_slot);
-        if !rules.slots.is_empty() && bit(slot) & free & choice.slots.map_or(!0, |slots| slots.bits()) == 0 {
+        if !rules.slots.is_empty() && bit(slot) & free & choice.accepts() == 0 {
             return Err((Fault::Slot, format!("it took slot {slot:?} of pool {at}, where {free:#b} were free")));
         }
     }
     Ok(())
 }
 
+/// The headroom that may be in use once a role has begun: all if it is urgent, or else what may have passed its offer.
+fn headroom(scene: &Scene, role: usize, at: usize) -> u32 {
+    let (record, seen) = (scene.record, &scene.roles[role]);
+    let headroom = record.limits[at].rules.headroom.into();
+    if record.roles[role].enemy.urgent && seen.hold.is_none() {
+        return headroom;
+    }
+    let asked_at = if seen.stance == Stance::Aside { scene.now } else { seen.asked_at };
+    let urgent = record.roles.iter().zip(&scene.roles).filter(|(role, _)| role.enemy.urgent);
+    let since = urgent.filter_map(|(_, seen)| seen.hold).filter(|hold| hold.since >= asked_at);
+    since.filter(|hold| hold.source.path.contains(&at)).map(|hold| hold.cost).sum::<u32>().min(headroom)
+}
+
 fn has_waited(scene: &Scene, role: usize, choice: &Move) -> Checked {
-    let cost = u32::from(scene.record.cost(&scene.record.roles[role], choice));
-    for &at in &scene.record.roles[role].path {
+    let me = &scene.record.roles[role];
+    let (cost, is_joining) = (u32::from(scene.record.cost(me, choice)), scene.is_joining(role));
+    for &at in &scene.record.source(me, choice).path {
         let pool = &scene.pools[at];
+        is_over(scene, pool.shut.surely, Fault::Gap, "a shut")?;
+        if me.enemy.urgent || pool.was_short || is_joining {
+            continue;
+        }
         is_over(scene, pool.closed.surely, Fault::Gap, "a pause in its pools")?;
-        if let Some(pressure) = scene.record.limits[at].rules.pressure {
+        if let Some(pressure) = scene.record.limits[at].rules.pressure.filter(|_| !pool.was_rushed) {
             // Starts in one frame have no order, so the heaviest of them may have been the one to fill the meter.
             let decay = Duration::from(pressure.decay);
             let drained = pool.drained.surely.max(scene.now) + decay * cost;
@@ -78,7 +101,9 @@ fn has_waited(scene: &Scene, role: usize, choice: &Move) -> Checked {
             }
         }
     }
-    is_over(scene, scene.cooldown(role, choice).surely, Fault::Cooldown, "its cooldown")?;
+    if !is_joining || !matches!(scene.record.cooldown(choice), Some((_, Scope::Shared, _))) {
+        is_over(scene, scene.cooldown(role, choice).surely, Fault::Cooldown, "its cooldown")?;
+    }
     is_over(scene, scene.roles[role].reissue.surely, Fault::Cooldown, "its reissue delay")
 }
 
@@ -93,11 +118,14 @@ fn may_lose(scene: &Scene, role: usize, hold: Hold, reason: Option<End>) -> bool
     let (record, role) = (scene.record, &scene.record.roles[role]);
     let age = scene.now - hold.since + ROUNDING;
     let mut steals = record.path(role).filter_map(|limit| limit.rules.steal);
+    let mut interrupting =
+        hold.source.path.iter().filter(|&&at| record.limits[at].rules.interrupt && !role.enemy.urgent);
+    let is_interrupted = interrupting.any(|at| record.roles.iter().any(|it| it.enemy.urgent && it.path.contains(at)));
     match reason {
         // A ring may move its creatures on as it likes.
         _ if role.is_position => true,
-        Some(End::Expired) => age >= record.asked(role).lease,
-        Some(End::Stolen) => !hold.locked && steals.any(|steal| age >= steal.after.into()),
+        Some(End::Expired) => age >= hold.source.lease,
+        Some(End::Stolen) => !hold.locked && (is_interrupted || steals.any(|steal| age >= steal.after.into())),
         Some(End::Unsupported) => matches!(role.enemy.via, Via::Ring(_)) && (!hold.locked || hold.frozen),
         _ => false,
     }

@@ -186,9 +186,12 @@ impl Actor {
     }
 
     /// A follow-up that the tick granted has given up the opener's slot, so the enemy moves before anyone thinks.
+    /// So do the members of a group, whose tickets the tick began.
     pub fn hear_grant(&mut self, stage: &mut Stage) {
         if self.attack.as_ref().is_some_and(|attack| attack.phase == Phase::Reaching) {
             self.reach(stage);
+        } else if let (None, Status::Held(ticket)) = (&self.attack, self.calls.status(stage)) {
+            self.start(stage, ticket);
         }
     }
 

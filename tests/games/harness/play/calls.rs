@@ -1,7 +1,7 @@
 //! The calls that an enemy makes for its attack, directly or through a kit.
 
 use combat_tokens::kit::{NodeStatus, TreeNodes};
-use combat_tokens::{Agent, Ask, Refusal, Slots, Status, Ticket};
+use combat_tokens::{Agent, Ask, Refusal, Slots, Status, Ticket, Which};
 
 use super::Stage;
 use crate::harness::game::{Enemy, Via, agent};
@@ -11,6 +11,8 @@ pub struct Calls {
     via: Via,
     ask: Ask,
     follow_up: Ask,
+    /// Its pool, or its lane if it has moves in several.
+    claim: Which,
     priority: i32,
     sway: u16,
     flanks: Slots,
@@ -19,7 +21,9 @@ pub struct Calls {
 
 impl Calls {
     pub fn new(who: usize, enemy: &Enemy) -> Self {
+        let roams = enemy.moves.iter().chain(&enemy.follow_up).any(|it| it.pool.is_some());
         Self {
+            claim: if roams { enemy.pool.lane().into() } else { enemy.pool.into() },
             agent: agent(who),
             via: enemy.via,
             ask: enemy.ask(&enemy.moves),
@@ -37,7 +41,7 @@ impl Calls {
         match self.via {
             Via::Requests | Via::Events => arbiter.request(self.agent, ask),
             Via::TreeNodes => match self.nodes.wait_for(arbiter, ask) {
-                NodeStatus::Success => arbiter.status(self.agent, ask.pool()),
+                NodeStatus::Success => self.status(stage),
                 NodeStatus::Running | NodeStatus::Failure => Status::Waiting { lost: None },
             },
             Via::Squad(squad) => stage.squads[squad].claim(arbiter, self.agent, ask),
@@ -47,15 +51,19 @@ impl Calls {
         }
     }
 
+    pub fn status(&self, stage: &Stage) -> Status {
+        stage.arbiter.status(self.agent, self.claim)
+    }
+
     /// Answers an event without the ask.
     pub fn take_offer(&mut self, stage: &mut Stage) -> Status {
-        if self.holds(stage) { stage.arbiter.status(self.agent, self.ask.pool()) } else { self.ask(stage, true) }
+        if self.holds(stage) { self.status(stage) } else { self.ask(stage, true) }
     }
 
     pub fn holds(&mut self, stage: &Stage) -> bool {
         match self.via {
             Via::TreeNodes => self.nodes.holds(&*stage.arbiter) == NodeStatus::Success,
-            _ => stage.arbiter.holds(self.agent, self.ask.pool()),
+            _ => stage.arbiter.holds(self.agent, self.claim),
         }
     }
 
@@ -67,7 +75,7 @@ impl Calls {
     }
 
     pub fn lock(&self, stage: &Stage) {
-        let _ = stage.arbiter.lock(self.agent, self.ask.pool());
+        let _ = stage.arbiter.lock(self.agent, self.claim);
     }
 
     pub fn follow_up(&self, stage: &Stage) -> Status {
@@ -80,7 +88,7 @@ impl Calls {
         match (self.via, ticket) {
             (Via::Ring(creature), _) => _ = creature.ring.finish(arbiter, self.agent),
             (_, Some(ticket)) => _ = arbiter.release(self.agent, ticket),
-            (Via::Requests | Via::Events, None) => _ = arbiter.release(self.agent, self.ask.pool()),
+            (Via::Requests | Via::Events, None) => _ = arbiter.release(self.agent, self.claim),
             (Via::TreeNodes, None) => self.nodes.release(arbiter),
             (Via::Squad(squad), None) => _ = stage.squads[squad].release(arbiter, self.agent),
             (Via::Flanks(flanks), None) => _ = flanks.release(arbiter, self.agent),

@@ -7,12 +7,12 @@ mod position;
 
 use std::time::Duration;
 
-use combat_tokens::Event;
 use combat_tokens::kit::Squad;
+use combat_tokens::{End, Event};
 
-use super::game::{Cue, Game, Releases, Updates, World};
+use super::game::{Cue, Game, Releases, Updates, World, reload};
 use super::judge::bounds;
-use super::record::{Deed, Entry, Fact, Record};
+use super::record::{Deed, Entry, Fact, Record, Stance};
 use actor::Actor;
 
 /// What every enemy's code can reach.
@@ -92,7 +92,7 @@ fn look(stage: &mut Stage, actors: &mut [Actor]) {
     for event in stage.arbiter.events() {
         let (Event::Granted { agent, pool } | Event::Ended { agent, pool, .. }) = event;
         let actor = &mut actors[agent.index() as usize];
-        if pool == actor.enemy.pool {
+        if pool.lane() == actor.enemy.pool.lane() {
             actor.news = Some(event);
         }
     }
@@ -113,6 +113,16 @@ fn direct(stage: &mut Stage, actors: &mut [Actor], cue: Cue) {
             stage.arbiter.shut(pool, time).unwrap();
             stage.write(Fact::Shut(pool, time));
         }
+        Cue::Clear(pool) => {
+            stage.arbiter.clear_line(pool).unwrap();
+            stage.write(Fact::Clear(pool));
+            for actor in actors {
+                if actor.calls.status(stage).lost() == Some(End::Revoked) {
+                    actor.stand(stage, Stance::Aside);
+                }
+            }
+        }
+        Cue::Reload => reload(&mut stage.arbiter),
     }
 }
 
