@@ -110,7 +110,7 @@ impl TreeNodes {
         if let Status::Refused(Refusal::Invalid(_)) = status {
             return status;
         }
-        if self.asked.is_some_and(|pool| busy || pool != ask.pool()) {
+        if self.asked.is_some_and(|pool| busy || pool.lane() != ask.pool().lane()) {
             self.release(arbiter);
             if busy {
                 status = arbiter.request(self.agent, ask);
@@ -118,7 +118,7 @@ impl TreeNodes {
         }
         // A claim that other code made is not these nodes' to give back.
         if status != Status::Refused(Refusal::Busy) {
-            (self.asked, self.visited) = (Some(ask.pool()), true);
+            (self.asked, self.visited) = (Some(status.ticket().map_or(ask.pool(), |ticket| ticket.pool)), true);
         }
         status
     }

@@ -58,7 +58,6 @@ fn a_waiter_is_told_when_one_of_its_targets_goes() {
 }
 
 #[test]
-#[ignore = "a known fault"]
 fn tree_nodes_hold_and_release_a_fallback_in_another_pool() {
     for (mut room, [_, melee], either) in levels(WAYS) {
         room.wins_at_once(A, either);
