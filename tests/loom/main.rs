@@ -2,8 +2,11 @@
 
 #![cfg(loom)]
 
+mod crossings;
 mod ends;
 mod follow_ups;
+mod groups;
+mod held_cooldowns;
 mod offers;
 mod one_agent;
 mod pacing;
@@ -12,3 +15,4 @@ mod repeats;
 mod squads;
 mod supply;
 mod switches;
+mod urgent;

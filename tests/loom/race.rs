@@ -125,12 +125,13 @@ fn assert_usage_is_the_sum_of_tickets_and_offers(arbiter: &Small) {
     let tickets: Vec<_> = claims(arbiter).filter_map(|(.., status)| status.ticket()).chain(offers(arbiter)).collect();
     for pool in arbiter.pools() {
         let draws_on_it = |ticket: &&Ticket| {
-            let path = std::iter::successors(Some(ticket.pool), |&below| arbiter.parent(below).unwrap());
+            let upwards = |from| std::iter::successors(from, |&below| arbiter.parent(below).unwrap());
+            let path = upwards(Some(ticket.pool)).chain(upwards(arbiter.second_parent(ticket.pool).unwrap()));
             path.skip(ticket.bypassed.into()).any(|above| above == pool)
         };
         let stats = arbiter.pool_stats(pool).unwrap();
         assert_eq!(stats.in_use, tickets.iter().filter(draws_on_it).map(|ticket| ticket.cost).sum(), "{pool:?}");
-        assert!(stats.peak <= stats.capacity, "{pool:?} overflowed");
+        assert!(stats.peak <= stats.capacity + arbiter.rules(pool).unwrap().headroom, "{pool:?} overflowed");
     }
 }
 
