@@ -118,6 +118,10 @@ pub enum Cue {
     Shut(Pool, Duration),
     /// A cutscene empties the line.
     Clear(Pool),
+    /// The pool leaves its parent and comes straight back, if it may. No pool above it has slots.
+    Detour(Pool),
+    /// Each of this enemy's cooldowns is set to what is left of it.
+    Rewind(usize),
     /// The game is saved, and goes on in a new arbiter.
     Reload,
 }

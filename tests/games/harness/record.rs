@@ -92,6 +92,7 @@ pub enum Fact {
     /// By the role at this index.
     Deed(usize, Deed),
     Shut(Pool, Duration),
+    /// Some of those who waited there may have been sent away.
     Clear(Pool),
 }
 

@@ -40,8 +40,16 @@ pub fn game(bytes: &[u8]) -> Game {
         }
     }
     cues(dice, &mut game);
-    for _ in 0..dice.pick(&[0, 0, 0, 3]) {
-        game.cues.push((dice.time(0, game.length.as_millis() as u64), Cue::Clear(dice.pick(&pools))));
+    pools.extend(pincer);
+    for _ in 0..dice.pick(&[0, 0, 3, 12]) {
+        let (at, pool) = (dice.time(0, game.length.as_millis() as u64), dice.pick(&pools));
+        let keeps_slots = game.arbiter.parent(pool).unwrap().is_some_and(|it| supply(&game.arbiter, it).1.is_empty());
+        let cue = match dice.between(0, 3) {
+            0 => Cue::Clear(pool),
+            1 | 2 if keeps_slots => Cue::Detour(pool),
+            _ => Cue::Rewind(dice.between(0, game.cast.len() - 1)),
+        };
+        game.cues.push((at, cue));
     }
     game
 }

@@ -10,7 +10,7 @@ use std::time::Duration;
 use combat_tokens::kit::Squad;
 use combat_tokens::{End, Event};
 
-use super::game::{Cue, Game, Releases, Updates, World, reload};
+use super::game::{Cue, Game, Releases, Updates, World, agent, reload};
 use super::judge::bounds;
 use super::record::{Deed, Entry, Fact, Record, Stance};
 use actor::Actor;
@@ -116,13 +116,32 @@ fn direct(stage: &mut Stage, actors: &mut [Actor], cue: Cue) {
         Cue::Clear(pool) => {
             stage.arbiter.clear_line(pool).unwrap();
             stage.write(Fact::Clear(pool));
-            for actor in actors {
-                if actor.calls.status(stage).lost() == Some(End::Revoked) {
-                    actor.stand(stage, Stance::Aside);
-                }
+            dismiss(stage, actors);
+        }
+        Cue::Detour(pool) => {
+            let parent = stage.arbiter.parent(pool).unwrap();
+            if stage.arbiter.move_pool(pool, None).is_ok() {
+                stage.arbiter.move_pool(pool, parent).unwrap();
+                stage.write(Fact::Clear(pool));
+                dismiss(stage, actors);
+            }
+        }
+        Cue::Rewind(who) => {
+            for &(cooldown, ..) in &stage.record.cooldowns {
+                let left = stage.arbiter.cooldown_left(agent(who), cooldown).unwrap();
+                stage.arbiter.set_cooldown_left(agent(who), cooldown, left).unwrap();
             }
         }
         Cue::Reload => reload(&mut stage.arbiter),
+    }
+}
+
+/// Those who were sent out of a line must ask again.
+fn dismiss(stage: &mut Stage, actors: &mut [Actor]) {
+    for actor in actors {
+        if actor.calls.status(stage).lost() == Some(End::Revoked) {
+            actor.stand(stage, Stance::Aside);
+        }
     }
 }
 
