@@ -125,9 +125,6 @@ fn roam(dice: &mut Dice, arbiter: &World, habits: &Habits, pools: &[Pool], enemy
         return;
     }
     enemy.follow_up = None;
-    if enemy.via == Via::TreeNodes {
-        enemy.via = Via::Requests;
-    }
     enemy.moves.truncate(2);
     for _ in 0..dice.between(1, 2) {
         let pool = dice.pick(pools);
