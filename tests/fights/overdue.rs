@@ -88,3 +88,14 @@ fn under_strict_priority_nobody_takes_room_that_a_better_waits_for() {
         assert!(seen.starts([1])[0] < seen.starts([2, 3])[0]);
     }
 }
+
+#[test]
+#[ignore = "a known fault"]
+fn a_thief_does_not_keep_its_pool_from_an_older_waiter() {
+    for (mut game, way) in games(LINES, secs(10)) {
+        let player = game.arbiter.add_pool(budget(2).steal(300, ms(250)).grant(way)).unwrap();
+        let elites = game.arbiter.add_child(player, budget(1).gap_after_release(ms(320))).unwrap();
+        let boss = Enemy { priority: 500, ..fighter(elites, 1, 670) };
+        watch(game, [fighter(player, 1, 110), fighter(player, 1, 500), fighter(elites, 1, 740), boss]);
+    }
+}

@@ -181,3 +181,21 @@ fn an_urgent_ask_and_a_thief_do_not_keep_a_pool_between_them() {
         watch(game, [fighter(pool, 1, 1_300), furious, boss]);
     }
 }
+
+#[test]
+#[ignore = "a known fault"]
+fn an_urgent_ask_does_not_keep_a_shared_cooldown_from_a_waiter() {
+    for lasts in [500, 700, 900] {
+        for (mut game, way) in games(LINES, secs(30)) {
+            let player =
+                game.arbiter.add_pool(budget(3).gap_after_release(ms(700)).steal(0, ms(50)).grant(way)).unwrap();
+            let elites = game.arbiter.add_child(player, budget(1)).unwrap();
+            let roar = game.add_cooldown(Scope::Shared, ms(2_750));
+            let furious = Enemy { urgent: true, ..fighter(elites, 1, 1_100).cooling(roar) };
+            watch(
+                game,
+                [furious, fighter(player, 1, 500).cooling(roar), Enemy { priority: 500, ..fighter(elites, 1, lasts) }],
+            );
+        }
+    }
+}

@@ -30,7 +30,7 @@ pub fn failure(record: &Record, verdict: &Verdict) -> String {
     let before = record.log.iter().rev().filter(|entry| entry.at <= *at).filter_map(|entry| match entry.fact {
         Fact::Deed(role, _) if !rivals.contains(&role) => None,
         Fact::Deed(role, deed) => Some(format!("{:>10.3?} {}: {deed:?}\n", entry.at, name(&record.roles[role]))),
-        Fact::Clear(pool) => Some(format!("{:>10.3?} the line of {pool:?} is disturbed\n", entry.at)),
+        Fact::Disturbed(pool) => Some(format!("{:>10.3?} the line of {pool:?} is disturbed\n", entry.at)),
         Fact::Shut(pool, time) => Some(format!("{:>10.3?} {pool:?} is shut for {time:?}\n", entry.at)),
     });
     let moments: Vec<_> = before.take(MOMENTS).collect();

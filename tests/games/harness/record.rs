@@ -92,8 +92,8 @@ pub enum Fact {
     /// By the role at this index.
     Deed(usize, Deed),
     Shut(Pool, Duration),
-    /// Some of those who waited there may have been sent away.
-    Clear(Pool),
+    /// Waiters there may have been sent away, or had their offers taken back.
+    Disturbed(Pool),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -133,7 +133,7 @@ fn disruption(record: &Record) -> Duration {
             }
             Mishap::ChangeOfMind | Mishap::Respawn => longest_gap(role),
         },
-        Fact::Deed(..) | Fact::Clear(_) => Duration::ZERO,
+        Fact::Deed(..) | Fact::Disturbed(_) => Duration::ZERO,
     });
     costs.sum()
 }

@@ -69,6 +69,11 @@ impl DeadAir {
         }
     }
 
+    /// The game has sent offers back, and they may be made again.
+    pub fn start_over(&mut self) {
+        self.roles.iter_mut().for_each(|watch| watch.lull = None);
+    }
+
     /// Judges the time from the scene's moment to `until`, in which nobody did anything.
     pub fn watch(&mut self, scene: &Scene, until: Duration) -> Result<(), Verdict> {
         let (record, mut waiters) = (scene.record, 0);

@@ -65,6 +65,8 @@ pub fn judge(record: &Record) -> Result<(), Verdict> {
                 detail,
             })?;
             dead_air.hear(&scene, role, deed);
+        } else if let Fact::Disturbed(_) = entry.fact {
+            dead_air.start_over();
         }
         scene.apply(entry.fact);
     }

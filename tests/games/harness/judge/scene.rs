@@ -133,7 +133,7 @@ impl<'a> Scene<'a> {
         let (role, deed) = match fact {
             Fact::Deed(role, deed) => (role, deed),
             Fact::Shut(pool, time) => return self.pools[self.record.index(pool)].shut.extend(self.now, time.into()),
-            Fact::Clear(_) => return,
+            Fact::Disturbed(_) => return,
         };
         let (enemy, seen) = (&self.record.roles[role].enemy, &mut self.roles[role]);
         match (deed, &mut seen.hold) {

@@ -115,14 +115,14 @@ fn direct(stage: &mut Stage, actors: &mut [Actor], cue: Cue) {
         }
         Cue::Clear(pool) => {
             stage.arbiter.clear_line(pool).unwrap();
-            stage.write(Fact::Clear(pool));
+            stage.write(Fact::Disturbed(pool));
             dismiss(stage, actors);
         }
         Cue::Detour(pool) => {
             let parent = stage.arbiter.parent(pool).unwrap();
             if stage.arbiter.move_pool(pool, None).is_ok() {
                 stage.arbiter.move_pool(pool, parent).unwrap();
-                stage.write(Fact::Clear(pool));
+                stage.write(Fact::Disturbed(pool));
                 dismiss(stage, actors);
             }
         }
@@ -131,6 +131,7 @@ fn direct(stage: &mut Stage, actors: &mut [Actor], cue: Cue) {
                 let left = stage.arbiter.cooldown_left(agent(who), cooldown).unwrap();
                 stage.arbiter.set_cooldown_left(agent(who), cooldown, left).unwrap();
             }
+            stage.write(Fact::Disturbed(actors[who].enemy.pool));
         }
         Cue::Reload => reload(&mut stage.arbiter),
     }
