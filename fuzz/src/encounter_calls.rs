@@ -1,5 +1,7 @@
 //! Loads files from text or from dice, reloads them in mid-fight, and restores forged snapshots.
 
+#![allow(clippy::result_large_err, reason = "the errors are the library's, as they come")]
+
 use std::time::Duration;
 
 use arbitrary::Unstructured;
@@ -86,7 +88,8 @@ impl Game {
     }
 }
 
-/// At each difficulty, an enemy that is alone gets each attack that is ready, and not its fallback.
+/// At each difficulty, an enemy that is alone gets each attack that is ready, and not its fallback. One that
+/// needs partners waits for them.
 fn check_each_attack_is_granted(design: &Design) {
     let mut game = Game::new(design);
     let difficulties: Vec<_> = game.encounter.difficulties().map(|name| Some(name.to_string())).chain([None]).collect();
@@ -101,13 +104,16 @@ fn check_each_attack_is_granted(design: &Design) {
                 let asks = [Encounter::ask, Encounter::ask_alone].map(|ask| ask(&game.encounter, attack, game.target));
                 let [ask, alone] = asks.map(|ask| game.aim(ask, &pool, me));
                 let is_off = game.arbiter.would_grant(me, alone).is_err_and(|it| it.reason == Refusal::NotReady);
+                let rules = game.arbiter.rules(ask.pool()).unwrap();
                 let _ = game.arbiter.request(me, ask);
-                if game.arbiter.rules(ask.pool()).unwrap().grant == Grant::AtTick {
+                if rules.grant == Grant::AtTick {
                     game.arbiter.tick(Duration::ZERO);
                 }
                 let status = game.arbiter.request(me, ask);
                 assert!(
-                    is_off || status.ticket().is_some_and(|it| it.choice == 0),
+                    is_off
+                        || status.ticket().is_some_and(|it| it.choice == 0)
+                        || rules.together > 1 && status.is_waiting(),
                     "{difficulty:?} {attack:?} {status:?}"
                 );
             }

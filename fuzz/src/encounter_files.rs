@@ -22,10 +22,16 @@ const RULES: &[Setting] = &[
     ("pressure", r#"[false, {"high": 2, "low": 1, "decay": "20ms"}, {"low": 3}]"#),
     ("steal", r#"[false, {"margin": 0, "after": 0}, {"margin": "1s"}]"#),
     ("supports", "[false, 0, 1]"),
+    ("minimum", "[0, 1, 65535]"),
+    ("headroom", "[0, 1, 65535]"),
+    ("interrupt", "[false, true]"),
+    ("together", "[1, 2, 3]"),
+    ("shuffle", r#"[0, "50ms", "never"]"#),
 ];
 const PARENT: Setting = ("parent", r#"["a", "b", "c"]"#);
+const SECOND_PARENT: Setting = ("second_parent", r#"["a", "b", "c", "d"]"#);
 const ATTACK: &[Setting] = &[
-    ("pool", r#"["a", "b", "c", "ring", "squad"]"#),
+    ("pool", r#"["a", "b", "c", "d", "ring", "squad"]"#),
     ("cost", "[1, 2, 3, 65534]"),
     ("slots", r#"["x", "y", ["x", "z"], [0], [31], []]"#),
     ("prefer", r#"["x", [1]]"#),
@@ -37,31 +43,42 @@ const ATTACK: &[Setting] = &[
     ("priority", r#"["-596h", "1s"]"#),
     ("give_up_after", r#"[0, "1h"]"#),
     ("renew", "[true]"),
+    ("urgent", "[false, true]"),
 ];
-const NAMES: &[&str] = &["a", "b", "c"];
+const NAMES: &[&str] = &["a", "b", "c", "d"];
 
 /// Where it is, what may be set there, and the names that it may have.
 const PLACES: &[(&str, &[Setting], &[&str])] = &[
     ("pools.*", RULES, NAMES),
     ("pools.*", RULES, NAMES),
-    ("pools.*", &[PARENT, ("per", r#"["target", "squad"]"#)], NAMES),
+    ("pools.*", &[PARENT, SECOND_PARENT, ("per", r#"["target", "squad"]"#)], NAMES),
     ("rings.*", &[PARENT, ("positions", "[1, 32]")], &["ring"]),
     ("rings.*.grid", RULES, &["ring"]),
     ("rings.*.attacks", RULES, &["ring"]),
     ("squads.*", RULES, &["squad"]),
-    ("squads.*", &[PARENT, ("size", "[1, 2, 16]"), ("split", r#"["slots_per_enemy"]"#)], &["squad"]),
-    ("cooldowns.*", &[("time", r#"[0, "30ms", "1-2s"]"#), ("scope", r#"["shared"]"#)], NAMES),
+    ("squads.*", &[PARENT, SECOND_PARENT, ("size", "[1, 2, 16]"), ("split", r#"["slots_per_enemy"]"#)], &["squad"]),
+    ("cooldowns.*", &[("time", r#"[0, "30ms", "1-2s"]"#), ("scope", r#"["shared"]"#), ("from_end", "[true]")], NAMES),
     ("attacks.*", ATTACK, NAMES),
     ("attacks.*", ATTACK, NAMES),
 ];
 
 pub fn plain() -> Value {
     json!({
-        "pools": { "a": { "capacity": 3 }, "b": { "parent": "a", "per": "target", "slots": ["x", "y"] } },
+        "pools": {
+            "a": { "capacity": 3 },
+            "b": { "parent": "a", "per": "target", "slots": ["x", "y"] },
+            "d": { "parent": "a", "capacity": 2 },
+        },
         "rings": { "ring": {} },
         "squads": { "squad": { "slots": 2 } },
         "cooldowns": { "a": { "time": "50ms" }, "b": { "time": "50ms", "scope": "shared" } },
-        "attacks": { "a": { "pool": "b" }, "b": { "pool": "b" }, "r": { "pool": "ring" }, "s": { "pool": "squad" } },
+        "attacks": {
+            "a": { "pool": "b" },
+            "b": { "pool": "b" },
+            "d": { "pool": "d", "fallback": "a" },
+            "r": { "pool": "ring" },
+            "s": { "pool": "squad" },
+        },
         "difficulty": { "easy": {}, "hard": {} },
     })
 }

@@ -4,6 +4,7 @@ use heapless::Vec;
 
 use super::design::{Item, unknown};
 use super::error::{Problem, Result};
+use super::tree::owner_of_both;
 use super::tuning::{ASKED, Tuning};
 use crate::api::terms::{CHOICES, COOLDOWNS};
 use crate::kit::{Bearing, Scoring};
@@ -15,6 +16,7 @@ const PASSED_OVER: u16 = u16::MAX;
 
 pub(super) struct Choice {
     pub attack: Item,
+    pub pool: Item,
     pub is_ready: bool,
     pub cost: u16,
     pub slots: Slots,
@@ -28,9 +30,9 @@ impl Tuning<'_> {
         self.named(attack, Key::Pool, ASKED).next().unwrap_or_else(missing)
     }
 
-    /// The one on a pool's path that has slots.
+    /// Of the pools that its tickets draw on, the one that has slots.
     pub fn slot_owner(self, pool: Item) -> Result<Option<Item>> {
-        Ok(self.path(pool)?.into_iter().find(|&pool| !self.supply(pool).is_empty()))
+        Ok(self.reach(pool)?.into_iter().find(|&pool| !self.supply(pool).is_empty()))
     }
 
     /// All the slots of this name on a pool's path, at any difficulty.
@@ -82,6 +84,7 @@ impl Tuning<'_> {
         }
         Ok(Choice {
             attack,
+            pool: self.asked(attack)?,
             is_ready: self.number(attack, Key::Ready) != Some(0),
             cost: self.number(attack, Key::Cost).map_or(1, |cost| (cost as u16).clamp(1, PASSED_OVER - 1)),
             slots: self.selection(attack, Key::Accepts)?.unwrap_or(Slots::all()),
@@ -91,7 +94,7 @@ impl Tuning<'_> {
 
     /// The attack, its fallback, that one's fallback, and so on.
     pub fn choices(self, attack: Item) -> Result<Vec<Choice, CHOICES>> {
-        let (pool, mut choices, mut next) = (self.asked(attack)?, Vec::<Choice, CHOICES>::new(), Some(attack));
+        let (mut choices, mut next) = (Vec::<Choice, CHOICES>::new(), Some(attack));
         while let Some(item) = next {
             let last = choices.last().map_or(attack, |choice| choice.attack);
             let refuse = |why| {
@@ -99,9 +102,10 @@ impl Tuning<'_> {
                 Err(self.fault(last, Key::Fallback, Problem::BadSetting, text))
             };
             if choices.iter().any(|choice| choice.attack == item) {
-                return refuse("falls back on itself");
-            } else if self.asked(item)? != pool {
-                return refuse("asks another pool, and a fallback must ask the same one");
+                refuse("falls back on itself")?;
+            }
+            for earlier in &choices {
+                self.why_apart(earlier.pool, self.asked(item)?)?.map_or(Ok(()), refuse)?;
             }
             choices.push(self.choice(item)?).map_err(|_| self.blame(attack, Key::Fallback, Error::TooManyFallbacks))?;
             next = self.named(item, Key::Fallback, &[Key::Attacks]).next().transpose()?;
@@ -109,11 +113,28 @@ impl Tuning<'_> {
         Ok(choices)
     }
 
+    /// What keeps a fallback's pool from being in one ask with an earlier choice's.
+    fn why_apart(self, earlier: Item, pool: Item) -> Result<Option<&'static str>> {
+        Ok(Some(if earlier == pool {
+            return Ok(None);
+        } else if earlier.kind != Key::Pools || pool.kind != Key::Pools {
+            "asks another pool, and no fallback leads into or out of a ring or a squad"
+        } else if !self.in_one_tree(earlier, pool)? {
+            "asks a pool in another tree; put both pools below one `parent`"
+        } else if owner_of_both(self.per(earlier)?, self.per(pool)?).is_none() {
+            "asks a pool with another `per`, and an attack is asked of a target or of a squad, not both"
+        } else if self.ever_grants_to_groups(earlier) || self.ever_grants_to_groups(pool) {
+            "asks another pool, and no fallback leads into or out of one that grants to several `together`"
+        } else {
+            return Ok(None);
+        }))
+    }
+
     pub fn max_cost(self, attack: Item) -> u16 {
         self.number(attack, Key::MaxCost).map_or(u16::MAX, |cost| cost as u16)
     }
 
-    /// An ask of no pool for these choices, on the attack's terms. `cooldowns` has the design's, in order.
+    /// An ask for these choices that names no pool, on the attack's terms. `cooldowns` has the design's, in order.
     pub fn ask(self, attack: Item, choices: &[Choice], cooldowns: &[Cooldown]) -> Result<Ask> {
         let mut ask = Ask::new(Pool::from_bits(0)).max_cost(self.max_cost(attack));
         for (at, choice) in choices.iter().enumerate() {
@@ -132,7 +153,7 @@ impl Tuning<'_> {
         ask = number(Key::Priority).map_or(ask, |bits| ask.priority(bits as i32));
         ask = number(Key::Lease).map_or(ask, |time| ask.lease(Span(time).into()));
         ask = number(Key::GiveUpAfter).map_or(ask, |time| ask.give_up_after(Span(time).into()));
-        Ok(ask.renew(number(Key::Renew) == Some(1)))
+        Ok(ask.renew(self.is_on(attack, Key::Renew)).urgent(self.is_on(attack, Key::Urgent)))
     }
 
     pub fn scoring_of(self, attack: Item) -> Result<Option<Scoring>> {

@@ -1,6 +1,5 @@
 //! All that can be known to be wrong with a design, with no arbiter at hand.
 
-use super::attack::Choice;
 use super::design::{Design, Item};
 use super::error::{Problem, Result};
 use super::tuning::{ASKED, Tuning};
@@ -99,10 +98,8 @@ impl Tuning<'_> {
         } else if self.design.slot_names(pool).next().is_some() && slots.filter_map(Value::number).next().is_some() {
             let text = "once any of a pool's slots has a name, list them all by name";
             Err(self.fault(pool, Key::Slots, Problem::BadSetting, text))
-        } else if !self.supply(pool).is_empty() && self.slot_owner(pool)? != Some(pool) {
-            Err(self.blame(pool, Key::Slots, Error::SlotsTwice))
         } else {
-            self.resolved(pool).and(self.per(pool)).map(drop)
+            self.check_place(pool).and(self.resolved(pool)).and(self.per(pool)).map(drop)
         }
     }
 
@@ -118,66 +115,8 @@ impl Tuning<'_> {
         }
     }
 
-    fn check_attack(self, attack: Item) -> Result<()> {
-        let (pool, choices) = (self.asked(attack)?, self.choices(attack)?);
-        let _ = (self.ask(attack, &choices, &[])?, self.scoring_of(attack)?);
-        let allowed = choices.iter().filter(|choice| choice.is_ready && choice.cost <= self.max_cost(attack));
-        for (at, choice) in allowed.clone().enumerate() {
-            self.check_room(pool, choice, allowed.clone().nth(at + 1).is_some())?;
-            if let Some(first) = allowed.clone().take(at).find(|earlier| self.always_wins(pool, earlier, choice)) {
-                let (first_name, fallback) = (self.text(first.attack), self.text(choice.attack));
-                let text = format_args!(
-                    "`{fallback}` is never reached, as `{first_name}` fits whenever it does; give `{first_name}` a \
-                     cooldown, a higher cost or other slots"
-                );
-                return Err(self.fault(first.attack, Key::Fallback, Problem::NeverGranted, text));
-            }
-        }
-        if choices.first().is_some_and(|own| own.is_ready && own.cost > self.max_cost(attack)) {
-            let text = "the attack costs more than this, so it is never granted; to turn it off, set `ready = false`";
-            Err(self.fault(attack, Key::MaxCost, Problem::NeverGranted, text))
-        } else if self.number(attack, Key::GiveUpAfter) == Some(0) && self.resolved(pool)?.grant == Grant::AtTick {
-            let text = "with no time to wait for the tick, the attack is never granted";
-            Err(self.fault(attack, Key::GiveUpAfter, Problem::NeverGranted, text))
-        } else {
-            Ok(())
-        }
-    }
-
-    /// Whether a choice fits while nobody else attacks. With no fallback, its cost is clamped to fit.
-    fn check_room(self, pool: Item, choice: &Choice, has_fallback: bool) -> Result<()> {
-        let never = |key, why: core::fmt::Arguments<'_>| {
-            let text = format_args!("{why}, so the attack is never granted; to turn it off, set `ready = false`");
-            Err(self.fault(choice.attack, key, Problem::NeverGranted, text))
-        };
-        if pool.kind == Key::Rings && self.own_rules(pool.grid())?.capacity == 0 {
-            return never(Key::Pool, format_args!("the grid of `{}` has a capacity of 0", self.text(pool)));
-        }
-        for pool in self.path(pool)? {
-            let (PoolRules { capacity, slots, .. }, name) = (self.own_rules(pool)?, self.text(pool));
-            if capacity == 0 {
-                return never(Key::Pool, format_args!("`{name}` has a capacity of 0"));
-            } else if has_fallback && choice.cost > capacity {
-                return never(
-                    Key::Cost,
-                    format_args!("it costs {} and `{name}` has a capacity of {capacity}", choice.cost),
-                );
-            } else if !slots.is_empty() && !slots.intersects(choice.slots) {
-                return never(Key::Accepts, format_args!("`{name}` has none of these slots"));
-            }
-        }
-        Ok(())
-    }
-
-    fn always_wins(self, pool: Item, earlier: &Choice, later: &Choice) -> bool {
-        let supply = self.slot_owner(pool).ok().flatten().map(|owner| self.supply(owner)).unwrap_or_default();
-        earlier.cost <= later.cost
-            && earlier.slots.contains(later.slots & supply)
-            && earlier.cooldowns.iter().all(|cooldown| later.cooldowns.contains(cooldown))
-    }
-
     /// What tickets, places in line and handles rest on: each is a key, what it decides, and a value to compare.
-    fn shape(self, item: Item) -> Result<[(Key, &'static str, u64); 8]> {
+    fn shape(self, item: Item) -> Result<[(Key, &'static str, u64); 11]> {
         let is_pool = item.kind == Key::Grid || ASKED.contains(&item.kind);
         let rules = if is_pool { self.resolved(item)? } else { PoolRules::default() };
         let named = |key| self.values(item, key).find_map(Value::name).map_or(0, |name| name.0.get().into());
@@ -185,12 +124,15 @@ impl Tuning<'_> {
         let positions = if item.kind == Key::Rings { self.ring(item)?.positions } else { 0 };
         Ok([
             (Key::Parent, "a pool's parent", named(Key::Parent)),
+            (Key::SecondParent, "a pool's second parent", named(Key::SecondParent)),
             (Key::Per, "who has a pool of their own", per as u64),
             (Key::Lane, "a pool's lane", rules.lane.0.into()),
             (Key::Grant, "whether a pool has a line", has_line(&rules).into()),
             (Key::Slots, "whether a pool has slots", rules.slots.is_empty().into()),
+            (Key::Together, "whether a pool ever grants to groups", self.ever_grants_to_groups(item).into()),
             (Key::Positions, "a ring's number of positions", positions.into()),
             (Key::Scope, "a cooldown's scope", self.number(item, Key::Scope).unwrap_or(0)),
+            (Key::FromEnd, "when a cooldown starts", self.is_on(item, Key::FromEnd).into()),
             (Key::Pool, "the pool that an attack asks", named(Key::Pool)),
         ])
     }

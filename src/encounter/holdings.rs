@@ -53,22 +53,22 @@ impl Holdings {
         }
     }
 
-    /// The pools and rings that this owner should have, each after its parent.
+    /// The pools and rings that this owner should have, each after its parents.
     fn due(&self, tuning: Tuning<'_>) -> Result<impl Iterator<Item = Item> + use<>> {
         let mut due = Vec::<_, { POOLS + RINGS }>::new();
         for item in tuning.design.all(Key::Pools).chain(tuning.design.all(Key::Rings)) {
             if tuning.per(item)? == self.per {
-                let _ = due.push((tuning.path(item)?.len(), due.len(), item));
+                let _ = due.push((tuning.reach(item)?.len(), due.len(), item));
             }
         }
         due.sort_unstable_by_key(|&(depth, at, _)| (depth, at));
         Ok(due.into_iter().map(|(.., item)| item))
     }
 
-    /// The pool above an item, if it has been added: this owner's, or one that all share.
-    pub fn parent(&self, shared: Option<&Self>, tuning: Tuning<'_>, item: Item) -> Result<Option<Pool>> {
+    /// An item's parent or second parent, if it has been added: this owner's, or one that all share.
+    pub fn above(&self, shared: Option<&Self>, tuning: Tuning<'_>, item: Item, key: Key) -> Result<Option<Pool>> {
         let of = |parent| self.pool(tuning.design, parent).or_else(|| shared?.pool(tuning.design, parent));
-        Ok(tuning.parent(item)?.and_then(of))
+        Ok(tuning.above(item, key)?.and_then(of))
     }
 
     /// Returns the rows of the pool table that `apply` would take.
@@ -80,7 +80,11 @@ impl Holdings {
     ) -> Result<usize> {
         let mut rows = 0;
         for item in self.due(tuning)? {
-            match (self.pool(tuning.design, item), self.ring(tuning.design, item)) {
+            let (pool, parent) = (self.pool(tuning.design, item), self.above(shared, tuning, item, Key::Parent)?);
+            if pool.is_some_and(|pool| arbiter.parent(pool).is_ok_and(|live| live != parent)) {
+                return Err(tuning.fault(item, Key::Parent, Problem::NeedsRestart, "the game has moved the pool"));
+            }
+            match (pool, self.ring(tuning.design, item)) {
                 (Some(_), Some(ring)) if item.kind == Key::Rings => {
                     let RingRules { grid, attacks, .. } = tuning.ring(item)?;
                     let changes = ring.changes(grid, attacks);
@@ -90,9 +94,10 @@ impl Holdings {
                 }
                 (Some(pool), _) => check_retune(arbiter, pool, tuning.rules(item)?, tuning, item)?,
                 (None, _) => {
-                    if let Some(parent) = self.parent(shared, tuning, item)? {
-                        let checked = arbiter.check_child(parent, tuning.rules(item)?);
-                        checked.map_err(|error| tuning.blame(item, Key::Parent, error))?;
+                    for key in [Key::Parent, Key::SecondParent] {
+                        let Some(above) = self.above(shared, tuning, item, key)? else { continue };
+                        let checked = arbiter.check_child(above, tuning.rules(item)?);
+                        checked.map_err(|error| tuning.blame(item, key, error))?;
                     }
                     rows += if item.kind == Key::Rings { 2 } else { 1 };
                 }
@@ -112,7 +117,8 @@ impl Holdings {
         tuning: Tuning<'_>,
     ) -> Result<()> {
         for item in self.due(tuning)? {
-            let (cap, index) = (self.parent(shared, tuning, item)?, tuning.design.index_of(item));
+            let (cap, index) = (self.above(shared, tuning, item, Key::Parent)?, tuning.design.index_of(item));
+            let second = self.above(shared, tuning, item, Key::SecondParent)?;
             if item.kind == Key::Rings {
                 let rules = RingRules { cap, ..tuning.ring(item)? };
                 match self.ring(tuning.design, item) {
@@ -121,10 +127,11 @@ impl Holdings {
                 }
             } else if let Some(pool) = self.pools.get_mut(index) {
                 let rules = tuning.rules(item)?;
-                match cap {
+                match (cap, second) {
                     _ if *pool != NO_POOL => arbiter.set_rules(*pool, rules)?,
-                    Some(cap) => *pool = arbiter.add_child(cap, rules)?,
-                    None => *pool = arbiter.add_pool(rules)?,
+                    (Some(cap), Some(second)) => *pool = arbiter.add_crossing(cap, second, rules)?,
+                    (Some(cap), None) => *pool = arbiter.add_child(cap, rules)?,
+                    (None, _) => *pool = arbiter.add_pool(rules)?,
                 }
             }
         }
@@ -132,6 +139,14 @@ impl Holdings {
             squad.set_rules(arbiter, tuning.squad(*item)?)?;
         }
         Ok(())
+    }
+
+    /// The first `apply`, which also gives a squad its own cap. No later design can name another.
+    pub fn build(&mut self, shared: &Self, arbiter: &mut ArbiterIn<impl StorageMut>, tuning: Tuning<'_>) -> Result<()> {
+        self.apply(Some(shared), arbiter, tuning)?;
+        let Some(&(kind, _)) = self.squad.as_ref() else { return Ok(()) };
+        let cap = self.above(Some(shared), tuning, kind, Key::SecondParent)?;
+        Ok(self.squad.iter_mut().try_for_each(|(_, squad)| squad.set_cap(arbiter, cap))?)
     }
 
     /// A pool may have gone with its parent, or at the game's own hand, so errors do not matter here.

@@ -12,15 +12,29 @@ use crate::kit::{KitError, Scoring, Squad};
 use crate::rules_file::{Key, Per};
 use crate::{ArbiterIn, Ask, Cooldown, Error, StorageMut};
 
+/// Where a pool's handle is kept.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Place {
+    /// In an owner's holdings.
+    pub row: u8,
+    /// The whole encounter shares the pool.
+    pub is_shared: bool,
+}
+
+impl Place {
+    fn of(tuning: Tuning<'_>, pool: Item) -> Result<Self> {
+        Ok(Self { row: row_of(tuning.design, pool) as u8, is_shared: tuning.per(pool)? == Per::Encounter })
+    }
+}
+
 /// An attack, with all its names looked up.
 #[derive(Clone, Debug)]
 pub(super) struct Ready {
     /// Of no pool.
     pub ask: Ask,
-    /// Its pool's place in an owner's holdings.
-    pub row: u8,
-    /// The whole encounter shares that pool.
-    pub is_shared: bool,
+    pub place: Place,
+    /// If any fallback asks another pool: for each that does, where that is.
+    pub elsewhere: Option<[Option<Place>; CHOICES - 1]>,
     pub is_for_squads: bool,
     pub cost: u16,
     pub choices: Vec<Attack, CHOICES, u8>,
@@ -52,6 +66,9 @@ impl<const OWNERS: usize> Live<OWNERS> {
             let (scope, time) = tuning.cooldown(item)?;
             match self.cooldowns.get(at) {
                 Some(&cooldown) => arbiter.set_cooldown(cooldown, time)?,
+                None if tuning.is_on(item, Key::FromEnd) => {
+                    _ = self.cooldowns.push(arbiter.add_cooldown_from_end(scope, time)?);
+                }
                 None => _ = self.cooldowns.push(arbiter.add_cooldown(scope, time)?),
             }
         }
@@ -86,10 +103,14 @@ impl<const OWNERS: usize> Live<OWNERS> {
         self.attacks.clear();
         for attack in tuning.design.all(Key::Attacks) {
             let (pool, choices) = (tuning.asked(attack)?, tuning.choices(attack)?);
+            let mut places = [None; CHOICES - 1];
+            for (place, fallback) in places.iter_mut().zip(choices.iter().skip(1)) {
+                *place = (fallback.pool != pool).then(|| Place::of(tuning, fallback.pool)).transpose()?;
+            }
             let _ = self.attacks.push(Ready {
                 ask: tuning.ask(attack, &choices, &self.cooldowns)?,
-                row: row_of(tuning.design, pool) as u8,
-                is_shared: tuning.per(pool)? == Per::Encounter,
+                place: Place::of(tuning, pool)?,
+                elsewhere: places.iter().any(Option::is_some).then_some(places),
                 is_for_squads: pool.kind == Key::Squads,
                 cost: choices.first().map_or(1, |own| own.cost),
                 choices: choices.iter().map(|choice| Attack(tuning.design.index_of(choice.attack) as u16)).collect(),
@@ -105,8 +126,8 @@ impl<const OWNERS: usize> Encounter<OWNERS> {
     ///
     /// A reload loses no ticket and no place in line, and keeps the difficulty and every handle. It may add things, and
     /// change any number or time. It is refused as [`Problem::NeedsRestart`] if it would remove a pool, ring, squad,
-    /// cooldown or attack, or move one: to another parent, owner, lane, scope or pool, to or from having a line or
-    /// slots, from named slots to numbered ones, or to another number of positions.
+    /// cooldown or attack, or move one: to another parent, owner, lane, scope, start or pool, to or from having a line,
+    /// slots or groups, from named slots to numbered ones, or to another number of positions.
     ///
     /// It is for loading screens and tools: it takes time, and about 100 KB of stack.
     pub fn load(&mut self, arbiter: &mut ArbiterIn<impl StorageMut>, design: &Design) -> Result<()> {
@@ -156,13 +177,30 @@ impl<const OWNERS: usize> Encounter<OWNERS> {
         }
         let mut new = Holdings { squad, ..Holdings::new(per, generation.checked_add(1).unwrap_or(1)) };
         check_rows(arbiter, new.check(Some(shared), arbiter, tuning)?)?;
-        new.apply(Some(shared), arbiter, tuning)?;
+        // It fails only if the game has changed or moved a shared pool that is further up than a parent.
+        new.build(shared, arbiter, tuning).inspect_err(|_| new.remove(arbiter))?;
         *generation = new.generation;
         match owners.get_mut(index) {
             Some(vacant) => *vacant = new,
             None => _ = owners.push(new),
         }
         Ok(Owner { index: index as u32, generation: *generation })
+    }
+
+    /// Moves the members of `from`, with their tickets, to `into`, as [`Squad::merge`] does, and removes `from`.
+    ///
+    /// The two must be of one kind, so that the members' attacks and slots mean the same there. Claims that were made
+    /// directly on the `per = "squad"` pools of `from` end with those.
+    pub fn merge_squads(&mut self, arbiter: &mut ArbiterIn<impl StorageMut>, from: Owner, into: Owner) -> Result<()> {
+        let (kind, mut leaving) = self.squad_of(from)?.clone();
+        if self.squad_of(into)?.0 != kind {
+            return Err(EncounterError::new(Problem::UnknownOwner, "only squads of one kind can merge"));
+        } else if from == into {
+            return Ok(());
+        }
+        self.squad_mut(into)?.merge(arbiter, &mut leaving)?;
+        *self.squad_mut(from)? = leaving;
+        self.remove(arbiter, from)
     }
 
     /// Removes a target or a squad, and its pools. The next tick reports each claim that ended.

@@ -35,11 +35,13 @@ mod attack;
 mod check;
 mod design;
 mod error;
+mod grantable;
 mod holdings;
 mod load;
 mod names;
 mod reading;
 mod save;
+mod tree;
 mod tuning;
 
 use heapless::Vec;
@@ -49,7 +51,7 @@ use self::design::{Item, Name};
 use self::error::Result;
 pub use self::error::{EncounterError, Problem};
 use self::holdings::{Holdings, NO_POOL};
-use self::load::{Live, Ready};
+use self::load::{Live, Place, Ready};
 use self::tuning::{ASKED, Tuning};
 use crate::kit::{Enemy, Ring, Scoring, Squad};
 use crate::rules_file::{Key, Per};
@@ -112,8 +114,13 @@ impl<const OWNERS: usize> Encounter<OWNERS> {
     #[inline(always)]
     pub fn ask(&self, attack: Attack, owner: Owner) -> Ask {
         let Some(ready) = self.ready(attack) else { return Ask::new(NO_POOL) };
-        let holdings = if ready.is_shared { Some(&self.live.shared) } else { self.holdings(owner) };
-        ready.ask.of(holdings.and_then(|it| it.pools.get(usize::from(ready.row)).copied()).unwrap_or(NO_POOL))
+        let mut ask = ready.ask.of(self.pool_at(ready.place, owner));
+        if let Some(places) = ready.elsewhere {
+            for (at, place) in (1..).zip(places) {
+                place.inspect(|&place| ask.terms.set_pool(at, self.pool_at(place, owner)));
+            }
+        }
+        ask
     }
 
     /// The attack that a ticket is for: the one that was asked for, or one of its fallbacks. Look when the turn starts.
@@ -150,6 +157,12 @@ impl<const OWNERS: usize> Encounter<OWNERS> {
     #[inline]
     pub fn squad(&self, squad: Owner) -> Option<&Squad> {
         Some(&self.holdings(squad)?.squad.as_ref()?.1)
+    }
+
+    #[inline(always)]
+    fn pool_at(&self, place: Place, owner: Owner) -> Pool {
+        let holdings = if place.is_shared { Some(&self.live.shared) } else { self.holdings(owner) };
+        holdings.and_then(|it| it.pools.get(usize::from(place.row)).copied()).unwrap_or(NO_POOL)
     }
 
     #[inline(always)]
@@ -223,13 +236,21 @@ impl<const OWNERS: usize> Encounter<OWNERS> {
 
     /// A target as a squad's enemy, for [`Squad::set_enemy`]. Its id is the target's bits, and its cap the squad's parent.
     pub fn enemy(&self, squad: Owner, target: Owner) -> Result<Enemy> {
-        let &(kind, _) = self.holdings(squad).and_then(|it| it.squad.as_ref()).ok_or_else(|| lacks("squad"))?;
+        let &(kind, _) = self.squad_of(squad)?;
         let holdings = self.holdings(target).filter(|it| it.per == Per::Target).ok_or_else(|| lacks("target"))?;
-        Ok(Enemy { id: target.to_bits(), cap: holdings.parent(Some(&self.live.shared), self.tuning(), kind)? })
+        Ok(Enemy {
+            id: target.to_bits(),
+            cap: holdings.above(Some(&self.live.shared), self.tuning(), kind, Key::Parent)?,
+        })
     }
 
     fn tuning(&self) -> Tuning<'_> {
         self.design.at(self.difficulty)
+    }
+
+    /// With its kind.
+    fn squad_of(&self, owner: Owner) -> Result<&(Item, Squad)> {
+        self.holdings(owner).and_then(|it| it.squad.as_ref()).ok_or_else(|| lacks("squad"))
     }
 
     fn item_of(&self, attack: Attack) -> Option<Item> {

@@ -2,15 +2,12 @@
 
 use core::fmt::{self, Display};
 
-use heapless::Vec;
-
 use super::design::{Design, Item, Name, Spot};
 use super::error::{EncounterError, Problem, Result};
 use crate::kit::retune::in_tree;
 use crate::kit::{RingRules, Scoring, Split, SquadRules};
-use crate::pools::MAX_DEPTH;
-use crate::rules_file::{Draft, Key, Per, Value, Word};
-use crate::{Delay, Error, Grant, PoolRules, Scope, Slots, Span};
+use crate::rules_file::{Draft, Key, Value, Word};
+use crate::{Delay, Grant, PoolRules, Scope, Slots, Span};
 
 /// The kinds of item that an attack may ask.
 pub(super) const ASKED: &[Key] = &[Key::Pools, Key::Rings, Key::Squads];
@@ -43,6 +40,10 @@ impl<'a> Tuning<'a> {
 
     pub fn number(self, item: Item, key: Key) -> Option<u64> {
         self.values(item, key).find_map(Value::number)
+    }
+
+    pub fn is_on(self, item: Item, key: Key) -> bool {
+        self.number(item, key) == Some(1)
     }
 
     pub fn real(self, item: Item, key: Key) -> Option<f32> {
@@ -85,40 +86,6 @@ impl<'a> Tuning<'a> {
     pub fn blame(self, item: Item, key: Key, error: impl Into<EncounterError>) -> EncounterError {
         let error = error.into();
         self.fault(item, key, error.problem, error)
-    }
-
-    pub fn parent(self, pool: Item) -> Result<Option<Item>> {
-        self.named(pool, Key::Parent, &[Key::Pools]).next().transpose()
-    }
-
-    /// A pool, ring or squad, and the pools above it, from the top down.
-    pub fn path(self, pool: Item) -> Result<Vec<Item, MAX_DEPTH>> {
-        let (mut path, mut next) = (Vec::new(), Some(pool));
-        while let Some(item) = next {
-            if path.contains(&item) {
-                return Err(self.fault(item, Key::Parent, Problem::BadSetting, "the pool is below itself"));
-            }
-            path.insert(0, item).map_err(|_| self.blame(pool, Key::Parent, Error::TooDeep))?;
-            next = self.parent(item)?;
-        }
-        Ok(path)
-    }
-
-    /// A pool below one that exists for each target or squad does so too. Rings and squads fight a target.
-    pub fn per(self, pool: Item) -> Result<Per> {
-        self.path(pool)?.into_iter().try_fold(Per::Encounter, |above, item| {
-            let own =
-                if item.kind == Key::Pools { self.number(item, Key::Per).map(Per::at) } else { Some(Per::Target) };
-            match own.unwrap_or(above) {
-                own if above == Per::Encounter || own == above => Ok(own),
-                own => {
-                    let (own, above) = (own.word(), above.word());
-                    let text =
-                        format_args!("it has one for each {own}, so its parent cannot have one for each {above}");
-                    Err(self.fault(item, Key::Parent, Problem::BadSetting, text))
-                }
-            }
-        })
     }
 
     /// The slots that a pool, ring or squad has.

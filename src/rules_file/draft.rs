@@ -125,6 +125,7 @@ pub(crate) fn key_at_fault(error: Error) -> Option<Key> {
         Error::NeedsLine => Key::Grant,
         Error::NeedsBudget => Key::Refill,
         Error::BadPressure => Key::Pressure,
+        Error::BadGroup => Key::Together,
         Error::UnknownLane => Key::Lane,
         _ => return None,
     })

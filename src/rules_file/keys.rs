@@ -118,7 +118,7 @@ keys! {
     Rest "rest" Form::Time,
     Supports "supports" Form::Lane,
 
-    Pools "pools" Form::Named(&[&[Key::Parent, Key::Per], RULES, SLOTS_AND_SUPPORTS]),
+    Pools "pools" Form::Named(&[&[Key::Parent, Key::SecondParent, Key::Per], RULES, SLOTS_AND_SUPPORTS]),
     Parent "parent" Form::Name,
     Per "per" Form::Word(Per::WORDS),
 
@@ -128,14 +128,14 @@ keys! {
     RingAttacks "attacks" Form::Table(&[RULES, SLOTS_AND_SUPPORTS]),
 
     Squads "squads" Form::Named(&[
-        &[Key::Parent, Key::Size, Key::Radius, Key::Split, Key::EludedAfter], RULES, SLOTS_AND_SUPPORTS
+        &[Key::Parent, Key::SecondParent, Key::Size, Key::Radius, Key::Split, Key::EludedAfter], RULES, SLOTS_AND_SUPPORTS
     ]),
     Size "size" Form::Count(1, Squad::MAX_SIZE as u16),
     Radius "radius" LENGTH,
     Split "split" Form::Word(Split::WORDS),
     EludedAfter "eluded_after" Form::Time,
 
-    Cooldowns "cooldowns" Form::Named(&[&[Key::Time, Key::Scope]]),
+    Cooldowns "cooldowns" Form::Named(&[&[Key::Time, Key::Scope, Key::FromEnd]]),
     Time "time" Form::Range,
     Scope "scope" Form::Word(Scope::WORDS),
 
@@ -154,7 +154,7 @@ keys! {
 
     Attacks "attacks" Form::Named(&[&[
         Key::Pool, Key::Cost, Key::Accepts, Key::Cooldown, Key::Ready, Key::Fallback, Key::Prefer, Key::Near,
-        Key::Priority, Key::Scoring, Key::Renew, Key::Lease, Key::GiveUpAfter, Key::MaxCost,
+        Key::Priority, Key::Scoring, Key::Renew, Key::Lease, Key::GiveUpAfter, Key::MaxCost, Key::Urgent,
     ]]),
     Pool "pool" Form::Name,
     Cost "cost" Form::Count(1, u16::MAX - 1),
@@ -178,6 +178,9 @@ keys! {
     Interrupt "interrupt" Form::Flag,
     Together "together" Form::Count(1, MAX_GROUP as u16),
     Shuffle "shuffle" Form::Time,
+    SecondParent "second_parent" Form::Name,
+    FromEnd "from_end" Form::Flag,
+    Urgent "urgent" Form::Flag,
 }
 
 impl Key {

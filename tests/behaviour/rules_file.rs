@@ -17,6 +17,11 @@ fn boss() -> PoolRules {
         .reissue(NO_TIME)
         .refill(ms(200))
         .supports(Lane::ATTACK)
+        .minimum(1)
+        .headroom(2)
+        .interrupt(true)
+        .together(3)
+        .shuffle(ms(1_500))
         .look_ahead(8, 2)
         .pressure(12, 4, ms(750))
         .steal(1_500, ms(400))
@@ -200,6 +205,8 @@ fn values_that_contradict_each_other_are_named() {
     for (lines, expected) in [
         ("grant = 'spot_or_refuse'\norder = 'first_come'", "`grant` is \"spot_or_refuse\": order,"),
         ("pressure = { high = 2, low = 2, decay = '1s' }", "`pressure`: "),
+        ("grant = 'spot_or_refuse'\ninterrupt = true", "together and interrupt need a pool with a line"),
+        ("together = 2", "`together`: "),
         ("lane = 'voice'\nsupports = 2", "`supports`: "),
     ] {
         assert_refused(&format!("capacity = 1\n{lines}"), expected);

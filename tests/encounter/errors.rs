@@ -6,7 +6,7 @@ use crate::{Game, SIEGE, design, edited, read};
 
 /// Asserts the whole message, and that the line which the error points at has `line` in it.
 #[track_caller]
-fn assert_refused(text: &str, line: &str, message: &str) {
+pub fn assert_refused(text: &str, line: &str, message: &str) {
     let error = read(text).unwrap_err();
     assert_eq!(error.message(), message);
     let at = text[..error.span().unwrap().start].matches('\n').count();
@@ -133,7 +133,7 @@ fn settings_that_cannot_stand_together_are_named() {
         (
             "fallback = \"jab\"",
             "fallback = 'cut'",
-            "attacks.slam.fallback: `cut` asks another pool, and a fallback must ask the same one",
+            "attacks.slam.fallback: `cut` asks another pool, and no fallback leads into or out of a ring or a squad",
         ),
         (
             "[\"wall\", \"wall\", \"tower\"]",

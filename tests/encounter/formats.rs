@@ -10,7 +10,7 @@ use toml::{Table, Value};
 use crate::{Game, SIEGE, design, ms};
 
 /// What the same table gives as TOML, JSON, RON and YAML.
-fn in_each_format<T: DeserializeOwned>(table: &Table) -> impl Iterator<Item = Result<T, String>> {
+pub fn in_each_format<T: DeserializeOwned>(table: &Table) -> impl Iterator<Item = Result<T, String>> {
     type Read<T> = fn(&Table) -> Result<T, String>;
     let readers: [Read<T>; 4] = [
         |table| toml::from_str(&table.to_string()).map_err(|error| error.message().into()),
@@ -59,6 +59,10 @@ fn rules_as_people_type_them_give_the_clean_rules() {
         ("capacity = 2\ngaps.grant = '200 to 500 ms'", ranged),
         ("capacity = 2\ngaps.grant = ['200ms', '500ms']", ranged),
         ("capacity = 2\ngaps.grant = { Min = '200ms', MAX = '500ms' }", ranged),
+        ("capacity = 2\nMinimum = 1.0\nhead_room = '3'", two.minimum(1).headroom(3)),
+        ("capacity = 2\ninterrupt = 'yes'\ntogether = '2'", two.interrupt(true).together(2)),
+        ("capacity = 2\ninterrupt = false\ntogether = 1\nshuffle = 0", two),
+        ("capacity = 2\nshuffle = '1.5s'", two.shuffle(ms(1_500))),
         ("capacity = 2\ngaps.grant = [0, '1s']", two.gap_after_grant(ms(0)..=ms(1_000))),
     ] {
         assert_eq!(each_reading(text), vec![Ok(rules); 8], "{text}");

@@ -3,6 +3,7 @@
 #![cfg(not(any(loom, target_family = "wasm")))]
 
 mod asking;
+mod crossing;
 mod errors;
 mod formats;
 mod limits;
