@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use combat_tokens::encounter;
+
 use crate::clock::millis;
 
 pub struct Creature {
@@ -16,7 +18,7 @@ pub struct Creature {
     pub recovery: Duration,
 }
 
-#[derive(Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Attack {
     pub name: &'static str,
     /// Its units of the budget.
@@ -24,6 +26,8 @@ pub struct Attack {
     pub reach: f32,
     /// From the start of the swing to the blow. The ticket is locked for this long.
     pub swing: Duration,
+    /// The next blow of a combo, if this one lands.
+    pub then: Option<encounter::Attack>,
 }
 
 impl Creature {
@@ -34,7 +38,7 @@ impl Creature {
 
 impl Attack {
     const fn new(name: &'static str, cost: u16, reach: f32, swing_millis: u64) -> Self {
-        Self { name, cost, reach, swing: millis(swing_millis) }
+        Self { name, cost, reach, swing: millis(swing_millis), then: None }
     }
 }
 

@@ -4,6 +4,7 @@ use combat_tokens::{ArbiterIn, Ask, Placed, Pool, View};
 use glam::Vec2;
 
 use crate::creature::{Attack, Creature};
+use crate::desk::Desk;
 use crate::enemy::{Deed, Enemy};
 use crate::player::Player;
 
@@ -56,8 +57,9 @@ impl Limit {
 }
 
 /// What an enemy wants in this frame.
-pub struct Orders {
+pub struct Orders<'a> {
     pub ask: Ask,
+    pub desk: Desk<'a>,
     /// The attack for each choice of the ask.
     pub attacks: &'static [Attack],
     /// Where to stand between attacks. With none, it circles the player.
@@ -72,23 +74,34 @@ pub struct Post {
     pub at: Vec2,
 }
 
-impl Orders {
+impl Orders<'_> {
     /// The enemy's usual ask, of its target's pool.
     pub fn usual(enemy: &Enemy, player: &Player) -> Self {
-        Self { ask: enemy.role.ask.of(player.pool), attacks: enemy.role.attacks, post: None, bark: None }
+        Self {
+            ask: enemy.role.ask.of(player.pool),
+            desk: Desk::Pool,
+            attacks: enemy.role.attacks,
+            post: None,
+            bark: None,
+        }
     }
 }
 
 /// The little of a setup that is not data. A setup overrides only what it needs.
 pub trait Director: Send + Sync {
     /// Called for each enemy in each frame, from parallel jobs.
-    fn orders(&self, _arbiter: View, enemy: &Enemy, player: &Player) -> Orders {
+    fn orders(&self, _arbiter: View, enemy: &Enemy, player: &Player) -> Orders<'_> {
         Orders::usual(enemy, player)
     }
 
     /// Called for each thing that an enemy does or suffers.
     fn react(&mut self, _arbiter: &mut Tokens, _enemy: &Enemy, _player: &Player, _deed: Deed) -> Result<(), Trouble> {
         Ok(())
+    }
+
+    /// The choices of the attack that the enemy wants now.
+    fn choices(&self, enemy: &Enemy) -> &'static [Attack] {
+        enemy.role.attacks
     }
 
     /// The rule that keeps a waiting enemy from its attack, or from one choice of it, in words for a designer.
@@ -103,8 +116,9 @@ pub trait Director: Send + Sync {
 }
 
 /// What a director sees of its room.
-pub struct Scene<'a> {
+pub struct Scene<'a, 'b> {
     /// How much of the fight has passed, from 0 to 1.
     pub progress: f32,
     pub limits: &'a mut [Limit],
+    pub enemies: &'a mut [&'b mut Enemy],
 }

@@ -6,6 +6,7 @@
 mod args;
 mod clock;
 mod creature;
+mod desk;
 mod director;
 mod enemy;
 mod fight;

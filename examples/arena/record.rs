@@ -32,7 +32,7 @@ impl Activity {
         match enemy.state {
             State::Waiting => Self::Waiting,
             State::Closing(_) => Self::Attacking,
-            State::Swinging(..) => Self::Locked,
+            State::Swinging(..) | State::Linking(..) => Self::Locked,
             State::Approaching | State::Recovering | State::Dead => Self::Other,
         }
     }
@@ -56,7 +56,13 @@ impl Mark {
             Deed::Shoved => Some(Self::Shoved),
             Deed::Staggered => Some(Self::Staggered),
             Deed::Barked => Some(Self::Barked),
-            Deed::Spawned | Deed::Turned | Deed::Began(_) | Deed::Swung | Deed::Hit | Deed::Missed => None,
+            Deed::Spawned
+            | Deed::Turned
+            | Deed::Began(_)
+            | Deed::Chained(_)
+            | Deed::Swung
+            | Deed::Hit
+            | Deed::Missed => None,
         }
     }
 
@@ -175,6 +181,7 @@ impl Record {
                 (row.turns, row.waited) = (row.turns + 1, 0);
                 *self.attacks.entry(attack.name).or_default() += 1;
             }
+            Deed::Chained(attack) => *self.attacks.entry(attack.name).or_default() += 1,
             Deed::Hit => self.hits += 1,
             _ => {}
         }

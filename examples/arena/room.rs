@@ -80,7 +80,7 @@ impl Room {
                 self.director.react(arbiter, enemy, &self.players[target], Deed::Turned)?;
             }
         }
-        self.director.update(arbiter, Scene { progress, limits: &mut self.limits })
+        self.director.update(arbiter, Scene { progress, limits: &mut self.limits, enemies })
     }
 
     fn new_target(&self, enemy: &Enemy) -> Option<usize> {

@@ -67,7 +67,8 @@ impl Watch {
             self.present.frames += 1;
             self.present.from = frame + 1 - self.present.frames;
         }
-        for enemy in waiting().filter(|_| frame.is_multiple_of(STRIDE)) {
+        let asking = enemies.iter().filter(|enemy| matches!(enemy.state, State::Waiting | State::Linking(..)));
+        for enemy in asking.filter(|_| frame.is_multiple_of(STRIDE)) {
             let cause = |choice| director.rule_in_the_way(arbiter, enemy, &players[enemy.target], choice);
             if is_silent {
                 self.present.causes.count(cause(None));
@@ -75,14 +76,15 @@ impl Watch {
             if record.rows[enemy.seat].turns == 0 {
                 self.kinds.entry(enemy.role.creature.name).or_default().count(cause(None));
             }
-            let has_fired = |&choice: &usize| record.attacks.contains_key(enemy.role.attacks[choice].name);
-            for choice in (0..enemy.role.attacks.len()).filter(|choice| !has_fired(choice)) {
+            let choices = director.choices(enemy);
+            let has_fired = |&choice: &usize| record.attacks.contains_key(choices[choice].name);
+            for choice in (0..choices.len()).filter(|choice| !has_fired(choice)) {
                 // What also held up an earlier choice, which did fire, is not why this one never did.
                 let own = cause(Some(choice));
                 let is_outdone = (0..choice).filter(has_fired).any(|first| own.is_none() || own == cause(Some(first)));
                 let own =
                     if is_outdone { Some("it is a `fallback`, and an earlier choice fitted".into()) } else { own };
-                self.attacks.entry(enemy.role.attacks[choice].name).or_default().count(own);
+                self.attacks.entry(choices[choice].name).or_default().count(own);
             }
         }
     }

@@ -14,15 +14,15 @@ pub fn rule_in_the_way(
     choice: Option<usize>,
 ) -> Option<String> {
     let (rules, seat, target) = (script.rules.as_ref()?, &script.seats[enemy.seat], script.targets[enemy.target]);
-    let choices = rules.choices(seat.part.attack);
-    let ask = choice.map_or(rules.ask(seat.part.attack, target), |at| rules.ask_alone(choices[at], target));
+    let attack = script.wanted(enemy);
+    let ask = choice.map_or(rules.ask(attack, target), |at| rules.ask_alone(rules.choices(attack)[at], target));
     let aimed = script.aim(ask, arbiter, enemy, player);
     let is_not_ready = |ask| arbiter.would_grant(enemy.agent, ask).is_err_and(|it| it.reason == Refusal::NotReady);
     let obstacle = if is_not_ready(ask.of(aimed.pool())) {
         return Some("`ready` is false".into());
     } else if is_not_ready(aimed) {
         return Some("it is off screen, and costs more than `off_screen_cost`".into());
-    } else if seat.rings().next().is_some() && enemy.post.is_none() {
+    } else if seat.rings().next().is_some() && enemy.post.is_none() && enemy.attack().is_none() {
         arbiter.explain(enemy.agent, Lane::POSITION).err()?
     } else {
         arbiter.would_grant(enemy.agent, aimed).err()?
@@ -45,6 +45,7 @@ fn keys(reason: Refusal, pool: PoolRules) -> Option<&'static str> {
         Refusal::Gap if pool.gaps == Gaps::default() => "`pressure`",
         Refusal::Gap => "`gaps` and `pressure`",
         Refusal::Line => "`priority` and `look_ahead`",
+        Refusal::Partners => "`together`",
         Refusal::Cooling => "the cooldown's `time`",
         Refusal::Reissue => "`reissue`",
         Refusal::Shut => "`grace`",

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use combat_tokens::Span;
+use combat_tokens::{Span, encounter};
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer};
 use toml::de::{DeTable, DeValue};
@@ -33,6 +33,8 @@ pub struct Game {
 pub struct Part {
     kind: Line,
     pub attack: Spanned<String>,
+    /// What it asks for once the player has hit it.
+    pub counter: Option<Spanned<String>>,
     count: Option<Count<{ ROOM_SIZE as u16 }>>,
     weight: Option<Count<{ u16::MAX }>>,
     health: Option<Count<255>>,
@@ -41,11 +43,13 @@ pub struct Part {
     recovery: Option<Span>,
 }
 
-#[derive(Clone, Copy, Default, Deserialize)]
+#[derive(Default, Deserialize)]
 #[serde(deny_unknown_fields, expecting = "a table with a `reach` or a `swing`")]
 pub struct Move {
     reach: Option<Metres>,
     swing: Option<Span>,
+    /// The next blow of a combo.
+    pub then: Option<Spanned<String>>,
 }
 
 impl Game {
@@ -105,9 +109,9 @@ impl Part {
 }
 
 impl Move {
-    pub fn attack(self, name: &'static str, cost: u16) -> Attack {
+    pub fn attack(&self, name: &'static str, cost: u16, then: Option<encounter::Attack>) -> Attack {
         let (reach, swing) = (self.reach.map_or(1.5, |reach| reach.0), self.swing.map_or(millis(900), Into::into));
-        Attack { name, cost, reach, swing }
+        Attack { name, cost, reach, swing, then }
     }
 }
 

@@ -4,18 +4,18 @@ mod blame;
 mod cast;
 mod director;
 mod limits;
+mod parts;
 
 use std::collections::BTreeMap;
-use std::iter;
 use std::ops::Range;
 
-use combat_tokens::encounter::{self, Design, Encounter, Owner};
-use combat_tokens::{Lane, Span};
-use toml::Spanned;
+use combat_tokens::Span;
+use combat_tokens::encounter::{Design, Encounter, Owner};
+use combat_tokens::kit::Squad;
 
 use self::cast::{Game, MAX_PLAYERS};
-use self::director::{Scripted, Seat};
-use crate::creature::{Attack, Creature};
+use self::director::{Play, Scripted, Seat};
+use self::parts::{Moves, Part};
 use crate::director::{Role, Stage, Tokens, Trouble};
 use crate::fight::new_arbiter;
 use crate::room::ROOM_SIZE;
@@ -34,16 +34,7 @@ struct Script {
     grace: Span,
     /// One for each enemy in the cast.
     parts: Vec<Part>,
-}
-
-#[derive(Clone, Copy)]
-struct Part {
-    creature: &'static Creature,
-    /// Loading one design gives the same handles each time, so this serves every room.
-    attack: encounter::Attack,
-    /// The attack and its fallbacks.
-    moves: &'static [Attack],
-    weight: u16,
+    moves: Moves,
 }
 
 /// What is wrong, and where in the text.
@@ -76,12 +67,12 @@ fn read(name: &str, text: &str, difficulty: Option<&str>) -> Result<Setup, Fault
     let design = Box::new(Design::read(toml::Deserializer::parse(text)?, toml::Deserializer::parse(text)?)?);
     let game = Game::read(text)?;
     let (players, difficulty) = (game.players.map_or(1, |count| count.0.into()), difficulty.map(String::from));
-    let mut script = Script { design, difficulty, players, grace: game.grace, parts: Vec::new() };
+    let mut script = Script { design, difficulty, players, grace: game.grace, parts: Vec::new(), moves: Vec::new() };
 
     // A rehearsal, to look up the cast's attacks and to count the pools that a full room takes.
     let mut arbiter = new_arbiter(1, REHEARSAL_POOLS).map_err(Trouble::from)?;
     let (mut rules, targets) = script.load(&mut arbiter)?;
-    script.parts = cast(&game, &mut rules, &mut arbiter, targets[0])?;
+    (script.parts, script.moves) = parts::read(&game, &mut rules, &mut arbiter, targets[0])?;
     let seats = script.seat(&mut rules, &targets, &mut arbiter, ROOM_SIZE)?;
     // A squad adds pools as it goes: for a member's target, and for a swing that the member is finishing.
     let in_squads = seats.iter().filter(|seat| seat.squad.is_some()).count();
@@ -93,53 +84,6 @@ fn read(name: &str, text: &str, difficulty: Option<&str>) -> Result<Setup, Fault
         attacks: rules.attacks().map(|attack| rules.name(attack).into()).collect(),
         stage: Box::new(move |arbiter, seats| script.stage(arbiter, seats)),
     })
-}
-
-fn cast(game: &Game, rules: &mut Rules, arbiter: &mut Tokens, target: Owner) -> Result<Vec<Part>, Fault> {
-    let find = |rules: &Rules, name: &Spanned<String>| {
-        rules.attack(name.get_ref()).map_err(|error| Fault(Some(name.span()), error.to_string()))
-    };
-    let moves = game.moves.iter().map(|(name, &its)| Ok((find(rules, name)?, its)));
-    let moves = moves.collect::<Result<BTreeMap<_, _>, Fault>>()?;
-    let mut parts = Vec::new();
-    for part in game.cast.get_ref() {
-        let attack = find(rules, &part.attack)?;
-        let unplayable = "the arena plays attacks in the attack lane, and not from a pool with `per = \"squad\"`";
-        let room =
-            room_for(rules, arbiter, attack, target)?.ok_or(Fault(Some(part.attack.span()), unplayable.into()))?;
-        let as_move = |&choice| {
-            let name = String::from(rules.name(choice)).leak();
-            moves.get(&choice).copied().unwrap_or_default().attack(name, rules.cost(choice).min(room))
-        };
-        let moves = Vec::from_iter(rules.choices(attack).iter().map(as_move)).leak();
-        let creature = Box::leak(Box::new(part.creature()));
-        parts.extend(iter::repeat_n(Part { creature, attack, moves, weight: part.weight() }, part.count()));
-    }
-    if !(1..=ROOM_SIZE).contains(&parts.len()) {
-        let why = format!("a cast has 1 to {ROOM_SIZE} enemies, and this has {}", parts.len());
-        return Err(Fault(Some(game.cast.span()), why));
-    }
-    Ok(parts)
-}
-
-/// The capacity to which an attack's cost is clamped, if the arena can play the attack.
-fn room_for(
-    rules: &mut Rules,
-    arbiter: &mut Tokens,
-    attack: encounter::Attack,
-    target: Owner,
-) -> Result<Option<u16>, Trouble> {
-    let (name, mut pool) = (rules.asks(attack).to_string(), Some(rules.ask(attack, target).pool()));
-    let mut own = None;
-    if rules.is_for_squads(attack) {
-        let squad = rules.add_squad(arbiter, &name)?;
-        (pool, own) = (rules.enemy(squad, target)?.cap, rules.squad(squad).map(|squad| squad.rules().pool));
-        rules.remove(arbiter, squad)?;
-    }
-    let path = limits::path(arbiter, pool).filter_map(|pool| arbiter.rules(pool).ok());
-    let path: Vec<_> = own.into_iter().chain(path).collect();
-    let is_playable = path.last().is_some_and(|top| top.lane == Lane::ATTACK);
-    Ok(path.iter().map(|rules| rules.capacity).min().filter(|_| is_playable))
 }
 
 impl Script {
@@ -178,20 +122,27 @@ impl Script {
         let is_first_room = arbiter.pools().next().is_none();
         let (mut rules, targets) = self.load(arbiter)?;
         let seats = self.seat(&mut rules, &targets, arbiter, seats)?;
-        let role = |Seat { part, fronts, .. }: &Seat| Role {
+        let role = |Seat { part, .. }: &Seat| Role {
             creature: part.creature,
-            ask: fronts[0].ask,
-            attacks: part.moves,
+            ask: rules.ask(part.attack, targets[0]),
+            attacks: self.moves[usize::from(part.attack.0)],
         };
+        let plays =
+            rules.attacks().zip(&self.moves).map(|(it, moves)| Play::new(it, moves, &rules, &targets)).collect();
         let keeps_rules = is_first_room || seats.iter().any(|seat| seat.squad.is_some());
         Ok(Stage {
-            targets: seats[0].fronts.iter().map(|front| front.pool.unwrap_or(front.ask.pool())).collect(),
+            targets: seats[0]
+                .fronts
+                .iter()
+                .map(|front| front.pools.first().map_or(Squad::ASK.pool(), |it| it.1))
+                .collect(),
             cast: seats.iter().map(role).collect(),
             limits: limits::of(&seats, &rules, arbiter),
             director: Box::new(Scripted {
                 rules: keeps_rules.then_some(rules),
                 targets,
                 seats,
+                plays,
                 grace: self.grace.into(),
             }),
         })

@@ -29,7 +29,7 @@ pub fn stage(arbiter: &mut Tokens, _: usize) -> Result<Stage, KitError> {
 }
 
 impl Director for Flanks {
-    fn orders(&self, arbiter: View, enemy: &Enemy, player: &Player) -> Orders {
+    fn orders(&self, arbiter: View, enemy: &Enemy, player: &Player) -> Orders<'_> {
         let support = Orders::usual(enemy, player);
         // A badly wounded raider falls back and releases nothing. Its claim lapses 3 s later.
         if enemy.health == 1 {

@@ -6,6 +6,7 @@ use glam::Vec2;
 
 use crate::clock::millis;
 use crate::creature::{ADVANCE, Attack, BURST, GRENADE, GRUNT, LAUNCHER};
+use crate::desk::Desk;
 use crate::director::{Director, Limit, Orders, Post, Role, Stage, Tokens, Trouble};
 use crate::enemy::{Deed, Enemy, State};
 use crate::player::Player;
@@ -61,21 +62,23 @@ struct Squads {
 }
 
 impl Director for Squads {
-    fn orders(&self, _: View, enemy: &Enemy, player: &Player) -> Orders {
-        let pool = self.squads[enemy.seat / SQUAD_SIZE].pool_of(enemy.agent);
-        let Some(pool) = pool.filter(|_| enemy.state != State::Approaching) else {
+    fn orders(&self, _: View, enemy: &Enemy, player: &Player) -> Orders<'_> {
+        let squad = &self.squads[enemy.seat / SQUAD_SIZE];
+        let Some(pool) = squad.pool_of(enemy.agent).filter(|_| enemy.state != State::Approaching) else {
             return Orders::usual(enemy, player);
         };
+        let desk = Desk::Squad(squad);
         let warning = (enemy.attack() == Some(&GRENADE)).then(|| self.bark.priority(1));
         if sees(enemy.at, player.at) {
             let at = player.at + (enemy.at - player.at).normalize_or(Vec2::X) * enemy.role.creature.standoff;
             let post = Some(Post { name: "cover", at });
-            return Orders { ask: enemy.role.ask.of(pool), attacks: enemy.role.attacks, post, bark: warning };
+            return Orders { ask: enemy.role.ask.of(pool), desk, attacks: enemy.role.attacks, post, bark: warning };
         }
         // A grenade needs no line of fire. With neither slot, the grunt stays put and taunts.
         let cooldown = if has_launcher(enemy.seat) { self.by_launcher } else { self.by_hand };
         Orders {
             ask: grenade_else_engage(cooldown).of(pool),
+            desk,
             attacks: &[GRENADE, ADVANCE],
             post: Some(Post { name: "standoff", at: enemy.at }),
             bark: warning.or((enemy.state == State::Waiting).then_some(self.bark)),

@@ -52,6 +52,8 @@ pub const SETUPS: &[Preset] = &[
     from_file!("coop"),
     from_file!("ring"),
     from_file!("ambush"),
+    from_file!("melee"),
+    from_file!("shooter"),
     Preset {
         name: "ramp",
         source: Source::Code {

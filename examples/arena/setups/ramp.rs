@@ -26,7 +26,7 @@ pub fn stage(arbiter: &mut Tokens, _: usize) -> Result<Stage, KitError> {
 struct Ramp(Pool);
 
 impl Director for Ramp {
-    fn orders(&self, arbiter: View, enemy: &Enemy, player: &Player) -> Orders {
+    fn orders(&self, arbiter: View, enemy: &Enemy, player: &Player) -> Orders<'_> {
         let (usual, scoring) =
             (Orders::usual(enemy, player), Scoring { off_screen_cost: CUT.cost, ..Scoring::default() });
         Orders { ask: player.score(&scoring, arbiter, enemy, usual.ask), ..usual }

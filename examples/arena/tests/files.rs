@@ -61,11 +61,47 @@ fn the_report_says_what_never_happened_and_which_rule_was_in_the_way() {
     let report = play(&edited("capacity = 4", "capacity = 4\ngaps.release = '1h'"), "").unwrap();
     assert_has(&report, &["The fight went silent for 2", "between attacks (pool player #0); see `gaps`."]);
 
+    let lone = "pools.a = { capacity = 2, together = 2 }\nattacks.rush.pool = 'a'\ngame.cast = [{ kind = 'x', attack = 'rush' }]";
+    assert_has(
+        &play(lone, "").unwrap(),
+        &["`rush` never fired.\n  Most often, waiting for partners (pool a); see `together`."],
+    );
+
     let strict = "pools.a = { capacity = 1, order = 'strict_priority' }
         attacks = { bite = { pool = 'a', priority = '1s' }, nip = { pool = 'a' } }
         game.cast = [{ kind = 'wolf', count = 4, attack = 'bite' }, { kind = 'pup', count = 2, attack = 'nip', speed = 2 }]";
     let report = play(strict, "").unwrap();
     assert_has(&report, &["2 of 2 `pup` never got a turn.", "(pool a); see `order` and `priority`."]);
+}
+
+#[test]
+fn the_report_counts_each_pool_that_an_attack_draws_on() {
+    let cast = "[game]\nplayers = 2\ncast = [{ kind = 'mage', count = 6, attack = 'fireball' },
+        { kind = 'grunt', count = 4, attack = 'burst' }]";
+    let report = play(&format!("{}\n{cast}", include_str!("../../../tests/encounter/fixtures/raid.toml")), "").unwrap();
+    let words = report.split_whitespace().collect::<Vec<_>>().join(" ");
+    assert_has(&words, &["fireballs 1 (cap 1, never passed)", "fireteam #2 1 (cap 1, never passed)"]);
+    assert_has(&words, &["player #0 2 (cap 3, never passed)", "player #1 2 (cap 3, never passed)"]);
+}
+
+#[test]
+fn combos_and_counters_play_in_rings_and_squads_and_must_stay_in_their_pool() {
+    let file = |pool: &str| {
+        format!(
+            "{pool}\npools.b.capacity = 1
+            attacks = {{ one.pool = 'a', two = {{ pool = 'a', cost = 2 }}, back.pool = 'a', stray.pool = 'b' }}
+            game.cast = [{{ kind = 'x', count = 3, health = 9, attack = 'one', counter = 'back' }}]
+            game.moves.one.then = 'two'"
+        )
+    };
+    for pool in ["rings.a = {}", "squads.a.capacity = 3"] {
+        let report = play(&file(pool), "").unwrap();
+        assert!(report.matches("WARNING").count() == 1 && report.contains("`stray` never fired"), "{report}");
+    }
+    for name in ["'two'", "'back'"] {
+        let error = play(&file("rings.a = {}").replace(name, "'stray'"), "").unwrap_err();
+        assert_has(&error, &["`stray` must ask `a`, as `one` does", "'stray'"]);
+    }
 }
 
 #[test]

@@ -8,7 +8,7 @@ use crate::creature::LUNGE;
 use crate::enemy::{Deed, Enemy, State};
 use crate::record::{Activity, Mark, Moment, Record, Timeline};
 
-fn timeline(record: &Record) -> &Timeline {
+pub fn timeline(record: &Record) -> &Timeline {
     record.timeline.as_ref().unwrap()
 }
 
@@ -26,11 +26,11 @@ fn assert_attacks(records: &[Record], names: &[&str]) {
     }
 }
 
-fn is_start(moment: &Moment) -> bool {
+pub fn is_start(moment: &Moment) -> bool {
     matches!(moment.deed, Deed::Began(_))
 }
 
-fn begins(moment: &Moment, name: &str) -> bool {
+pub fn begins(moment: &Moment, name: &str) -> bool {
     matches!(moment.deed, Deed::Began(attack) if attack.name == name)
 }
 
@@ -41,7 +41,7 @@ fn doing(record: &Record, moment: &Moment) -> Activity {
 }
 
 /// The frames from each `first` to the next `then` in a later frame. There must be some.
-fn delays(
+pub fn delays(
     records: &[Record],
     first: impl Fn(&Record, &Moment) -> bool,
     then: impl Fn(&Moment, &Moment) -> bool,

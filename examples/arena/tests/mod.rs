@@ -4,6 +4,7 @@ mod command_line;
 mod every_setup;
 mod files;
 mod mechanics;
+mod teamwork;
 
 use rayon::ThreadPoolBuilder;
 
