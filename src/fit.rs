@@ -107,15 +107,13 @@ pub(crate) struct Fit {
     pub share: Claim,
     /// It is a fallback, and the first choice lacked room or a slot.
     pub fell_back: bool,
-    /// It is urgent, and passes the line and the gaps.
-    pub jumped: bool,
 }
 
 impl Fit {
     /// For a share that owes nothing to an earlier choice's lack of room.
     #[inline(always)]
     pub fn first(share: Claim) -> Self {
-        Self { share, fell_back: false, jumped: false }
+        Self { share, fell_back: false }
     }
 }
 
@@ -131,7 +129,7 @@ pub(crate) fn choose(
     for at in 0..want.terms.fallbacks() + 1 {
         let Some(share) = ready_share(f, want, at) else { continue };
         let block = match share.and_then(&place) {
-            Ok(share) => return Ok(Fit { share, fell_back, jumped: false }),
+            Ok(share) => return Ok(Fit { share, fell_back }),
             Err(block) => block,
         };
         if at == 0 && insist && block.why.is_block() {

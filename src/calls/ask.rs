@@ -13,7 +13,7 @@ use crate::api::time::Span;
 use crate::fight::Fight;
 use crate::fit::{self, Want};
 use crate::pools::{Gate, Traits};
-use crate::rows::claim::{ACCEPTED, Claim, ENDED, GROUPED, State, WRITING};
+use crate::rows::claim::{ACCEPTED, Claim, ENDED, FollowUp, GROUPED, State, WRITING};
 use crate::rows::record::Ending;
 use crate::shape;
 use crate::store::storage::Storage;
@@ -118,7 +118,9 @@ fn after_loss(f: &Fight<impl Storage>, call: &Call<'_>, gate: Gate) -> Attempt {
 #[inline(never)]
 fn change(f: &Fight<impl Storage>, call: &Call<'_>, switching: bool) -> Attempt {
     let (old, here) = (call.old, is_here(f, call));
-    if old.is_ticket() && (here || switching && follow_up::crosses_over(f, call)) {
+    if old.is_ticket()
+        && (here || (switching || old.follow_up() == FollowUp::Waits) && follow_up::crosses_over(f, call))
+    {
         return follow_up::ask_as_holder(f, call, switching);
     }
     let accepts = here && old.is(State::Offered) && old.has(GROUPED) && take::suits_group_offer(f, call);

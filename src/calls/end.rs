@@ -5,6 +5,7 @@ use crate::api::handle::{Agent, Lane, Which};
 use crate::api::status::{End, Refusal};
 use crate::api::time::Span;
 use crate::fight::Fight;
+use crate::fit::Want;
 use crate::rows::claim::{BARRED, BYPASSED, Claim, ENDED, State};
 use crate::rows::record::{Ending, Report, Summary};
 use crate::store::storage::Storage;
@@ -50,7 +51,7 @@ pub(crate) fn release(f: &Fight<impl Storage>, agent: Agent, which: Which, gap: 
 fn release_nothing(f: &Fight<impl Storage>, row: usize, which: Which, claim: Claim) -> Refusal {
     let named = match which {
         Which::Lane(_) => true,
-        Which::Pool(pool) => f.pools.id_of(pool) == Ok(claim.pool()),
+        Which::Pool(pool) => f.pools.id_of(pool).is_ok_and(|id| Want::of(f, row).names(id)),
         Which::Ticket(_) => false,
     };
     if named && claim.refusal().is_some() && f.rows.swap::<PARALLEL>(row, claim, claim.idle(None)) {

@@ -8,7 +8,7 @@ use crate::api::terms::{Cooldowns, LEASE, ReadTerms};
 use crate::fight::Fight;
 use crate::fit::{Block, Want};
 use crate::pools::{Exchange, Traits};
-use crate::rows::claim::{Claim, FollowUp};
+use crate::rows::claim::{Claim, FollowUp, State};
 use crate::store::storage::Storage;
 use crate::store::sync::PARALLEL;
 use crate::why::Why;
@@ -44,7 +44,7 @@ pub(crate) fn ask_as_holder(f: &Fight<impl Storage>, call: &Call<'_>, switching:
     if gate.is_on_the_spot() {
         let exchange = Exchange::follow_up(old);
         let won = spot::choose(f, call.want(), exchange).map_err(|refused| refused.block).and_then(|fit| {
-            if takes_owed_slot(f, call.row, old, fit.share) {
+            if takes_owed_slot(f, call.row, old, fit.share) || enters_owed_pool(f, call.row, old, fit.share) {
                 return Err(Block::new(Why::Line, old.pool(), fit.share));
             }
             let ticket = old.drawing(fit.share, old.state());
@@ -85,11 +85,30 @@ pub(crate) fn check_move(f: &Fight<impl Storage>, call: &Call<'_>) -> Result<(),
 #[inline(never)]
 pub(crate) fn takes_owed_slot(f: &Fight<impl Storage>, row: usize, held: Claim, share: Claim) -> bool {
     let is_owed = |other: usize| {
-        f.lines.entry(other).arrival + 1 < f.rows.record(row).finished_at.get()
+        has_waited_longer(f, other, row)
             && f.rows.terms(other).choices().any(|choice| choice.slots & share.slot_bit() != 0)
     };
-    let slotted = f.pools.drawn_on(share).find(|&id| f.pools[id].is(Traits::SLOTS) && share.slot() != held.slot());
+    let is_new = |id: usize| f.pools.overlap(Some(held), id).taken() != share.slot_bit();
+    let slotted = f.pools.drawn_on(share).find(|&id| f.pools[id].is(Traits::SLOTS) && is_new(id));
     slotted.is_some_and(|top| f.pools.subtree(top).flat_map(|id| f.lines.queued(id)).any(is_owed))
+}
+
+/// The same for a pool that the holder would begin to draw on. Combos would otherwise keep it from its line for ever.
+#[inline(never)]
+pub(crate) fn enters_owed_pool(f: &Fight<impl Storage>, row: usize, held: Claim, share: Claim) -> bool {
+    let is_owed = |id: usize| {
+        let in_line = f.pools.subtree(f.pools.root_of(id)).flat_map(|at| f.lines.queued(at));
+        let wants_it =
+            |&other: &usize| f.rows.claim(other).is(State::Waiting) && Want::of(f, other).draws_on(&f.pools, id);
+        in_line.filter(wants_it).chain(f.lines.hungry(id)).any(|other| other != row && has_waited_longer(f, other, row))
+    };
+    share.pool() != held.pool()
+        && f.pools.drawn_on(share).filter(|&id| f.pools.reach(held.pool()).all(|it| it != id)).any(is_owed)
+}
+
+/// Whether `waiter` arrived before the last attack of `holder` ended.
+fn has_waited_longer(f: &Fight<impl Storage>, waiter: usize, holder: usize) -> bool {
+    f.lines.entry(waiter).arrival + 1 < f.rows.record(holder).finished_at.get()
 }
 
 /// The cooldowns that a ticket started, as far as its row still knows.

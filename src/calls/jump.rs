@@ -18,6 +18,9 @@ pub(crate) fn place(
     others_in_line: bool,
 ) -> Result<Claim, Block> {
     let share = fit::place(&f.pools, want, share, supply)?;
+    if let Some(id) = f.pools.drawn_on(share).find(|&id| f.pools.guards_an_offer(id)) {
+        return Err(Block::new(Why::Line, id, share));
+    }
     let others_hungry = || f.pools.drawn_on(share).any(|id| f.lines.hungry(id).any(|row| row != want.row));
     let spent = f.pools.drawn_on(share).find(|&id| f.pools.pacing(id).jumps.get() >= f.pools[id].bound);
     spent.filter(|_| others_in_line || others_hungry()).map_or(Ok(share), |id| Err(Block::new(Why::Line, id, share)))

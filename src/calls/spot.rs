@@ -68,7 +68,11 @@ pub(crate) fn claim(f: &Fight<impl Storage>, call: &Call<'_>, jumps: bool) -> Re
         end::note_ending(f, row, old, Ending::of(old, End::Switched));
     }
     f.pools.start_turn::<PARALLEL>(&f.clock, new, &|| new.ticket(call.agent, call.ask.pool));
-    f.pools.count_jump::<PARALLEL>(new, jumps);
+    if jumps {
+        f.pools.count_jump::<PARALLEL>(new);
+    } else if f.pools.has_jumps() {
+        f.pools.end_jumps(new, &|id| f.lines.first_hungry(id).is_none_or(|first| first == row));
+    }
     take::count_choice(f, row, new, fit.fell_back);
     if new.serial() == f.rows.known(row).serial() {
         // The serial has come full circle since the last tick, which would see no turns in it.

@@ -15,6 +15,7 @@ use crate::rows::claim::{Claim, State};
 use crate::rows::record::Summary;
 use crate::rules::cooldown;
 use crate::store::storage::Storage;
+use crate::store::sync::PARALLEL;
 use crate::why::Why;
 
 /// A row stays hungry for this long after a refusal: enough for an agent that asks four times a second.
@@ -42,8 +43,13 @@ pub(crate) fn turn_away(
         let new = call.old.turned_away(pool, block.why, block.at);
         // New rules can make a row hungry that is refused just as before.
         let is_news = new != call.old || hungry_at(f, new).is_some() && f.rows.known(row).refusal().is_none();
-        if (is_news || call.stored != call.ask.stamp(call.agent)) && !call.publish(f, new) {
-            return Ok(None);
+        if is_news || call.stored != call.ask.stamp(call.agent) {
+            if !call.publish(f, new) {
+                return Ok(None);
+            }
+            if !call.has_stored_terms() {
+                note_new_terms(f.whole(), row);
+            }
         }
         // The tick breaks the seal when one of the agent's own timers ends. It cannot see what others do to a cooldown.
         // Nor does the seal take in other choices' pools, runs of jumps, or which units are only refilling.
@@ -56,6 +62,18 @@ pub(crate) fn turn_away(
         f.rows.set_time(row, f.clock.now);
     }
     Err(block.why.into())
+}
+
+/// Others yield to a hungry row by the terms that it has now, so they must know where to look before the tick does.
+#[inline(never)]
+fn note_new_terms(f: &Fight<impl Storage>, row: usize) {
+    let Some((_, at)) = f.rows.known(row).refusal() else { return };
+    if f.rows.summary(row).contains(Summary::NAMES_SHARED) {
+        f.lines.hungry_for_shared.insert::<PARALLEL>(at);
+    }
+    if Want::of(f, row).pools().any(|pool| f.pools.is_second_of(pool, at)) {
+        f.lines.hungry_across.insert::<PARALLEL>(at);
+    }
 }
 
 /// `share`, perhaps with another slot, unless it is what a hungry row has waited longer for.
@@ -161,14 +179,13 @@ fn owed(f: &Fight<impl Storage>, row: usize, pool: usize, id: usize, wanted: u32
         for other in f.lines.hungry(id).filter(|&other| is_owed_by(f, row, other)) {
             let claim = f.rows.claim(other);
             // Refused further up in this frame, it has yet to be listed there.
-            let is_further = |at| at != id && (f.pools.is_within(id, at) || f.pools.is_second_of(claim.pool(), at));
+            let is_beside = |at| f.pools.is_pool(id) && f.pools.is_second_of(claim.pool(), at);
+            let is_further = |at| at != id && (f.pools.is_within(id, at) || is_beside(at));
             if hungry_at(f, claim).is_some_and(is_further) {
                 return None;
             }
             let Some((why, _)) = claim.refusal().filter(|_| hungry_at(f, claim) == Some(id)) else { continue };
-            // It will need the pools below the slots at the same moment.
-            let mut below = f.pools.path(claim.pool()).take_while(|&at| at != id);
-            if !why.is_for_slot() || below.any(|at| f.pools.is_within(pool, at)) {
+            if !why.is_for_slot() || shares_a_pool_below(f, other, pool, id) {
                 return None;
             }
             if wanted & !slots != 0 {
@@ -177,6 +194,13 @@ fn owed(f: &Fight<impl Storage>, row: usize, pool: usize, id: usize, wanted: u32
         }
         Some(slots)
     })
+}
+
+/// Whether `pool` draws on one that a row which lacks a slot of `slotted` will need at the same moment.
+fn shares_a_pool_below(f: &Fight<impl Storage>, hungry: usize, pool: usize, slotted: usize) -> bool {
+    let draws_on = |pool, id| f.pools.reach(pool).any(|it| it == id);
+    let asked = Want::of(f, hungry).pools().filter(|&asked| draws_on(asked, slotted));
+    asked.flat_map(|asked| f.pools.reach(asked).take_while(|&id| id != slotted)).any(|id| draws_on(pool, id))
 }
 
 fn slots_wanted(f: &Fight<impl Storage>, want: Want<impl ReadTerms>) -> u32 {

@@ -203,9 +203,9 @@ impl<S: Storage, T: ReadTerms> Asker<'_, S, T> {
             })
         };
         let share = match choose(&|_| Supply::NONE) {
-            Ok(fit) if is_grouped && self.lacks_partners() => {
-                return Some(Block::new(Why::Partners, want.pool, fit.share));
-            }
+            Err(block) if !block.why.is_block() || block.why == Why::Shut => return Some(block),
+            // Room would not help it.
+            _ if is_grouped && self.lacks_partners() => return Some(Block::new(Why::Partners, want.pool, self.claim)),
             Ok(fit) if f.lines.waiting(f.pools.root_of(want.pool)) != 0 => fit.share,
             chosen => return chosen.err(),
         };

@@ -42,7 +42,7 @@ pub struct Waiter {
 
 /// A ticket or an offer that a pool's word counts.
 #[derive(Clone, Copy)]
-pub(super) struct Lease {
+pub(crate) struct Lease {
     pub row: usize,
     pub claim: Claim,
     pub since: Instant,
@@ -86,7 +86,7 @@ fn is_chain_whole(f: &Fight<impl Storage>, pool: usize) -> bool {
     chain(f, pool).enumerate().all(|(at, row)| at < longest && is_new(f, row, pool) && is_linked(row))
 }
 
-pub(super) fn leases_below(f: &Fight<impl Storage>, top: usize) -> impl Iterator<Item = Lease> {
+pub(crate) fn leases_below(f: &Fight<impl Storage>, top: usize) -> impl Iterator<Item = Lease> {
     let on_the_spot = f.pools.gate(top).is_on_the_spot();
     let listed = f
         .pools

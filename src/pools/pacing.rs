@@ -114,20 +114,29 @@ impl<S: Storage> Pools<S> {
         }
     }
 
-    /// Counts an offer or a grant on the spot towards the run of jumps in its pools, or ends that run.
-    #[inline(always)]
-    pub fn count_jump<const SHARED: bool>(&self, share: Claim, jumped: bool) {
-        if jumped || self.counts.has_jumps.get() != 0 {
-            self.count_jump_in_each::<SHARED>(share, jumped);
-        }
+    /// Counts an offer or a grant on the spot towards the run of jumps in its pools.
+    #[inline(never)]
+    pub fn count_jump<const SHARED: bool>(&self, share: Claim) {
+        self.counts.has_jumps.raise::<SHARED>(1);
+        self.drawn_on(share).for_each(|id| _ = self.pacing(id).jumps.update::<SHARED>(|count| count.saturating_add(1)));
     }
 
+    /// Whether any pool may have a run of jumps.
+    #[inline(always)]
+    pub fn has_jumps(&self) -> bool {
+        self.counts.has_jumps.get() != 0
+    }
+
+    /// For a share that did not jump: ends the run in each of its pools in which it has passed nobody.
     #[inline(never)]
-    fn count_jump_in_each<const SHARED: bool>(&self, share: Claim, jumped: bool) {
-        self.counts.has_jumps.raise::<SHARED>(1);
-        for jumps in self.drawn_on(share).map(|id| &self.pacing(id).jumps).filter(|jumps| jumped || jumps.get() != 0) {
-            jumps.update::<SHARED>(|count| if jumped { count.saturating_add(1) } else { 0 });
-        }
+    pub fn end_jumps(&self, share: Claim, is_first: &dyn Fn(usize) -> bool) {
+        let runs = self.drawn_on(share).filter(|&id| self.pacing(id).jumps.get() != 0 && is_first(id));
+        runs.for_each(|id| self.pacing(id).jumps.set(0));
+    }
+
+    /// Whether a jump must not draw on the pool, since it could start a gap that sends back a long-passed waiter's offer.
+    pub fn guards_an_offer(&self, id: usize) -> bool {
+        self.pacing(id).exclusive_offers != 0
     }
 
     /// Keeps a shared cooldown from everyone until [`set_gap`](Self::set_gap) starts it.

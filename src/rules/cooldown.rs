@@ -55,8 +55,10 @@ struct Uses {
     lanes: Atomic8,
 }
 
-#[derive(Clone, Copy, Default)]
+#[derive(Default)]
 struct Shared {
+    /// How many tickets hold it: one, or a group's.
+    holders: Atomic8,
     /// The row whose offer names it.
     offered_to: Link,
     /// The first row since its last offer to have been in line when it came free.
@@ -239,7 +241,10 @@ impl<S: Storage> Timers<S> {
             }
             match holder {
                 _ if !pools[id].is(Traits::SHARED_COOLDOWN) => {}
-                Some(_) => pools.hold_cooldown::<SHARED>(id),
+                Some(_) => {
+                    self.shared[id].holders.update::<SHARED>(|count| count.saturating_add(1));
+                    pools.hold_cooldown::<SHARED>(id);
+                }
                 None => pools.space_out::<SHARED>(clock, id, &|| ticket),
             }
         }
@@ -265,7 +270,7 @@ impl<S: Storage> Timers<S> {
     pub fn is_held(&self, pools: &Pools<S>, index: usize, cooldown: Cooldown) -> bool {
         let id = cooldown.id();
         if pools[id].is(Traits::SHARED_COOLDOWN) {
-            return pools[id].is(Traits::FROM_END) && pools.pacing(id).opens_at.get() == NEVER;
+            return self.shared[id].holders.get() != 0;
         }
         self.timers(index, 0).any(|(bits, ready_at)| bits == cooldown.to_bits() && holder_in(ready_at).is_some())
     }
@@ -301,7 +306,8 @@ impl<S: StorageMut> Timers<S> {
     pub fn offer(&mut self, pools: &mut Pools<S>, id: usize, row: usize, now: Instant) -> Option<usize> {
         pools.set_offered(id, true, now);
         self.offered.insert::<ALONE>(id);
-        core::mem::replace(&mut self.shared[id], Shared { offered_to: Link::to(row), next: Link::NONE }).next.get()
+        self.shared[id].offered_to = Link::to(row);
+        self.take_next(id)
     }
 
     /// Frees the shared cooldowns that `row`'s offer named.
@@ -334,6 +340,15 @@ impl<S: StorageMut> Timers<S> {
         }
     }
 
+    /// A ticket that held a shared cooldown has ended. Returns whether it was the last.
+    pub fn let_go(&mut self, id: usize) -> bool {
+        self.shared[id].holders.update::<ALONE>(|count| count.saturating_sub(1)) <= 1
+    }
+
+    pub fn forget_cooldown(&mut self, id: usize) {
+        self.shared[id] = Shared::default();
+    }
+
     pub fn forget_agent(&mut self, index: usize) {
         (self.ready_at[index], self.uses[index]) = Default::default();
     }
@@ -349,5 +364,8 @@ impl<S: StorageMut> Timers<S> {
         self.uses[index].lanes.set(lanes);
         self.uses[index].cooldowns.iter().zip(cooldowns).for_each(|(name, saved)| name.set(saved));
         self.ready_at[index].0.iter().zip(ready_at).for_each(|(timer, saved)| timer.set(saved));
+        for (bits, _) in cooldowns.into_iter().zip(ready_at).filter(|&(_, at)| holder_in(at).is_some()) {
+            self.shared[usize::from(bits).wrapping_sub(1)].holders.update::<ALONE>(|count| count.saturating_add(1));
+        }
     }
 }

@@ -24,7 +24,10 @@ pub(super) fn start_held(f: &mut Fight<impl StorageMut>, row: usize) {
         let id = cooldown.id();
         let mut ready_at = f.clock.draw(f.pools.rules(id).gaps.grant, id, || ticket, None);
         if f.pools[id].is(Traits::SHARED_COOLDOWN) {
-            f.pools.set_gap(id, core::mem::take(&mut ready_at), f.clock.now);
+            let ready_at = core::mem::take(&mut ready_at);
+            if f.cooldowns.let_go(id) {
+                f.pools.set_gap(id, ready_at, f.clock.now);
+            }
         }
         f.cooldowns.set(index, cooldown, ready_at, f.clock.now);
         wake_agent(f, index);
@@ -60,8 +63,15 @@ pub(crate) fn set(
     cooldown: Cooldown,
     ready_at: Instant,
 ) -> Result<(), Error> {
-    take_in::calls(f);
     let (id, now) = (cooldown.id(), f.clock.now);
+    let needs_timer = |f: &Fight<_>| {
+        let is_running = f.cooldowns.timers(index, now).any(|(name, _)| name == cooldown.to_bits());
+        ready_at > now && !is_running && !f.pools[id].is(Traits::SHARED_COOLDOWN)
+    };
+    if needs_timer(f) && f.cooldowns.timers(index, now).count() == cooldown::PERSONAL_TIMERS {
+        return Err(Error::TooManyCooldowns);
+    }
+    take_in::calls(f);
     if f.cooldowns.is_held(&f.pools, index, cooldown) {
         return Ok(());
     }
@@ -69,11 +79,7 @@ pub(crate) fn set(
         f.cooldowns.offered_to(id).inspect(|&row| take::take_back(f, row));
         f.pools.set_gap(id, ready_at, now);
     } else {
-        let needs_timer = ready_at > now && f.cooldowns.timers(index, now).all(|(name, _)| name != cooldown.to_bits());
-        if needs_timer && f.cooldowns.timers(index, now).count() == cooldown::PERSONAL_TIMERS {
-            return Err(Error::TooManyCooldowns);
-        }
-        let matters = |it: Cooldown| it == cooldown || needs_timer && f.pools[it.id()].is(Traits::PERSONAL_COOLDOWN);
+        let matters = |it: Cooldown| it == cooldown || needs_timer(f) && f.pools[it.id()].is(Traits::PERSONAL_COOLDOWN);
         f.rows.of_index(index).filter(|&row| offer_names(f, row, matters)).for_each(|row| take::take_back(f, row));
         f.cooldowns.set(index, cooldown, ready_at, now);
         wake_agent(f, index);
@@ -93,7 +99,7 @@ pub(crate) fn remove(f: &mut Fight<impl StorageMut>, cooldown: Cooldown) {
         }
         f.rows.of_index(index).for_each(|row| strike(f, row, cooldown));
     }
-    f.cooldowns.take_next(cooldown.id());
+    f.cooldowns.forget_cooldown(cooldown.id());
     f.pools.spoil_terms();
     remove::free_row(f, cooldown.id());
 }

@@ -1,12 +1,12 @@
 //! What falls due: leases, offers, bars and parked waiters for rows; gaps, refills and cooldowns for pools.
 
 use super::take_in::{self, seize_then};
-use super::{drain, file, prefetch, turn};
+use super::{drain, file, offer, prefetch, turn};
 use crate::api::handle::{Agent, Pool};
 use crate::api::status::End;
 use crate::api::terms::ReadTerms;
 use crate::api::time::{Instant, NEVER};
-use crate::calls::{take, turns};
+use crate::calls::turns;
 use crate::fight::Fight;
 use crate::pools::Traits;
 use crate::pools::supply::GAP;
@@ -137,6 +137,17 @@ fn review_pool(f: &mut Fight<impl StorageMut>, id: usize, earlier: Instant) {
     }
 }
 
+/// After a later step has freed or started shared cooldowns, whose waiters must not lose their turns in this tick.
+pub(super) fn review_cooldowns(f: &mut Fight<impl StorageMut>) {
+    let mut next = f.pools.due.next(0);
+    while let Some(id) = next {
+        next = f.pools.due.next(id + 1);
+        if f.pools[id].is(Traits::SHARED_COOLDOWN) {
+            review_cooldown(f, id);
+        }
+    }
+}
+
 #[inline(never)]
 fn review_cooldown(f: &mut Fight<impl StorageMut>, id: usize) {
     drain(f, |f| &mut f.cooldowns.listeners, |f, pools| pools.iter().for_each(|pool| f.lines.wake(pool)));
@@ -156,15 +167,17 @@ fn review_cooldown(f: &mut Fight<impl StorageMut>, id: usize) {
 fn take_back_offers(f: &mut Fight<impl StorageMut>, top: usize) {
     let (mut pool, in_use, minimum) = (Some(top), f.pools.in_use(top), f.pools.rules(top).minimum);
     while let Some(id) = pool {
+        // A group's offers stand or go together.
+        let offers = f.lines.holders(id).map(|row| f.rows.known(row)).filter(|known| known.is(State::Offered));
+        let group = f.pools[id].is(Traits::GROUPED).then(|| offers.map(Claim::cost).fold(0, u16::saturating_add));
         let mut next = f.lines.holder_after(id, None);
         while let Some(row) = next {
             next = f.lines.holder_after(id, Some(row));
             let known = f.rows.known(row);
-            let stands = || in_use.saturating_sub(known.cost()) < minimum || f.rows.terms(row).is_urgent();
+            let stands =
+                || in_use.saturating_sub(group.unwrap_or(known.cost())) < minimum || f.rows.terms(row).is_urgent();
             if known.is(State::Offered) && f.pools.overlap(Some(known), top).out() != 0 && !stands() {
-                take::take_back(f, row);
-                take_in::row(f, row);
-                f.rows.record_mut(row).passed = f.rows.record(row).passed.saturating_add(1);
+                offer::pass_by(f, row);
             }
         }
         pool = f.pools.next_drawing_on(top, id, f.pools[id].has_offers());

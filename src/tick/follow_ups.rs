@@ -3,7 +3,7 @@
 use super::{overdue, turn};
 use crate::api::terms::ReadTerms;
 use crate::api::time::Instant;
-use crate::calls::follow_up::takes_owed_slot;
+use crate::calls::follow_up::{enters_owed_pool, takes_owed_slot};
 use crate::fight::Fight;
 use crate::fit::{self, Block, Fit, Want};
 use crate::pools::Exchange;
@@ -29,6 +29,10 @@ pub(super) fn serve(f: &mut Fight<impl StorageMut>, earlier: Instant) {
         let exchange = Exchange::follow_up(held);
         f.lines.wake(pool);
         match choose(f, row, |id| f.pools.supply_for(id, f.pools[id].supply(), 0, exchange)) {
+            // To wait would be to keep its ticket from a waiter that may need that too.
+            Ok(fit) if enters_owed_pool(f, row, held, fit.share) => {
+                settle(f, row, held.with_follow_up(FollowUp::TurnedDown));
+            }
             Ok(fit) if has_just_cooled(f, row, fit, earlier) || takes_owed_slot(f, row, held, fit.share) => {}
             Ok(fit) => grant(f, row, held, fit.share),
             // Each would wait for the other to finish.

@@ -3,7 +3,7 @@
 use arrayvec::ArrayVec;
 
 use super::overdue::{self, Waits};
-use super::{serve, take_in};
+use super::{expire, serve, take_in};
 use crate::api::rules::MAX_GROUP;
 use crate::api::terms::ReadTerms;
 use crate::calls::take;
@@ -18,6 +18,9 @@ use crate::why::Why;
 /// Rows in line order, each with what it would get.
 type Group = ArrayVec<(usize, Option<Fit>), MAX_GROUP>;
 
+/// For each member of a group, when it is placed. Lower goes first.
+type Ranks = [i8; MAX_GROUP];
+
 fn fits(group: &Group) -> impl Iterator<Item = (usize, Fit)> {
     group.iter().filter_map(|&(row, fit)| Some((row, fit?)))
 }
@@ -31,17 +34,40 @@ fn place(
     let mut group = Group::new();
     rows.for_each(|row| _ = group.try_push((row, None)));
     // The choosiest go first, so that one who would take either side does not take its partner's only one.
-    let choosiest = |group: &Group| {
-        let unplaced = group.iter().enumerate().filter(|(_, (_, fit))| fit.is_none());
-        unplaced.map(|(at, &(row, _))| (f.rows.terms(row).choice(0).slots.count_ones(), at, row)).min()
+    let mut ranks = [0; MAX_GROUP];
+    for (rank, &(row, _)) in ranks.iter_mut().zip(&group) {
+        *rank = f.rows.terms(row).choice(0).slots.count_ones() as i8;
+    }
+    let mut first_block = None;
+    for attempt in 1..=group.len() as i8 {
+        let Err((at, block)) = place_in_order(f, &mut group, &ranks, supply) else { return Ok(group) };
+        first_block = first_block.or(Some(block));
+        // Those before it may have other slots or choices to take.
+        ranks.get_mut(at).into_iter().for_each(|rank| *rank = -attempt);
+    }
+    first_block.map_or(Ok(group), Err)
+}
+
+/// The error has the position of the first that could not be placed.
+fn place_in_order(
+    f: &Fight<impl Storage>,
+    group: &mut Group,
+    ranks: &Ranks,
+    supply: &dyn Fn(usize) -> Supply,
+) -> Result<(), (usize, Block)> {
+    group.iter_mut().for_each(|member| member.1 = None);
+    let next = |group: &Group| {
+        let unplaced = group.iter().zip(ranks).enumerate().filter(|(_, ((_, fit), _))| fit.is_none());
+        unplaced.map(|(at, (&(row, _), &rank))| (rank, at, row)).min()
     };
-    while let Some((_, at, row)) = choosiest(&group) {
-        let left = |id| fits(&group).fold(supply(id), |all, (_, fit)| all.plus(f.pools.overlap(Some(fit.share), id)));
+    while let Some((_, at, row)) = next(group) {
+        let left = |id| fits(group).fold(supply(id), |all, (_, fit)| all.plus(f.pools.overlap(Some(fit.share), id)));
         let want = Want::of(f, row);
-        let fit = fit::choose(f, want, false, |share| fit::place(&f.pools, want, share, left))?;
+        let fit =
+            fit::choose(f, want, false, |share| fit::place(&f.pools, want, share, left)).map_err(|it| (at, it))?;
         group.get_mut(at).into_iter().for_each(|member| member.1 = Some(fit));
     }
-    Ok(group)
+    Ok(())
 }
 
 /// The turn of a waiter in `pool`. Afterwards the pool has nobody in line, or is closed.
@@ -138,6 +164,7 @@ pub(super) fn settle(f: &mut Fight<impl StorageMut>) {
         f.lines.unsettled.remove(pool);
         f.lines.wake(pool);
     }
+    expire::review_cooldowns(f);
 }
 
 fn start(f: &mut Fight<impl StorageMut>, row: usize) {

@@ -1,9 +1,10 @@
 //! Making an offer, timing it, and closing it whatever became of it.
 
-use super::file;
+use super::{file, take_in};
 use crate::api::rules::Order;
 use crate::api::terms::{Cooldowns, ReadTerms};
 use crate::api::time::Instant;
+use crate::calls::take;
 use crate::fight::Fight;
 use crate::fit::Fit;
 use crate::lines::entries;
@@ -18,7 +19,7 @@ use crate::store::sync::ALONE;
 
 /// Offers a share that fits to a waiter that has just left its line.
 #[inline(always)]
-pub(super) fn make(f: &mut Fight<impl StorageMut>, row: usize, Fit { share, fell_back, jumped }: Fit) {
+pub(super) fn make(f: &mut Fight<impl StorageMut>, row: usize, Fit { share, fell_back }: Fit) {
     let (pool, now) = (share.pool(), f.clock.now);
     file::end_wait(f, row);
     let exclusive = f.rows.record(row).passed >= f.pools[pool].bound;
@@ -36,7 +37,6 @@ pub(super) fn make(f: &mut Fight<impl StorageMut>, row: usize, Fit { share, fell
     f.pools.count_offer(share, exclusive, true, now);
     f.lines.add_holder(pool, row);
     f.lines.set_offer_number(row, f.pools.number_turn(pool, now), now);
-    f.pools.count_jump::<ALONE>(share, jumped);
     f.contests.touch(&f.pools, pool);
     f.pools.second_parent(pool).inspect(|&second| f.contests.touch(&f.pools, second));
     f.log.announce(f.rows.agent_in(row), f.pools.handle(pool), None);
@@ -92,6 +92,13 @@ pub(super) fn time(f: &mut Fight<impl StorageMut>, row: usize) {
         f.rows.record_mut(row).known = claim;
         f.rows.timers.set(row, lease::gives_up_at(&f.rows, row));
     }
+}
+
+/// Takes back an offer for the sake of someone else's turn. That counts as a pass, so that it cannot go on for ever.
+pub(super) fn pass_by(f: &mut Fight<impl StorageMut>, row: usize) {
+    take::take_back(f, row);
+    take_in::row(f, row);
+    f.rows.record_mut(row).passed = f.rows.record(row).passed.saturating_add(1);
 }
 
 /// Ends all that a known offer promised. What it draws is the caller's business.

@@ -9,6 +9,7 @@ use crate::api::status::End;
 use crate::calls::{end, publish};
 use crate::fight::Fight;
 use crate::fit::Want;
+use crate::inspect::members;
 use crate::pools::Traits;
 use crate::rows::claim::{BYPASSED, Claim, FollowUp};
 use crate::rows::record::Summary;
@@ -33,8 +34,8 @@ pub(crate) fn move_pool(f: &mut Fight<impl StorageMut>, top: usize, parent: Opti
     if parent == old_parent {
         return Ok(());
     }
-    take_in::calls(f);
     let rules = check_move(f, top, parent)?;
+    take_in::calls(f);
     retune::take_back_offers(f, top, |_| true);
     take_in::calls(f);
     remove::forget_hunger(f, top);
@@ -79,9 +80,9 @@ fn check_move(f: &mut Fight<impl StorageMut>, top: usize, parent: Option<usize>)
     check_units(f, top, parent.into_iter().flat_map(|parent| f.pools.path(parent))).map(|()| rules)
 }
 
+/// Taking calls in can only lower these counts, so a call that is refused need not do that.
 fn check_units(f: &Fight<impl Storage>, from: usize, mut to: impl Iterator<Item = usize>) -> Result<(), Error> {
-    let holders = f.pools.drawing_on(from).flat_map(|id| f.lines.holders(id)).map(|row| f.rows.known(row));
-    let moving: u64 = holders.filter(|claim| claim.is_ticket()).map(|ticket| u64::from(ticket.cost())).sum();
+    let moving: u64 = members::leases_below(f, from).map(|lease| u64::from(lease.claim.cost())).sum();
     let overflows = to.any(|id| moving + u64::from(f.pools[id].supply().out()) > u16::MAX.into());
     if overflows { Err(Error::TooManyUnits) } else { Ok(()) }
 }
@@ -96,8 +97,8 @@ pub(crate) fn merge(f: &mut Fight<impl StorageMut>, from: usize, into: usize) ->
     } else if f.pools.rules(from).lane != f.pools.rules(into).lane {
         return Err(Error::LaneChanged);
     }
-    take_in::calls(f);
     check_units(f, from, f.pools.reach(into))?;
+    take_in::calls(f);
     retune::take_back_offers(f, from, |_| true);
     let follow_ups = f.lines.holders(from).filter(|&row| f.rows.known(row).follow_up() == FollowUp::Waits);
     follow_ups.for_each(|row| spans::turn_down(f, row));

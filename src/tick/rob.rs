@@ -7,12 +7,13 @@ use crate::api::rules::Steal;
 use crate::api::status::{End, Event};
 use crate::api::terms::ReadTerms;
 use crate::api::time::Span;
-use crate::calls::{end, take};
+use crate::calls::end;
 use crate::fight::Fight;
 use crate::fit::{self, Block, Fit, Want};
 use crate::pools::supply::{LINE, Supply};
 use crate::pools::{Pools, Traits};
 use crate::rows::claim::{Claim, State};
+use crate::rows::record::Facts;
 use crate::rows::{Rows, StoredTerms};
 use crate::rules::steal::{is_safe, ripe_at};
 use crate::store::heap::Key;
@@ -38,8 +39,7 @@ pub(super) fn rob(f: &mut Fight<impl StorageMut>, thief: usize, fit: Fit, victim
             take_in::row(f, victim);
             expire::report(f, victim);
         } else {
-            take::take_back(f, victim);
-            take_in::row(f, victim);
+            offer::pass_by(f, victim);
         }
     }
     offer::make(f, thief, fit);
@@ -169,7 +169,8 @@ impl<S: Storage> Thief<'_, S> {
         let is_ripe = |after| !is_safe(&f.rows, &f.pools, row) && ripe_at(&f.rows, row, after) <= f.clock.now;
         if self.force == Force::Interruption {
             let is_fair_game = || record.robbed < f.pools[record.known.pool()].bound && is_ripe(Span::ZERO);
-            return !f.rows.terms(row).is_urgent() && (record.known.is(State::Offered) || is_fair_game());
+            let may_lose_offer = record.known.is(State::Offered) && !record.facts.contains(Facts::OFFER_EXCLUSIVE);
+            return !f.rows.terms(row).is_urgent() && (may_lose_offer || is_fair_game());
         }
         let lead = i64::from(f.rows.priority(self.want.row)) - i64::from(f.rows.priority(row));
         let rule = rule_between(&f.pools, self.pool, record.known.pool());

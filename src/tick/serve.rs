@@ -161,6 +161,9 @@ fn serve_one(f: &mut Fight<impl StorageMut>, row: usize, known: Claim, summary: 
 pub(super) fn grant(f: &mut Fight<impl StorageMut>, row: usize, pool: usize, fit: Fit) {
     f.lines.leave(&f.pools, pool, row);
     offer::make(f, row, fit);
+    if f.pools.has_jumps() {
+        f.pools.end_jumps(fit.share, &|id| !f.lines.has_blocked(id));
+    }
     if f.lines.has_set_aside() {
         f.pools.drawn_on(fit.share).for_each(|id| f.lines.count_offer(&f.pools, id));
     }

@@ -17,6 +17,7 @@ use crate::rows::claim::{Claim, State};
 use crate::rules::{cooldown, urgent};
 use crate::store::heap::{Heap, Key};
 use crate::store::storage::{Storage, StorageMut};
+use crate::store::sync::ALONE;
 use crate::why::Why;
 
 #[inline(never)]
@@ -34,7 +35,8 @@ pub(super) fn serve(f: &mut Fight<impl StorageMut>, earlier: Instant) {
         f.lines.wake(pool);
         if let Some((fit, victims)) = plan(f, row) {
             f.lines.leave(&f.pools, pool, row);
-            rob::rob(f, row, Fit { jumped: true, ..fit }, victims);
+            rob::rob(f, row, fit, victims);
+            f.pools.count_jump::<ALONE>(fit.share);
         }
     }
     rob::end_what_the_robbed_supported(f, first_event);

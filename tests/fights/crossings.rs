@@ -150,7 +150,6 @@ fn a_bad_crossing_is_refused_and_changes_nothing() {
 }
 
 #[test]
-#[ignore = "a known fault"]
 fn finishers_do_not_keep_the_fire_from_a_mage() {
     for fire in [budget(1), budget(2).gap_after_release(ms(700))] {
         for (mut game, way) in games(WAYS, secs(10)) {

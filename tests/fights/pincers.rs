@@ -172,7 +172,6 @@ fn a_bad_group_is_refused() {
 }
 
 #[test]
-#[ignore = "a known fault"]
 fn one_that_would_rather_go_left_falls_back_to_the_right_for_its_partner() {
     for (mut room, _, pincer) in players(2) {
         let left = Ask::new(pincer).slots(LEFT);
@@ -181,7 +180,6 @@ fn one_that_would_rather_go_left_falls_back_to_the_right_for_its_partner() {
 }
 
 #[test]
-#[ignore = "a known fault"]
 fn three_find_their_sides_whoever_asked_first() {
     for (mut game, way) in games(LINES, secs(5)) {
         let pool = game.arbiter.add_pool(PoolRules::slots(Slots::first(3)).together(3).grant(way)).unwrap();
@@ -190,7 +188,6 @@ fn three_find_their_sides_whoever_asked_first() {
 }
 
 #[test]
-#[ignore = "a known fault"]
 fn a_pincer_does_not_wait_out_a_gap_below_the_minimum() {
     for (mut game, way) in games(LINES, secs(5)) {
         let player = game.arbiter.add_pool(budget(2).minimum(1).gap_after_release(secs(2)).grant(way)).unwrap();

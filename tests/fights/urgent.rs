@@ -149,7 +149,6 @@ fn to_interrupt_needs_a_line() {
 }
 
 #[test]
-#[ignore = "a known fault"]
 fn a_slow_thinker_gets_to_take_its_offer_among_urgent_asks() {
     for rules in [budget(1).interrupt(true), budget(2).gap_after_grant(ms(900)).headroom(1)] {
         for (mut game, way) in games(LINES, secs(10)) {
@@ -161,7 +160,6 @@ fn a_slow_thinker_gets_to_take_its_offer_among_urgent_asks() {
 }
 
 #[test]
-#[ignore = "a known fault"]
 fn a_bystanders_turns_do_not_let_an_urgent_ask_keep_a_slot() {
     let [side, front] = [0, 1].map(Slots::only);
     for (mut game, way) in games(WAYS, secs(10)) {
@@ -172,7 +170,6 @@ fn a_bystanders_turns_do_not_let_an_urgent_ask_keep_a_slot() {
 }
 
 #[test]
-#[ignore = "a known fault"]
 fn an_urgent_ask_and_a_thief_do_not_keep_a_pool_between_them() {
     for (mut game, way) in games(LINES, secs(10)) {
         let pool = game.arbiter.add_pool(budget(1).steal(0, ms(100)).grant(way)).unwrap();

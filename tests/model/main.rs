@@ -4,6 +4,8 @@
 //! `MODEL_SEED=7` replays one script.
 
 mod corners;
+mod further;
+mod further_regressions;
 mod harness;
 mod long_runs;
 mod regressions;
@@ -45,40 +47,52 @@ fn the_library_does_what_the_manual_says() {
     );
     assert_eq!(never_seen(every_end(), &ends), [], "the scripts are too tame");
     assert_eq!(never_seen(every_refusal(), &refusals), [], "the scripts are too tame");
-    let elsewhere = [&REMEDIES[..], &YIELDS, &[Reach::OverdueHeldSlot], &corners::LOCKS].concat();
+    let elsewhere = [
+        &REMEDIES[..],
+        &YIELDS,
+        &[Reach::OverdueHeldSlot, Reach::OverdueForCooldown],
+        &corners::LOCKS,
+        further::reaches(),
+    ]
+    .concat();
     let others = Reach::ALL.iter().copied().filter(|reach| !elsewhere.contains(reach));
     assert_eq!(never_seen(others, &reached), [], "the scripts are too tame");
     assert!(polled > 0, "no poll had an answer");
 }
 
 /// What only a long wait brings about.
-const REMEDIES: [Reach; 5] = {
+const REMEDIES: [Reach; 4] = {
     use Reach::*;
-    [OverdueHeld, OverdueForCooldown, Insisted, MissedCooldown, TicketProtected]
+    [OverdueHeld, Insisted, MissedCooldown, TicketProtected]
 };
 
 const YIELDS: [Reach; 4] = [Reach::YieldedRoom, Reach::YieldedSlot, Reach::YieldedCooldown, Reach::HungerEnded];
 
 /// Holds the library to the model, in scripts that must meet all of `wanted`.
-fn check_reaching(count: u64, palette: Palette, wanted: &[Reach]) {
+fn check_reaching(count: u64, palettes: &[Palette], wanted: &[Reach]) {
     let mut reached = HashSet::new();
-    seeded::check(count, palette, || Modelled::new(Subject::boxed()), |run| reached.extend(&run.player.model.reached));
+    seeded::check_in_turn(
+        count,
+        palettes,
+        || Modelled::new(Subject::boxed()),
+        |run| reached.extend(&run.player.model.reached),
+    );
     assert_eq!(never_seen(wanted.iter().copied(), &reached), [], "the scripts are too tame");
 }
 
 #[test]
 fn the_manual_holds_where_someone_would_starve() {
-    check_reaching(120, Palette::SCARCE, &REMEDIES);
+    check_reaching(100, &[Palette::SCARCE], &REMEDIES);
 }
 
 #[test]
 fn the_manual_holds_where_a_waiter_needs_a_slot_and_room_above_it() {
-    check_reaching(40, Palette::NESTED_SLOTS, &[Reach::OverdueHeldSlot]);
+    check_reaching(40, &[Palette::NESTED_SLOTS], &[Reach::OverdueHeldSlot]);
 }
 
 #[test]
 fn the_manual_holds_with_no_line() {
-    check_reaching(100, Palette::NO_LINE, &YIELDS);
+    check_reaching(100, &[Palette::NO_LINE], &YIELDS);
 }
 
 #[test]

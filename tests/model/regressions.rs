@@ -8,12 +8,12 @@ use combat_tokens::{Agent, Ask, Error, Grant, Lane, Outcome, Pool, PoolRules, Sc
 use crate::harness::compare::save;
 use crate::harness::director::{POOLS, Subject};
 
-const FRAME: Duration = Duration::from_millis(10);
-const FIRST: Agent = Agent::new(0, 0);
-const SECOND: Agent = Agent::new(1, 0);
+pub const FRAME: Duration = Duration::from_millis(10);
+pub const FIRST: Agent = Agent::new(0, 0);
+pub const SECOND: Agent = Agent::new(1, 0);
 
 /// Two agents and one pool.
-fn fight(rules: PoolRules) -> (Box<Subject>, Pool) {
+pub fn fight(rules: PoolRules) -> (Box<Subject>, Pool) {
     let mut arbiter = Subject::boxed();
     [FIRST, SECOND].into_iter().for_each(|agent| arbiter.add_agent(agent).unwrap());
     let pool = arbiter.add_pool(rules).unwrap();

@@ -12,7 +12,7 @@ pub fn scripts(count: u64) -> impl Iterator<Item = (u64, Script)> {
     let number = |name| std::env::var(name).ok().map(|value| value.parse::<u64>().expect("it is a whole number"));
     let all = 0..count * number("MODEL_SCALE").unwrap_or(1);
     number("MODEL_SEED").map_or(all, |seed| seed..seed + 1).map(|seed| {
-        let mut bytes = [0; 1_500];
+        let mut bytes = [0; 1_650];
         fastrand::Rng::with_seed(seed).fill(&mut bytes);
         (seed, Script::from_bytes(&bytes))
     })
@@ -26,8 +26,18 @@ pub struct Recorded<P> {
 
 impl<P: Player> Recorded<P> {
     pub fn of(script: &Script, palette: Palette, player: P) -> (Self, Checked) {
+        Self::during(player, |recorded| run(script, palette, recorded))
+    }
+
+    fn replay(calls: &[Call], player: P) -> (Self, Checked) {
+        Self::during(player, |recorded| {
+            calls.iter().try_for_each(|call| recorded.play(call).map(drop)).and_then(|()| recorded.finish())
+        })
+    }
+
+    fn during(player: P, play: impl FnOnce(&mut Self) -> Checked) -> (Self, Checked) {
         let mut recorded = Self { player, log: Vec::new() };
-        let result = catch_unwind(AssertUnwindSafe(|| run(script, palette, &mut recorded)));
+        let result = catch_unwind(AssertUnwindSafe(|| play(&mut recorded)));
         (recorded, result.unwrap_or_else(|_| Err("a panic".into())))
     }
 }
@@ -51,12 +61,25 @@ impl<P: Player> Player for Recorded<P> {
 }
 
 /// Runs `count` scripts, each on a new player, and shows each finished run to `watch`.
-pub fn check<P: Player>(count: u64, palette: Palette, player: impl Fn() -> P, mut watch: impl FnMut(&Recorded<P>)) {
+pub fn check<P: Player>(count: u64, palette: Palette, player: impl Fn() -> P, watch: impl FnMut(&Recorded<P>)) {
+    check_in_turn(count, &[palette], player, watch);
+}
+
+/// The same, with palettes that take turns.
+pub fn check_in_turn<P: Player>(
+    count: u64,
+    palettes: &[Palette],
+    player: impl Fn() -> P,
+    mut watch: impl FnMut(&Recorded<P>),
+) {
     for (seed, script) in scripts(count) {
+        let palette = palettes[seed as usize % palettes.len()];
         let (recorded, result) = Recorded::of(&script, palette, player());
         if result.is_err() {
             let script = shrink(script, |script| Recorded::of(script, palette, player()).1.is_err());
-            let (recorded, result) = Recorded::of(&script, palette, player());
+            let calls = Recorded::of(&script, palette, player()).0.log.into_iter().map(|(call, _)| call).collect();
+            let calls = thin_out(calls, |calls| Recorded::replay(calls, player()).1.is_err());
+            let (recorded, result) = Recorded::replay(&calls, player());
             panic!("seed {seed}, shrunk:\n{}{}", transcript(&recorded.log), result.unwrap_err());
         }
         watch(&recorded);
@@ -72,11 +95,12 @@ fn shrink(mut script: Script, fails: impl Fn(&Script) -> bool) -> Script {
             *script = smaller;
         }
     };
-    for run in [32, 8, 2, 1, 1, 1] {
+    for run in [32, 8, 2, 1] {
         for end in (1..=script.steps.len()).rev().step_by(run) {
             attempt(&mut script, &|script| _ = script.steps.drain(end.saturating_sub(run)..end));
         }
         (0..32).for_each(|bit| attempt(&mut script, &|script| script.stage.features &= !(1 << bit)));
+        (0..8).for_each(|bit| attempt(&mut script, &|script| script.stage.further &= !(1 << bit)));
         attempt(&mut script, &|script| script.stage.agents.0 = 0);
         attempt(&mut script, &|script| script.stage.agents.0 = 1);
         attempt(&mut script, &|script| script.stage.pool_count.0 = 0);
@@ -84,10 +108,23 @@ fn shrink(mut script: Script, fails: impl Fn(&Script) -> bool) -> Script {
     script
 }
 
+/// Takes away calls for as long as the rest still fail.
+fn thin_out(mut calls: Vec<Call>, fails: impl Fn(&[Call]) -> bool) -> Vec<Call> {
+    for run in [16, 4, 2, 1, 2, 1] {
+        for end in (1..=calls.len()).rev().step_by(run) {
+            let fewer = [&calls[..end.saturating_sub(run)], &calls[end..]].concat();
+            if fails(&fewer) {
+                calls = fewer;
+            }
+        }
+    }
+    calls
+}
+
 fn transcript(log: &[(Call, Option<Answer>)]) -> String {
     let lines = log.iter().filter_map(|(call, answer)| match (call, answer) {
         (_, None) => Some(format!("{call:?}\n")),
-        (Call::LookAtAgent(..) | Call::LookAtPool(_), _) => None,
+        _ if call.is_look() => None,
         (_, Some(answer)) => Some(format!("{call:?} -> {answer:?}\n")),
     });
     lines.collect()

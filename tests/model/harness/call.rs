@@ -9,7 +9,7 @@ use combat_tokens::{
 
 use super::script::Edit;
 
-/// An ask without its pool, in fields that the reference model can read.
+/// An ask, in fields that the reference model can read.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Terms {
     pub choices: Vec<Choice>,
@@ -20,10 +20,12 @@ pub struct Terms {
     pub give_up_after: Option<Duration>,
     pub max_cost: u16,
     pub renew: bool,
+    pub urgent: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Choice {
+    pub pool: Pool,
     pub cost: u16,
     pub slots: u32,
     pub cooldowns: Vec<Cooldown>,
@@ -35,11 +37,41 @@ impl Terms {
         *self == Self { priority: self.priority, near: self.near, renew: self.renew, ..other.clone() }
     }
 
-    pub fn ask(&self, pool: Pool) -> Ask {
-        let mut ask =
-            Ask::new(pool).prefer(Slots::from_bits_retain(self.prefer)).priority(self.priority).max_cost(self.max_cost);
+    /// The ask's own pool.
+    pub fn pool(&self) -> Pool {
+        self.choices[0].pool
+    }
+
+    pub fn pools(&self) -> impl Iterator<Item = Pool> {
+        self.choices.iter().map(|choice| choice.pool)
+    }
+
+    /// Whether it names a pool in that row of the table.
+    pub fn names(&self, pool: Pool) -> bool {
+        self.pools().any(|named| named.index() == pool.index())
+    }
+
+    pub fn names_cooldown(&self, name: Cooldown) -> bool {
+        self.choices.iter().any(|choice| choice.cooldowns.contains(&name))
+    }
+
+    pub fn replace_pool(&mut self, old: Pool, new: Pool) {
+        self.choices
+            .iter_mut()
+            .filter(|choice| choice.pool.index() == old.index())
+            .for_each(|choice| choice.pool = new);
+    }
+
+    pub fn ask(&self) -> Ask {
+        let mut ask = Ask::new(self.pool()).prefer(Slots::from_bits_retain(self.prefer)).priority(self.priority);
+        ask = ask.max_cost(self.max_cost).urgent(self.urgent);
         for (at, choice) in self.choices.iter().enumerate() {
-            ask = if at == 0 { ask } else { ask.fallback() };
+            ask = match at {
+                0 => ask,
+                // The last names its pool even if that is the ask's own, which must make no difference.
+                1 | 2 if choice.pool == self.pool() => ask.fallback(),
+                _ => ask.fallback_to(choice.pool),
+            };
             ask = ask.cost(choice.cost).slots(Slots::from_bits_retain(choice.slots));
             ask = choice.cooldowns.iter().copied().fold(ask, Ask::cooldown);
         }
@@ -52,11 +84,11 @@ impl Terms {
 #[derive(Clone, Debug)]
 pub enum Call {
     Tick(Duration),
-    Request(Agent, Pool, Terms),
+    Request(Agent, Terms),
     /// A `poll`, and a `request` if that has no answer.
-    Poll(Agent, Pool, Terms),
-    Switch(Agent, Pool, Terms),
-    WouldGrant(Agent, Pool, Terms),
+    Poll(Agent, Terms),
+    Switch(Agent, Terms),
+    WouldGrant(Agent, Terms),
     Status(Agent, Which),
     Holds(Agent, Which),
     Lock(Agent, Which),
@@ -81,10 +113,18 @@ pub enum Call {
     SweepKeys(u64),
     /// With the parent, if any.
     AddPool(Option<Pool>, PoolRules),
+    AddCrossing(Pool, Pool, PoolRules),
+    MovePool(Pool, Option<Pool>),
+    MergePools(Pool, Pool),
+    ClearLine(Pool),
     SetRules(Pool, PoolRules),
     RemovePool(Pool),
     AddCooldown(Scope, Delay),
+    AddCooldownFromEnd(Scope, Delay),
     SetCooldown(Cooldown, Delay),
+    RemoveCooldown(Cooldown),
+    CooldownLeft(Agent, Cooldown),
+    SetCooldownLeft(Agent, Cooldown, Duration),
     SetCapacity(Pool, u16),
     SetBlocked(Pool, Slots),
     SetBypass(Pool, bool),
@@ -110,6 +150,7 @@ pub enum Answer {
     Set(Result<(), Error>),
     NewAgent(Result<Agent, Error>),
     Key(Option<u64>),
+    Left(Result<Duration, Error>),
     NewPool(Result<Pool, Error>),
     NewCooldown(Result<Cooldown, Error>),
     Pool(Result<Box<PoolSight>, Error>),
@@ -124,6 +165,8 @@ pub struct PoolSight {
     pub holders: Vec<Holder>,
     pub waiters: Vec<Waiter>,
     pub parent: Option<Pool>,
+    pub second_parent: Option<Pool>,
+    pub is_short: bool,
     pub owner: Option<Agent>,
     pub rules: RulesSight,
     /// The rows of the pool table that are not spare, which is the same in a larger arbiter.
@@ -147,26 +190,33 @@ impl RulesSight {
         (values.look_ahead, values.reissue, values.gaps) = (rules.look_ahead, rules.reissue, rules.gaps);
         (values.refill, values.pressure, values.steal) = (rules.refill, rules.pressure, rules.steal);
         (values.shove, values.supports) = (rules.shove, rules.supports);
+        (values.minimum, values.headroom, values.interrupt) = (rules.minimum, rules.headroom, rules.interrupt);
+        (values.together, values.shuffle) = (rules.together, rules.shuffle);
         let settings = [Lane, Grant, Order, LookAhead, Lease, LockedLease, Pickup, Reissue, Supports, Shove];
         Self { values, own: settings.into_iter().filter(|&setting| own.is_set(setting)).collect() }
     }
 }
 
 impl Call {
+    /// Whether it is one of the queries with which scripts look at everything.
+    pub fn is_look(&self) -> bool {
+        matches!(self, Self::LookAtAgent(..) | Self::LookAtPool(_) | Self::KeyOf(_) | Self::CooldownLeft(..))
+    }
+
     pub fn on(&self, arbiter: &mut ArbiterIn<impl StorageMut>) -> Answer {
         match *self {
             Self::Tick(dt) => {
                 arbiter.tick(dt);
                 Answer::Events(arbiter.events().collect())
             }
-            Self::Request(agent, pool, ref terms) => Answer::Status(arbiter.request(agent, terms.ask(pool))),
-            Self::Switch(agent, pool, ref terms) => Answer::Status(arbiter.switch(agent, terms.ask(pool))),
-            Self::Poll(agent, pool, ref terms) => {
-                let ask = terms.ask(pool);
+            Self::Request(agent, ref terms) => Answer::Status(arbiter.request(agent, terms.ask())),
+            Self::Switch(agent, ref terms) => Answer::Status(arbiter.switch(agent, terms.ask())),
+            Self::Poll(agent, ref terms) => {
+                let ask = terms.ask();
                 Answer::Status(arbiter.poll(agent, ask).unwrap_or_else(|| arbiter.request(agent, ask)))
             }
-            Self::WouldGrant(agent, pool, ref terms) => {
-                Answer::Forecast(arbiter.would_grant(agent, terms.ask(pool)).map_err(|obstacle| obstacle.reason))
+            Self::WouldGrant(agent, ref terms) => {
+                Answer::Forecast(arbiter.would_grant(agent, terms.ask()).map_err(|obstacle| obstacle.reason))
             }
             Self::Status(agent, which) => Answer::Status(arbiter.status(agent, which)),
             Self::Holds(agent, which) => Answer::Holds(arbiter.holds(agent, which)),
@@ -196,9 +246,19 @@ impl Call {
             }
             Self::AddPool(None, rules) => Answer::NewPool(arbiter.add_pool(rules)),
             Self::AddPool(Some(parent), rules) => Answer::NewPool(arbiter.add_child(parent, rules)),
+            Self::AddCrossing(parent, second, rules) => Answer::NewPool(arbiter.add_crossing(parent, second, rules)),
+            Self::MovePool(pool, parent) => Answer::Set(arbiter.move_pool(pool, parent)),
+            Self::MergePools(from, into) => Answer::Set(arbiter.merge_pools(from, into)),
+            Self::ClearLine(pool) => Answer::Set(arbiter.clear_line(pool)),
             Self::SetRules(pool, rules) => Answer::Set(arbiter.set_rules(pool, rules)),
             Self::RemovePool(pool) => Answer::Set(arbiter.remove_pool(pool)),
             Self::AddCooldown(scope, time) => Answer::NewCooldown(arbiter.add_cooldown(scope, time)),
+            Self::AddCooldownFromEnd(scope, time) => Answer::NewCooldown(arbiter.add_cooldown_from_end(scope, time)),
+            Self::RemoveCooldown(cooldown) => Answer::Set(arbiter.remove_cooldown(cooldown)),
+            Self::CooldownLeft(agent, cooldown) => Answer::Left(arbiter.cooldown_left(agent, cooldown)),
+            Self::SetCooldownLeft(agent, cooldown, left) => {
+                Answer::Set(arbiter.set_cooldown_left(agent, cooldown, left))
+            }
             Self::SetCooldown(cooldown, time) => Answer::Set(arbiter.set_cooldown(cooldown, time)),
             Self::SetCapacity(pool, capacity) => Answer::Set(arbiter.set_capacity(pool, capacity)),
             Self::SetBlocked(pool, slots) => Answer::Set(arbiter.set_blocked(pool, slots)),
@@ -227,6 +287,8 @@ fn look_at(arbiter: &ArbiterIn<impl StorageMut>, pool: Pool) -> Result<Box<PoolS
         holders: arbiter.holders(pool).collect(),
         waiters: arbiter.waiters(pool).collect(),
         parent: arbiter.parent(pool)?,
+        second_parent: arbiter.second_parent(pool)?,
+        is_short: arbiter.is_short(pool)?,
         owner: arbiter.owner(pool)?,
         rules: arbiter.rules(pool).map(|rules| RulesSight::new(rules, rules))?,
         pools_in_use: arbiter.sizes().pools - arbiter.spare_pools(),

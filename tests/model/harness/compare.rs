@@ -40,14 +40,15 @@ impl Player for Audited {
 
     fn play(&mut self, call: &Call) -> Checked<Answer> {
         let forecast = match *call {
-            Call::Switch(agent, pool, ref terms) => {
-                let forecast = self.0.would_grant(agent, terms.ask(pool)).map_err(|obstacle| obstacle.reason);
-                self.0.rules(pool).is_ok_and(|rules| rules.grant != Grant::AtTick).then_some(forecast)
+            Call::Switch(agent, ref terms) => {
+                let forecast = self.0.would_grant(agent, terms.ask()).map_err(|obstacle| obstacle.reason);
+                self.0.rules(terms.pool()).is_ok_and(|rules| rules.grant != Grant::AtTick).then_some(forecast)
             }
             Call::LookAtAgent(agent, lane) => {
                 same("explain's ticket", &self.0.explain(agent, lane).ok(), &self.0.status(agent, lane).ticket())?;
                 return Ok(call.on(&mut *self.0));
             }
+            _ if call.is_look() => return Ok(call.on(&mut *self.0)),
             _ => None,
         };
         let answer = call.on(&mut *self.0);
@@ -83,9 +84,9 @@ impl Player for Modelled {
     }
 
     fn play(&mut self, call: &Call) -> Checked<Answer> {
-        let answer = if let Call::Poll(agent, pool, ref terms) = *call {
+        let answer = if let Call::Poll(agent, ref terms) = *call {
             // With no answer it must have changed nothing, so the model does not hear of it.
-            let Some(status) = self.library.0.poll(agent, terms.ask(pool)) else { return Ok(Answer::Nothing) };
+            let Some(status) = self.library.0.poll(agent, terms.ask()) else { return Ok(Answer::Nothing) };
             self.polled += 1;
             audit(&self.library.0).map(|()| Answer::Status(status))?
         } else {

@@ -25,7 +25,9 @@ fn offers(arbiter: &Subject) -> Vec<Ticket> {
     let roots = arbiter.pools().filter(|&pool| arbiter.parent(pool) == Ok(None));
     let offered = roots.flat_map(|root| arbiter.holders(root)).filter(|holder| holder.offered);
     let is_open = |ticket: &Ticket| {
-        arbiter.explain(ticket.agent, ticket.pool.lane()).is_err_and(|obstacle| obstacle.reason == Refusal::Offered)
+        arbiter
+            .explain(ticket.agent, ticket.pool.lane())
+            .is_err_and(|obstacle| matches!(obstacle.reason, Refusal::Offered | Refusal::Partners))
     };
     offered.map(|holder| holder.ticket).filter(is_open).collect()
 }
@@ -36,8 +38,20 @@ fn is_within(ticket: &Ticket, old: &Ticket) -> bool {
 }
 
 /// Counts the agents' tickets and offers against every pool. Only a pool that has just granted need be within its capacity.
+#[allow(dead_code, reason = "the fuzz target for squads uses it")]
 pub fn count_tickets(arbiter: &Subject, before: &[Ticket], just_ticked: bool) -> Checked<Vec<Ticket>> {
-    let tickets = [tickets(arbiter), offers(arbiter)].concat();
+    count_with_headroom(arbiter, before, just_ticked, &[])
+}
+
+/// The same, where the agents in `urgent` may use headroom.
+fn count_with_headroom(
+    arbiter: &Subject,
+    before: &[Ticket],
+    just_ticked: bool,
+    urgent: &[Agent],
+) -> Checked<Vec<Ticket>> {
+    let offers = offers(arbiter);
+    let tickets = [&tickets(arbiter)[..], &offers].concat();
     for pool in arbiter.pools() {
         let draws = |ticket: &&Ticket| path(arbiter, ticket.pool).skip(ticket.bypassed.into()).any(|on| on == pool);
         let drawn: Vec<_> = tickets.iter().filter(draws).collect();
@@ -46,9 +60,13 @@ pub fn count_tickets(arbiter: &Subject, before: &[Ticket], just_ticked: bool) ->
         if just_ticked || rules.grant != Grant::AtTick {
             same("the units in use", &u32::from(stats.in_use), &units)?;
         }
-        if drawn.iter().any(|ticket| !before.iter().any(|old| is_within(ticket, old)))
-            && units + u32::from(stats.refilling) > rules.capacity.into()
-        {
+        let new: Vec<_> = drawn.iter().filter(|ticket| !before.iter().any(|old| is_within(ticket, old))).collect();
+        // An offer that looks the same as before may have been made afresh.
+        let older = drawn.iter().filter(|ticket| !new.contains(ticket) && !offers.contains(ticket));
+        let was_short = older.map(|ticket| u32::from(ticket.cost)).sum::<u32>() < rules.minimum.into();
+        let refilling = if was_short { 0 } else { u32::from(stats.refilling) };
+        let headroom = if new.iter().any(|ticket| urgent.contains(&ticket.agent)) { rules.headroom } else { 0 };
+        if !new.is_empty() && units + refilling > u32::from(rules.capacity) + u32::from(headroom) {
             return Err(format!("a grant took {pool:?} past its capacity: {stats:?}, {drawn:?}"));
         }
         let mut taken = HashSet::new();
@@ -96,6 +114,8 @@ fn check_full(arbiter: &mut Subject) -> Checked {
     arbiter.add_agent(NEWCOMER).unwrap();
     for pool in arbiter.pools().collect::<Vec<_>>() {
         arbiter.set_bypass(pool, false).and(arbiter.set_blocked(pool, Slots::empty())).unwrap();
+        // The newcomer has no partners.
+        arbiter.set_rules(pool, arbiter.rules(pool).unwrap().together(1)).unwrap();
     }
     wait_out_the_leases(arbiter)?;
     let pools: Vec<_> = arbiter.pools().collect();
@@ -123,11 +143,13 @@ fn check_grants(arbiter: &mut Subject, pool: Pool) -> Checked {
 pub struct Counted {
     fight: Audited,
     tickets: Vec<Ticket>,
+    /// The agents that have ever made an urgent ask.
+    urgent: Vec<Agent>,
 }
 
 impl Counted {
     pub fn new(arbiter: Box<Subject>) -> Self {
-        Self { fight: Audited(arbiter), tickets: Vec::new() }
+        Self { fight: Audited(arbiter), tickets: Vec::new(), urgent: Vec::new() }
     }
 }
 
@@ -138,8 +160,16 @@ impl Player for Counted {
 
     fn play(&mut self, call: &Call) -> Checked<Answer> {
         let answer = self.fight.play(call)?;
-        if !matches!(call, Call::LookAtAgent(..) | Call::LookAtPool(_)) {
-            self.tickets = count_tickets(&self.fight.0, &self.tickets, matches!(call, Call::Tick(_)))?;
+        if let Call::Request(agent, terms) | Call::Switch(agent, terms) | Call::Poll(agent, terms) = call {
+            self.urgent.extend(terms.urgent.then_some(agent));
+        }
+        if let Call::MovePool(..) | Call::MergePools(..) = call {
+            // Tickets land whatever the room, and that is no grant.
+            self.tickets.extend(tickets(&self.fight.0));
+        }
+        if !call.is_look() {
+            self.tickets =
+                count_with_headroom(&self.fight.0, &self.tickets, matches!(call, Call::Tick(_)), &self.urgent)?;
         }
         Ok(answer)
     }

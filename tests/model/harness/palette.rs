@@ -2,10 +2,10 @@
 
 use core::time::Duration;
 
-use combat_tokens::{Cooldown, Delay, Gaps, Grant, Lane, Order, PoolRules, Scope, Slots, Span};
+use combat_tokens::{Cooldown, Delay, Gaps, Grant, Lane, Order, Pool, PoolRules, Scope, Slots, Span};
 
 use super::call::{Choice, Terms};
-use super::script::{AskDice, Die, Feature, RuleDice, bits};
+use super::script::{AskDice, Die, Feature, Further, RuleDice, bits};
 
 #[derive(Clone, Copy)]
 pub struct Palette {
@@ -26,6 +26,8 @@ pub struct Palette {
     pub ranges: bool,
     /// Of the features that a script's dice chose, those that it gets.
     pub features: fn(u32) -> u32,
+    /// The further rules that a script's dice may choose, and those that it gets anyway.
+    pub further: (u8, u8),
 }
 
 const fn ms(millis: u64) -> Duration {
@@ -51,9 +53,15 @@ impl Palette {
         scopes: &[Scope::Personal, Scope::Shared, Scope::Personal],
         ranges: false,
         features: |chosen| chosen,
+        further: (0, 0),
     };
 
-    pub const RANGED: Self = Self { ranges: true, ..Self::SMALL };
+    pub const RANGED: Self = Self { ranges: true, ..Self::SMALL }.and_further(0);
+
+    /// With the further rules that a script's dice choose, and always those in `always`.
+    pub const fn and_further(self, always: u8) -> Self {
+        Self { further: (u8::MAX, always), ..self }
+    }
 
     /// Trees in which large asks often just miss, and little else goes on: the hard case for look-ahead.
     pub const TIGHT: Self = Self {
@@ -120,8 +128,7 @@ impl Palette {
         priorities: &[0, i32::MAX, i32::MIN, -1, 1],
         margins: &[0, u32::MAX, u32::MAX - 1, 1 << 31],
         slots: &[u32::MAX, 1 << 31, 1 << 31 | 1, u32::MAX >> 1, 1],
-        ranges: true,
-        ..Self::SMALL
+        ..Self::RANGED
     };
 
     /// Those edges that the model shares. Its pressure meter, unlike the library's, has no 584-year limit.
@@ -138,9 +145,21 @@ impl Palette {
 pub struct Style {
     pub palette: Palette,
     pub features: u32,
+    pub further: u8,
 }
 
 impl Style {
+    pub fn new(palette: Palette, features: u32, further: u8) -> Self {
+        let further = further & palette.further.0 | palette.further.1;
+        let needs = [(Further::SeveralPools, Feature::Fallbacks), (Further::Timers, Feature::Cooldowns)];
+        let needed: Vec<_> = needs.iter().filter(|(rule, _)| further & rule.bit() != 0).map(|need| need.1).collect();
+        Self { palette, features: (palette.features)(features) | bits(&needed), further }
+    }
+
+    pub fn uses(self, rule: Further) -> bool {
+        self.further & rule.bit() != 0
+    }
+
     pub fn has(self, feature: Feature) -> bool {
         self.features >> feature as u32 & 1 == 1
     }
@@ -201,10 +220,30 @@ impl Style {
             // Mostly, the first two lanes support each other.
             rules.supports = Some(if die.0 >= 224 { lane(die) } else { Lane((tree.lane.0 == 0).into()) });
         }
+        rules = self.further_rules(rules, tree.grant, dice.further);
         if dice.manner.below(3) == 0 {
             return rules;
         }
         rules.shove(dice.shove[0].of(&[1_000, 1_000, 0, u32::MAX]), self.time(dice.shove[0]), self.time(dice.shove[1]))
+    }
+
+    /// Sets the further rules, mostly to values that make sense with the others.
+    pub fn further_rules(self, rules: PoolRules, grant: Grant, die: Die) -> PoolRules {
+        let throw = |rule, salt| Some(die.mixed(salt)).filter(|die| self.uses(rule) && die.0 >= 96);
+        let units = |rule, salt| throw(rule, salt).map_or(0, |die| die.of(self.palette.costs));
+        let may_line_up = grant != Grant::SpotOrRefuse || die.0 >= 240;
+        let slots = if rules.slots.is_empty() { 8 } else { rules.slots.bits().count_ones() as u16 };
+        let together = match throw(Further::Groups, 0).filter(|die| may_line_up && die.0 >= 144) {
+            Some(die) if die.0 >= 248 => die.of(&[0, 9, 8, 2]),
+            Some(die) => die.of(&[2, 2, 3, 2]).min(rules.capacity).min(slots).max(1) as u8,
+            None => 1,
+        };
+        rules
+            .together(together)
+            .minimum(units(Further::Minimum, 1))
+            .headroom(units(Further::Urgency, 2))
+            .interrupt(may_line_up && throw(Further::Urgency, 3).is_some())
+            .shuffle(throw(Further::Shuffle, 4).map_or(Duration::ZERO, |die| self.time(die)))
     }
 
     /// Adds what a whole tree has in common.
@@ -236,7 +275,7 @@ impl Style {
         rules
     }
 
-    pub fn terms(self, dice: AskDice, priority: Die, cooldowns: &[Cooldown]) -> Terms {
+    pub fn terms(self, pool: Pool, dice: AskDice, priority: Die, cooldowns: &[Cooldown]) -> Terms {
         let slots = |die| self.maybe(Feature::Slots, die).map(|die| die.of(self.palette.slots));
         let limit = |die| self.maybe(Feature::Limits, die).map(|die| self.time(die));
         // One more than the limit of three, now and then.
@@ -252,6 +291,7 @@ impl Style {
             }
             let cost = if self.has(Feature::Costs) { choice.cost.of(self.palette.costs) } else { 1 };
             Choice {
+                pool,
                 cost: if choice.cost.0 == 255 { 0 } else { cost },
                 slots: slots(choice.slots).unwrap_or(u32::MAX),
                 cooldowns: named,
@@ -266,6 +306,7 @@ impl Style {
             priority: if self.has(Feature::Priorities) { priority.of(self.palette.priorities) } else { 0 },
             lease: limit(dice.lease).map(|time| time.max(Duration::from_nanos(1))),
             give_up_after: limit(dice.give_up_after).map(|time| time.max(Duration::from_nanos(1))),
+            urgent: self.uses(Further::Urgency) && dice.urgent.is_high(),
             renew: self.has(Feature::Leases) && priority.0 >= 192,
             max_cost: self.maybe(Feature::Readiness, dice.max_cost).map_or(u16::MAX, |die| die.of(&[0, 1, 2, 3])),
         }

@@ -57,9 +57,14 @@ pub struct Stage {
     /// A bit for each [`Feature`]. With all of them on at once, hardly anything would be granted.
     #[arbitrary(with = features)]
     pub features: u32,
+    /// A bit for each [`Further`] rule.
+    #[arbitrary(with = further)]
+    pub further: u8,
     pub agents: Die,
     pub pool_count: Die,
     pub pools: [(Die, RuleDice); 4],
+    /// More children, for the rules that need a tree. The last two may be crossings.
+    pub branches: [(Die, Die, RuleDice); 4],
     pub cooldown_count: Die,
     pub cooldowns: [(Die, Die); 6],
     pub asks: [AskDice; 4],
@@ -80,6 +85,12 @@ fn features(dice: &mut Unstructured<'_>) -> arbitrary::Result<u32> {
     ];
     let (kind, [first, second, third]): (Die, [u32; 3]) = dice.arbitrary()?;
     Ok(if kind.below(4) == 0 { first & (bits(&plain) | second & third) } else { first | second & bits(&hard) })
+}
+
+/// None, a few, or half of them.
+fn further(dice: &mut Unstructured<'_>) -> arbitrary::Result<u8> {
+    let (kind, [first, second]): (Die, [u8; 2]) = dice.arbitrary()?;
+    Ok(kind.of(&[0, first & second, first, first]))
 }
 
 pub fn bits(features: &[Feature]) -> u32 {
@@ -115,6 +126,25 @@ pub enum Feature {
     Pauses,
 }
 
+/// The rules of `docs/semantics-further.md`.
+#[derive(Clone, Copy)]
+pub enum Further {
+    Crossings,
+    SeveralPools,
+    Groups,
+    Minimum,
+    Urgency,
+    Shuffle,
+    Timers,
+    Moves,
+}
+
+impl Further {
+    pub const fn bit(self) -> u8 {
+        1 << self as u8
+    }
+}
+
 #[derive(Arbitrary, Clone, Copy, Debug)]
 pub struct RuleDice {
     pub capacity: Die,
@@ -133,6 +163,8 @@ pub struct RuleDice {
     pub steal: [Die; 2],
     pub shove: [Die; 2],
     pub supports: Die,
+    /// One throw, from which those for the further rules follow.
+    pub further: Die,
     /// Which settings a child repeats or leaves to its parent, and whether they go through the builder.
     pub manner: Die,
 }
@@ -146,10 +178,12 @@ pub struct AskDice {
     pub lease: Die,
     pub give_up_after: Die,
     pub max_cost: Die,
+    pub urgent: Die,
 }
 
 #[derive(Arbitrary, Clone, Copy, Debug)]
 pub struct ChoiceDice {
+    pub pool: Die,
     pub cost: Die,
     pub slots: Die,
     pub cooldown_count: Die,
@@ -185,6 +219,7 @@ pub enum Step {
     },
     Claim(Naming, ClaimStep),
     Direct(Die, DirectStep),
+    Further(Die, FurtherStep),
 }
 
 #[derive(Arbitrary, Clone, Copy, Debug)]
@@ -260,6 +295,31 @@ pub enum RebuildStep {
     AddCooldown(Die, Die),
     SetCooldown(Die),
     SetSeed(u8),
+}
+
+/// A step for one pool, that needs a further rule.
+#[derive(Arbitrary, Clone, Copy, Debug)]
+pub enum FurtherStep {
+    Cross(Die, RuleDice),
+    Move(Die),
+    Merge(Die),
+    ClearLine,
+    /// A pool with the same rules is added, used, and merged with this one, so that their slots clash.
+    Twin(Asking),
+    /// Everyone asks the pool or its parent, and a bout follows.
+    Gather(Asking),
+    /// The pool of some agent's last choice is removed.
+    RemoveFallback(Die),
+    /// The pool's rules as they are read back, with other further ones.
+    Retune(Die),
+    SetCooldownLeft {
+        agent: Die,
+        cooldown: Die,
+        left: Die,
+    },
+    /// A new one may take its row.
+    RemoveCooldown(Die, Die),
+    Reload([Edit; 2]),
 }
 
 /// A change to one word of a snapshot.

@@ -2,7 +2,7 @@
 
 use combat_tokens::{Agent, Pool};
 
-use super::super::call::Call;
+use super::super::call::{Call, Terms};
 use super::super::script::{Asking, Die};
 use super::{Checked, Director};
 
@@ -29,9 +29,9 @@ impl Director<'_> {
         for frame in 0..frames {
             for agent in self.agents.clone() {
                 let habit = habits.mixed(agent.index());
-                let Some((pool, _)) = self.last_asks[agent.index() as usize] else { continue };
+                let Some(pool) = self.last_asks[agent.index() as usize].as_ref().map(Terms::pool) else { continue };
                 let is_due = |periods: &[u32]| (frame + agent.index()).is_multiple_of(habit.of(periods));
-                if is_due(&[1, 2, 3, 1, 5]) && self.player.arbiter().status(agent, pool).is_held() {
+                if is_due(&[1, 2, 3, 1, 5]) && self.player.arbiter().status(agent, pool.lane()).is_held() {
                     self.call(Call::Release(agent, pool.into()))?;
                 }
                 if is_due(&[1, 1, 1, 1, 1, 2, 7]) {
@@ -46,8 +46,13 @@ impl Director<'_> {
     pub(super) fn follow_up(&mut self, asking: Asking) -> Checked {
         let holders: Vec<_> = self.player.arbiter().holders(self.pool(asking.pool)).collect();
         let chosen = holders.iter().cycle().skip(asking.agent.below(8)).take(asking.agent.of(&[1, 2, 1]));
-        chosen
-            .into_iter()
-            .try_for_each(|holder| self.ask_of(holder.ticket.agent, holder.ticket.pool, asking, Call::Switch))
+        chosen.into_iter().try_for_each(|holder| {
+            self.ask_of(
+                holder.ticket.agent,
+                self.follow_up_pool(holder.ticket.pool, asking.priority),
+                asking,
+                Call::Switch,
+            )
+        })
     }
 }

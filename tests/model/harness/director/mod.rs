@@ -1,5 +1,6 @@
 //! Turns a script's dice into calls, with the handles that earlier calls gave out.
 
+mod further;
 mod habits;
 
 use core::time::Duration;
@@ -9,7 +10,7 @@ use combat_tokens::{Agent, Arbiter, Cooldown, Event, Lane, Pool, PoolRules, Slot
 use super::call::{Answer, Call, Terms};
 use super::palette::{Palette, Style, lane};
 use super::script::{
-    Asking, ClaimStep, Die, DirectStep, Feature, LifeStep, Naming, RebuildStep, RuleDice, Script, Stage, Step,
+    Asking, ClaimStep, Die, DirectStep, Feature, Further, LifeStep, Naming, RebuildStep, RuleDice, Script, Stage, Step,
 };
 
 pub const AGENTS: usize = 70;
@@ -38,9 +39,12 @@ pub fn cast(count: usize) -> Vec<Agent> {
     (0..count as u32).map(|index| Agent::new(index, (index % 2).wrapping_neg())).collect()
 }
 
-/// A pool and all above it.
+/// A pool and all above it, through either parent.
 pub fn path(arbiter: &Subject, pool: Pool) -> impl Iterator<Item = Pool> {
-    std::iter::successors(Some(pool), |&pool| arbiter.parent(pool).ok()?)
+    let from = |start| std::iter::successors(start, |&pool| arbiter.parent(pool).ok()?);
+    let first: Vec<_> = from(Some(pool)).collect();
+    let second: Vec<_> = from(arbiter.second_parent(pool).ok().flatten()).filter(|it| !first.contains(it)).collect();
+    first.into_iter().chain(second)
 }
 
 /// Plays a script to its end, or to the first check that fails.
@@ -50,7 +54,7 @@ pub fn run(script: &Script, palette: Palette, player: &mut dyn Player) -> Checke
     let mut director = Director {
         player,
         stage,
-        style: Style { palette, features: (palette.features)(stage.features) },
+        style: Style::new(palette, stage.features, stage.further),
         agents: cast(count),
         last_asks: vec![None; count],
         tickets: Vec::new(),
@@ -68,7 +72,7 @@ struct Director<'a> {
     stage: &'a Stage,
     style: Style,
     agents: Vec<Agent>,
-    last_asks: Vec<Option<(Pool, Terms)>>,
+    last_asks: Vec<Option<Terms>>,
     tickets: Vec<Ticket>,
     pools_ever: Vec<Pool>,
     cooldowns: Vec<Cooldown>,
@@ -87,6 +91,7 @@ impl Director<'_> {
         for &(parent, rules) in &stage.pools[..=stage.pool_count.below(4)] {
             self.add_pool((self.style.has(Feature::Nesting) && parent.0 >= 64).then(|| self.pool(parent)), rules)?;
         }
+        self.branch_out()?;
         let cooldowns = if self.style.has(Feature::Cooldowns) { stage.cooldown_count.of(&[1, 2, 6]) } else { 0 };
         stage.cooldowns[..cooldowns].iter().try_for_each(|&(scope, time)| self.add_cooldown(scope, time))
     }
@@ -120,6 +125,7 @@ impl Director<'_> {
                 if holder.is_high() { self.again(ticket.agent) } else { Ok(()) }
             }
             Step::Claim(naming, step) => self.claim_step(naming, step),
+            Step::Further(pool, step) => self.further_step(pool, step),
             Step::Direct(pool, step) => self.direct_step(self.pool(pool), step),
         }
     }
@@ -249,7 +255,7 @@ impl Director<'_> {
             Answer::Status(Status::Held(ticket)) if !self.tickets.contains(&ticket) => self.tickets.push(ticket),
             Answer::NewAgent(Ok(agent)) => self.enlist(agent),
             Answer::NewPool(Ok(pool)) => self.pools_ever.push(pool),
-            Answer::NewCooldown(Ok(cooldown)) => self.cooldowns.push(cooldown),
+            Answer::NewCooldown(Ok(cooldown)) if !self.cooldowns.contains(&cooldown) => self.cooldowns.push(cooldown),
             _ => {}
         }
         Ok(())
@@ -273,43 +279,49 @@ impl Director<'_> {
         for lane in (0..LANES as u8).map(Lane) {
             self.agents.clone().into_iter().try_for_each(|agent| self.call(Call::LookAtAgent(agent, lane)))?;
         }
+        self.look_at_timers()?;
         self.pools().into_iter().try_for_each(|pool| self.call(Call::LookAtPool(pool)))
     }
 
-    fn ask(&mut self, agent: Agent, asking: Asking, call: fn(Agent, Pool, Terms) -> Call) -> Checked {
-        self.ask_of(agent, self.pool(asking.pool), asking, call)
+    fn ask(&mut self, agent: Agent, asking: Asking, call: fn(Agent, Terms) -> Call) -> Checked {
+        self.ask_of(agent, self.pool_to_ask(asking.pool), asking, call)
     }
 
-    fn ask_of(&mut self, agent: Agent, pool: Pool, asking: Asking, call: fn(Agent, Pool, Terms) -> Call) -> Checked {
-        let mut terms = self.style.terms(asking.ask.of(&self.stage.asks), asking.priority, &self.cooldowns);
+    fn ask_of(&mut self, agent: Agent, pool: Pool, asking: Asking, call: fn(Agent, Terms) -> Call) -> Checked {
+        let dice = asking.ask.of(&self.stage.asks);
+        let mut terms = self.style.terms(pool, dice, asking.priority, &self.cooldowns);
+        for (choice, dice) in terms.choices.iter_mut().zip(dice.choices).skip(1) {
+            choice.pool = self.fallback_pool(pool, dice.pool);
+        }
         let arbiter = self.player.arbiter();
-        let rules = path(arbiter, pool).filter_map(|pool| arbiter.rules(pool).ok());
-        let offered: u32 = rules.map(|rules| rules.slots.bits()).sum();
         // Most asks should be valid.
-        for choice in terms.choices.iter_mut().filter(|choice| choice.slots & offered == 0 && !asking.ask.is_rare()) {
-            choice.slots = u32::MAX;
+        for choice in terms.choices.iter_mut().filter(|_| !asking.ask.is_rare()) {
+            let mut rules = path(arbiter, choice.pool).filter_map(|pool| arbiter.rules(pool).ok());
+            if rules.all(|rules| rules.slots.bits() & choice.slots == 0) {
+                choice.slots = u32::MAX;
+            }
         }
         if let Some(last) = self.last_asks.get_mut(agent.index() as usize) {
-            *last = Some((pool, terms.clone()));
+            *last = Some(terms.clone());
         }
         if asking.priority.below(3) == 0 {
-            self.call(Call::WouldGrant(agent, pool, terms.clone()))?;
+            self.call(Call::WouldGrant(agent, terms.clone()))?;
         }
-        self.call(call(agent, pool, terms))
+        self.call(call(agent, terms))
     }
 
     fn again(&mut self, agent: Agent) -> Checked {
         let last = self.last_asks.get(agent.index() as usize).cloned().flatten();
-        last.map_or(Ok(()), |(pool, terms)| self.call(Call::Request(agent, pool, terms)))
+        last.map_or(Ok(()), |terms| self.call(Call::Request(agent, terms)))
     }
 
     fn again_with(&mut self, agent: Agent, how: Die) -> Checked {
-        let Some(Some((pool, terms))) = self.last_asks.get_mut(agent.index() as usize) else { return Ok(()) };
+        let Some(Some(terms)) = self.last_asks.get_mut(agent.index() as usize) else { return Ok(()) };
         if how.is_high() {
-            let other = self.style.terms(how.of(&self.stage.asks), how.mixed(0), &self.cooldowns);
+            let other = self.style.terms(terms.pool(), how.of(&self.stage.asks), how.mixed(0), &self.cooldowns);
             (terms.priority, terms.near, terms.renew) = (other.priority, other.near, other.renew);
         }
-        let call = how.of(&[Call::Request, Call::Switch, Call::Poll])(agent, *pool, terms.clone());
+        let call = how.of(&[Call::Request, Call::Switch, Call::Poll])(agent, terms.clone());
         self.call(call)
     }
 
@@ -320,8 +332,9 @@ impl Director<'_> {
     }
 
     fn add_cooldown(&mut self, scope: Die, time: Die) -> Checked {
-        let scope = scope.of(self.style.palette.scopes);
-        self.call(Call::AddCooldown(scope, self.style.delay(time)))
+        let from_end = self.style.uses(Further::Timers) && scope.0 >= 96;
+        let add = if from_end { Call::AddCooldownFromEnd } else { Call::AddCooldown };
+        self.call(add(scope.of(self.style.palette.scopes), self.style.delay(time)))
     }
 
     fn pools(&self) -> Vec<Pool> {

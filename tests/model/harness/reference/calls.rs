@@ -3,47 +3,44 @@
 use combat_tokens::{Agent, End, Lane, Pool, Refusal, Ticket, Which};
 
 use super::reach::Reach;
-use super::row::{Lease, RowId};
+use super::row::{Claim, Lease, RowId};
 use super::state::{Model, lanes};
 use super::time::{Time, time};
 
 impl Model {
-    /// The row of the claim that `which` names.
-    pub fn find(&self, agent: Agent, which: Which) -> Result<RowId, Refusal> {
+    /// The row of the claim that `which` names. If `by_ask` says so of the claim, any pool of its stored ask will do.
+    pub fn find(&self, agent: Agent, which: Which, by_ask: fn(&Claim) -> bool) -> Result<RowId, Refusal> {
         let (lane, pool) = match which {
             Which::Lane(lane) => (lane, None),
             Which::Pool(pool) | Which::Ticket(Ticket { pool, .. }) => (pool.lane(), Some(pool)),
         };
         self.check_row(agent, lane)?;
-        pool.map(|pool| self.check_pool(pool)).transpose()?;
         let id = (lane, agent.index());
         let row = &self.rows[&id];
-        let named = |other: Pool| pool.is_none_or(|pool| pool == other);
-        let is_latest = match which {
-            Which::Ticket(ticket) => ticket.agent == agent && ticket.serial == row.serial,
-            _ => true,
-        };
-        let needs_ticket = matches!(which, Which::Ticket(_));
-        match (&row.claim, row.loss) {
-            (Some(claim), _) if named(claim.pool) && is_latest && (claim.lease().is_some() || !needs_ticket) => Ok(id),
-            (_, Some(loss)) if pool.is_none_or(|pool| pool.index() == loss.pool.index()) => {
-                Err(Refusal::Lost(loss.end))
+        let is_named = |claim: &Claim| match which {
+            Which::Lane(_) => true,
+            Which::Pool(pool) => {
+                pool == claim.pool || by_ask(claim) && claim.terms.names(pool) && self.check_pool(pool).is_ok()
             }
-            _ => Err(Refusal::NoClaim),
+            Which::Ticket(ticket) => ticket.agent == agent && ticket.serial == row.serial && claim.lease().is_some(),
+        };
+        if row.claim.as_ref().is_some_and(is_named) {
+            return Ok(id);
         }
+        pool.map(|pool| self.check_pool(pool)).transpose()?;
+        let loss = row.loss.filter(|loss| pool.is_none_or(|pool| pool.index() == loss.pool.index()));
+        Err(loss.map_or(Refusal::NoClaim, |loss| Refusal::Lost(loss.end)))
     }
 
     /// The ticket that `which` names. An offer is taken.
     pub fn lease_named(&mut self, agent: Agent, which: Which) -> Result<&mut Lease, Refusal> {
-        let id = self.find(agent, which)?;
-        if self.rows[&id].offer().is_some() {
-            self.take_offer(id);
-        }
+        let id = self.find(agent, which, |_| false)?;
+        self.answer_offer(id);
         self.row(id).lease_mut().ok_or(Refusal::NoClaim)
     }
 
     pub fn release(&mut self, agent: Agent, which: Which, gap: Option<Time>) -> Result<(), Refusal> {
-        let found = self.find(agent, which);
+        let found = self.find(agent, which, |_| true);
         if let Err(Refusal::NoClaim | Refusal::Lost(_)) = found {
             self.stop_asking(agent, which);
         }
@@ -77,7 +74,7 @@ impl Model {
     pub fn shove(&mut self, agent: Agent, pool: Pool, distance: u32) -> Result<(), Refusal> {
         self.check_agent(agent)?;
         let (now, rule) = (self.now, self.check_pool(pool)?.rules.shove);
-        let shut = self.path(pool).into_iter().any(|pool| self.pool(pool).shut_until > now);
+        let shut = self.full_path(pool).into_iter().any(|pool| self.pool(pool).shut_until > now);
         let row = &self.rows[&(pool.lane(), agent.index())];
         let own = self.agents.get_mut(&agent.index()).expect("the agent was checked");
         let since = own.close.filter(|&(close_to, _)| close_to == pool).map_or(now, |(_, since)| since);

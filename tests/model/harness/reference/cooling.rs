@@ -1,5 +1,6 @@
 //! "Shared cooldowns": how waiters take turns at one.
 
+use super::super::call::Terms;
 use super::fit::{Attempt, Fit, Miss, Occasion};
 use super::holds::Holds;
 use super::lines::Round;
@@ -17,11 +18,11 @@ impl Model {
         let (Claim { pool, terms, standing, .. }, (first, wanted)) = (self.claim(id).clone(), cooling[0]);
         if standing.misses >= self.pool(pool).bound() {
             self.reach(Reach::OverdueForCooldown);
-            let attempt = Attempt { holds: &round.holds, ..Attempt::new(id, pool, &terms, Occasion::Line) };
+            let attempt = Attempt { holds: &round.holds, ..Attempt::new(id, &terms, Occasion::Line) };
             match self.check_pools(attempt, wanted) {
-                Err(block) => self.set_aside(id, block, false, round),
+                Err(block) => _ = self.set_aside(id, block, false, round),
                 Ok(fit) => {
-                    self.hold(&self.counted_path(pool), fit, &mut round.holds);
+                    self.hold(&self.counted_path(fit.pool), fit, &mut round.holds);
                     let shared = self.shared(&terms.choices[fit.choice].cooldowns);
                     round.holds.cooldowns.extend(shared.into_iter().filter(|&name| name != first));
                 }
@@ -45,9 +46,9 @@ impl Model {
 
     /// Whoever is next for a cooldown that is running has missed: it was started with no offer.
     pub fn count_misses_without_offers(&mut self) {
-        let now = self.now;
-        let running = self.cooldowns.values_mut().filter(|cooldown| cooldown.shared_until > now);
-        for next in running.filter_map(|cooldown| cooldown.next.take()).collect::<Vec<_>>() {
+        let running: Vec<_> = self.cooldowns.keys().copied().filter(|&name| self.runs_until(name).is_some()).collect();
+        for name in running {
+            let Some(next) = self.cooldown_mut(name).next.take() else { continue };
             if let Some(claim) = self.row(next).claim.as_mut().filter(|claim| claim.waits()) {
                 claim.standing.misses = claim.standing.misses.saturating_add(1);
             }
@@ -55,11 +56,11 @@ impl Model {
     }
 
     /// Whether a waiter leaves one of the choice's shared cooldowns to a row that has no line to wait in.
-    pub fn leaves_a_cooldown(&self, id: RowId, fit: Fit) -> bool {
-        let claim = self.claim(id);
-        self.shared(&claim.terms.choices[fit.choice].cooldowns).into_iter().any(|name| {
+    pub fn leaves_a_cooldown(&self, id: RowId, terms: &Terms, fit: Fit) -> bool {
+        let arrival = self.rows[&id].claim.as_ref().map_or(self.now, |claim| claim.standing.arrival);
+        self.shared(&terms.choices[fit.choice].cooldowns).into_iter().any(|name| {
             let mut hungers = self.rows.values().filter_map(|row| row.record.hunger);
-            hungers.any(|hunger| hunger.lacks == Lack::Cooldown(name) && hunger.since < claim.standing.arrival)
+            hungers.any(|hunger| hunger.lacks == Lack::Cooldown(name) && hunger.since < arrival)
                 || self.is_kept_from(id, name)
         })
     }
@@ -68,6 +69,7 @@ impl Model {
     pub fn count_misses(&mut self, winner: RowId, fit: Fit) {
         let key = self.key(self.claim(winner));
         for name in self.shared(&self.claim(winner).terms.choices[fit.choice].cooldowns) {
+            self.cooldown_mut(name).promised_to = self.promised_to(name).or(Some(winner));
             let Some(next) = self.cooldown_mut(name).next.take() else { continue };
             if self.rows[&next].claim.as_ref().is_some_and(|claim| claim.waits() && self.key(claim) < key) {
                 let misses = &mut self.claim_mut(next).standing.misses;

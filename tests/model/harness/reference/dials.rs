@@ -4,7 +4,7 @@ use combat_tokens::{End, Error, Pool, Ticket};
 
 use super::reach::Reach;
 use super::row::{Claim, Place, RowId, slot_bit};
-use super::rules::check_rules;
+use super::rules::checks;
 use super::state::{Model, ensure};
 use super::time::Time;
 
@@ -24,7 +24,7 @@ impl Model {
     }
 
     pub fn set_capacity(&mut self, pool: Pool, capacity: u16) -> Result<(), Error> {
-        check_rules(&self.check_pool(pool)?.rules.capacity(capacity))?;
+        checks(&self.check_pool(pool)?.rules.capacity(capacity)).into_iter().collect::<Result<(), _>>()?;
         let state = self.pool_mut(pool);
         state.own.capacity = capacity;
         if std::mem::replace(&mut state.rules.capacity, capacity) != capacity {
@@ -52,33 +52,39 @@ impl Model {
 
     fn after_new_supply(&mut self, pool: Pool, bypass_changed: bool) {
         let state = self.pool(pool);
-        let all = bypass_changed || self.usage(pool, &[]).0 + u32::from(state.refilling) > state.rules.capacity.into();
+        let all = bypass_changed || self.out(pool) > state.rules.capacity.into();
         let blocked = if state.has_slots() { state.blocked } else { 0 };
         self.send_offers_back(pool, |ticket| all || slot_bit(ticket) & blocked != 0);
-        self.file_again(pool, |claim| matches!(claim.place, Place::Parked { .. }));
+        self.file_parked_again(pool);
     }
 
     pub fn send_offers_back(&mut self, top: Pool, test: impl Fn(Ticket) -> bool) {
         let chosen = |claim: &Claim| claim.offer().is_some_and(|offer| test(offer.ticket));
-        for id in self.rows_where(|claim| chosen(claim) && self.is_within(claim.pool, top)) {
+        for id in self.rows_where(|claim| chosen(claim) && self.is_under(claim.pool, top)) {
             self.send_offer_back(id, Reach::OfferBackForGame);
         }
     }
 
-    pub fn file_again(&mut self, top: Pool, test: fn(&Claim) -> bool) {
-        for id in self.rows_where(|claim| test(claim) && self.is_within(claim.pool, top)) {
-            self.claim_mut(id).place = Place::Unfiled;
-        }
+    /// Whether a wait or an offer is under the pool, or names a pool that is.
+    pub fn asks_under(&self, claim: &Claim, top: Pool) -> bool {
+        claim.terms.pools().any(|pool| self.is_under(pool, top))
+    }
+
+    pub fn file_parked_again(&mut self, top: Pool) {
+        self.file_again(
+            self.rows_where(|claim| matches!(claim.place, Place::Parked { .. }) && self.asks_under(claim, top)),
+        );
+    }
+
+    pub fn file_again(&mut self, ids: Vec<RowId>) {
+        ids.into_iter().for_each(|id| self.claim_mut(id).place = Place::Unfiled);
     }
 
     pub fn revoke_pool(&mut self, pool: Pool) -> Result<(), Error> {
         self.check_pool(pool)?;
         self.take_in_calls();
         self.send_offers_back(pool, |_| true);
-        self.end_now(
-            self.rows_where(|claim| claim.lease().is_some() && self.is_within(claim.pool, pool)),
-            End::Revoked,
-        );
+        self.end_now(self.rows_where(|claim| claim.lease().is_some() && self.is_under(claim.pool, pool)), End::Revoked);
         Ok(())
     }
 

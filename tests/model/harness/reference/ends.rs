@@ -46,6 +46,7 @@ impl Model {
         }
         self.give_back(id, Refund { ticket, end: claim.lease().map(|_| end), named_gap });
         claim.lease()?;
+        self.agent_mut(id.1).held.iter_mut().filter(|held| held.lane == id.0).for_each(|held| held.is_over = true);
         let (now, rules) = (self.now, self.pool(claim.pool).rules);
         let row = self.row(id);
         row.lost_ticket = taken_away.then_some(ticket);
@@ -102,7 +103,7 @@ impl Model {
     pub fn refund(&mut self, Refund { ticket, end, named_gap }: Refund) {
         let (now, Some(end)) = (self.now, end) else { return };
         for drawn in self.drawn_pools(ticket) {
-            let pool = self.pool_mut(drawn);
+            let (out, pool) = (self.out(drawn), self.pool_mut(drawn));
             let gaps = pool.rules.gaps;
             let gap = match (end, named_gap) {
                 (End::Released, Some(gap)) if drawn == ticket.pool => gap.min(730 * DAY),
@@ -117,7 +118,10 @@ impl Model {
                 if pool.refilling == 0 {
                     pool.next_refill = now + time(pool.rules.refill);
                 }
-                pool.refilling += ticket.cost;
+                let room = u32::from(pool.rules.capacity).saturating_sub(out) as u16;
+                let withheld = if pool.rules.minimum > 0 { ticket.cost.min(room) } else { ticket.cost };
+                pool.refilling += withheld;
+                self.reach_if(withheld < ticket.cost, Reach::RefillCutShort);
             }
         }
         for above in self.path(ticket.pool) {

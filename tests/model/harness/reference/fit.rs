@@ -11,8 +11,10 @@ use super::time::{NEVER, Time};
 #[derive(Clone, Copy)]
 pub struct Fit {
     pub choice: usize,
+    pub pool: Pool,
     pub cost: u16,
     pub slot: Option<u8>,
+    pub jumps: bool,
 }
 
 /// A choice that a pool stopped. `wanted` has the slot that it would take below that pool.
@@ -53,13 +55,16 @@ pub enum Occasion {
     FollowUp,
     /// A follow-up, as it would be once every pause and refill was over.
     FollowUpAtLast,
+    Partner,
+    PartnerInEmptyPools,
+    Jump,
+    JumpOnTheSpot,
 }
 
 /// One attempt to fit an ask.
 #[derive(Clone, Copy)]
 pub struct Attempt<'a> {
     pub id: RowId,
-    pub pool: Pool,
     pub terms: &'a Terms,
     pub occasion: Occasion,
     /// The rows whose units count as free: the asker's own in a switch, or a thief's victims.
@@ -68,8 +73,8 @@ pub struct Attempt<'a> {
 }
 
 impl<'a> Attempt<'a> {
-    pub fn new(id: RowId, pool: Pool, terms: &'a Terms, occasion: Occasion) -> Self {
-        Self { id, pool, terms, occasion, spared: &[], holds: Holds::NONE }
+    pub fn new(id: RowId, terms: &'a Terms, occasion: Occasion) -> Self {
+        Self { id, terms, occasion, spared: &[], holds: Holds::NONE }
     }
 }
 
@@ -86,18 +91,25 @@ impl Model {
     }
 
     pub fn most_telling(&self, misses: &[Miss]) -> Miss {
-        // The first of equals is the minimum, so the earlier choice wins a tie.
-        let telling = misses.iter().min_by_key(|&&miss| match miss {
-            Miss::Blocked(Block { why, at, .. }) => (0, self.path(at).len() as Time, why != Refusal::Full),
-            Miss::Rests { until, .. } | Miss::Cooling { until, .. } => (1, until.min(NEVER), false),
-            Miss::PassedOver => (2, 0, false),
-        });
-        *telling.expect("an ask has a choice")
+        let rank = |miss| match miss {
+            Miss::Blocked(_) => (0, 0),
+            Miss::Rests { until, .. } | Miss::Cooling { until, .. } => (1, until.min(NEVER)),
+            Miss::PassedOver => (2, 0),
+        };
+        let outranks = |later, earlier| match (later, earlier) {
+            (Miss::Blocked(later), Miss::Blocked(earlier)) if later.at == earlier.at => {
+                later.why == Refusal::Full && earlier.why != Refusal::Full
+            }
+            (Miss::Blocked(later), Miss::Blocked(earlier)) => self.is_within(earlier.at, later.at),
+            _ => rank(later) < rank(earlier),
+        };
+        let telling = misses.iter().copied().reduce(|so_far, miss| if outranks(miss, so_far) { miss } else { so_far });
+        telling.expect("an ask has a choice")
     }
 
     /// Whether the row has no fallbacks in this attempt.
     pub fn insists(&self, attempt: Attempt<'_>) -> bool {
-        let pool = self.pool(attempt.pool);
+        let pool = self.pool(attempt.terms.pool());
         self.rows[&attempt.id].record.fallbacks >= pool.bound()
             && pool.rules.grant != Grant::SpotOrRefuse
             && matches!(attempt.occasion, Occasion::Line | Occasion::Spot)
@@ -116,13 +128,16 @@ impl Model {
             return Err(Miss::Cooling { why: Refusal::Cooling, on, until, wanted });
         }
         let fit = self.check_pools(attempt, wanted).map_err(Miss::Blocked)?;
+        if fit.jumps && self.is_kept_from_jumping(attempt, fit) {
+            return Err(Miss::PassedOver);
+        }
         self.yield_to_the_hungry(attempt, fit)
     }
 
     /// Steps 1 to 4, which other agents' claims have no part in. The cooldowns in `own` are left out.
     pub fn check_asker(&self, attempt: Attempt<'_>, at: usize, own: &[Cooldown]) -> Result<Fit, Miss> {
-        let Attempt { id, pool, terms, .. } = attempt;
-        let choice = &terms.choices[at];
+        let Attempt { id, terms, occasion, .. } = attempt;
+        let (choice, pool) = (&terms.choices[at], terms.choices[at].pool);
         if choice.cost > terms.max_cost {
             return Err(Miss::PassedOver);
         }
@@ -130,37 +145,43 @@ impl Model {
             return Err(Miss::Rests { why: Refusal::SlotsTaken, until: NEVER });
         }
         let capacities = self.counted_path(pool).into_iter().map(|pool| self.pool(pool).rules.capacity);
-        let smallest = capacities.min().unwrap_or(u16::MAX);
+        let whole = capacities.min().unwrap_or(u16::MAX);
+        let smallest = whole / u16::from(self.pool(pool).rules.together);
+        if smallest == 0 && whole > 0 {
+            return Err(Miss::Rests { why: Refusal::SlotsTaken, until: NEVER });
+        }
+        let jumps = matches!(occasion, Occasion::Jump | Occasion::JumpOnTheSpot);
         if choice.cost > smallest && terms.choices[at + 1..].iter().any(|later| later.cost <= terms.max_cost) {
             return Err(Miss::PassedOver);
         }
         match self.rests_until(id, choice, own) {
             Some(until) => Err(Miss::Rests { why: Refusal::Cooling, until }),
-            None => Ok(Fit { choice: at, cost: choice.cost.min(smallest).max(1), slot: None }),
+            None => Ok(Fit { choice: at, pool, cost: choice.cost.min(smallest).max(1), slot: None, jumps }),
         }
     }
 
     /// Step 6.
     pub fn check_pools(&self, attempt: Attempt<'_>, mut wanted: Fit) -> Result<Fit, Block> {
-        let Attempt { pool, terms, occasion, spared, holds, .. } = attempt;
+        use Occasion::*;
+        let Attempt { terms, occasion, spared, holds, .. } = attempt;
         let old = spared.iter().find_map(|id| self.rows[id].claim.as_ref()?.draw());
-        for at in self.path(pool) {
+        let is_supposed = matches!(occasion, FollowUpAtLast | PartnerInEmptyPools);
+        for at in self.full_path(wanted.pool) {
             let state = self.pool(at);
-            let slots = self.free_slots(at, spared) & !holds.slots(at) & terms.choices[wanted.choice].slots;
+            let (in_use, taken) = if occasion == PartnerInEmptyPools { (0, 0) } else { self.usage(at, spared) };
+            let slots = state.unblocked() & !taken & !holds.slots(at) & terms.choices[wanted.choice].slots;
             let needs_no_more = old.is_some_and(|old| self.draws_on(old, at) && wanted.cost <= old.cost);
-            let at_last = occasion == Occasion::FollowUpAtLast;
-            let room = if at_last {
-                u32::from(state.rules.capacity).saturating_sub(self.usage(at, spared).0)
-            } else {
-                self.room(at, spared)
-            };
+            let refilling = if is_supposed { 0 } else { self.withheld(at) };
+            let headroom = if wanted.jumps { state.rules.headroom.min(u16::MAX - state.rules.capacity) } else { 0 };
+            let out = (in_use + refilling).saturating_sub(headroom.into()) + holds.units(at);
             let why = match () {
-                () if !at_last && state.shut_until > self.now => Refusal::Shut,
+                () if !is_supposed && state.shut_until > self.now => Refusal::Shut,
+                () if holds.closed.contains(&at) => Refusal::Gap,
                 () if state.bypassed => continue,
-                () if matches!(occasion, Occasion::Line | Occasion::Spot) && self.is_in_gap(at) => Refusal::Gap,
+                () if matches!(occasion, Line | Spot | Partner) && self.is_in_gap(at) => Refusal::Gap,
                 () if state.has_slots() && slots == 0 => Refusal::SlotsTaken,
-                () if room < holds.units(at) + u32::from(wanted.cost) => Refusal::Full,
-                () if occasion == Occasion::Spot && state.tree.has_line && !needs_no_more => Refusal::Line,
+                () if out + u32::from(wanted.cost) > state.rules.capacity.into() => Refusal::Full,
+                () if occasion == Spot && state.tree.has_line && !needs_no_more => Refusal::Line,
                 () => {
                     wanted.slot = wanted.slot.or(self.best_slot(at, slots, terms));
                     continue;
@@ -174,9 +195,10 @@ impl Model {
     /// The first choice that fits within a ticket or an offer that was granted for the cooldowns in `own`.
     pub fn fit_within(&self, attempt: Attempt<'_>, ticket: Ticket, own: &[Cooldown]) -> Option<Fit> {
         let fits = |choice: &Choice, fit: &Fit| {
-            fit.cost <= ticket.cost
-                && self.pool(attempt.pool).bypassed == ticket.bypassed
-                && (self.pool_with_slots(attempt.pool).is_none() || choice.slots & slot_bit(ticket) != 0)
+            fit.pool == ticket.pool
+                && fit.cost <= ticket.cost
+                && self.pool(fit.pool).bypassed == ticket.bypassed
+                && (self.pool_with_slots(fit.pool).is_none() || choice.slots & slot_bit(ticket) != 0)
                 && self.shared(&choice.cooldowns).iter().all(|name| own.contains(name))
         };
         let mut choices = attempt.terms.choices.iter().enumerate();

@@ -5,7 +5,7 @@ use combat_tokens::{Cooldown, Pool};
 use super::fit::{Block, Fit};
 use super::state::Model;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Holds {
     /// Each pool with the units, and any slot, held in it.
     supply: Vec<(Pool, Fit)>,
@@ -16,6 +16,10 @@ pub struct Holds {
 
 impl Holds {
     pub const NONE: &Self = &Self { supply: Vec::new(), cooldowns: Vec::new(), closed: Vec::new() };
+
+    pub fn take(&mut self, pool: Pool, share: Fit) {
+        self.supply.push((pool, share));
+    }
 
     fn of(&self, pool: Pool) -> impl Iterator<Item = Fit> {
         self.supply.iter().filter(move |&&(held, _)| held == pool).map(|&(_, fit)| fit)
@@ -32,24 +36,25 @@ impl Holds {
 
 impl Model {
     /// The pools that a blocked waiter needs, from its own up.
-    pub fn needs(&self, pool: Pool, block: Block) -> Vec<Pool> {
-        let is_needed = |&pool: &Pool| self.is_within(pool, block.at) && !(pool == block.at && block.for_slot);
-        self.counted_path(pool).into_iter().filter(is_needed).collect()
+    pub fn needs(&self, block: Block) -> Vec<Pool> {
+        let below = self.full_path(block.wanted.pool).into_iter().take_while(|&pool| pool != block.at);
+        below.chain((!block.for_slot).then_some(block.at)).filter(|&pool| !self.pool(pool).bypassed).collect()
     }
 
     pub fn hold(&self, pools: &[Pool], wanted: Fit, holds: &mut Holds) {
         for &pool in pools {
             // Any grant from a paced pool could start a pause, which would keep the waiter from what is held.
-            if self.pool(pool).is_paced() { holds.closed.push(pool) } else { holds.supply.push((pool, wanted)) }
+            if self.pool(pool).is_paced() { holds.closed.push(pool) } else { holds.take(pool, wanted) }
         }
     }
 
     pub fn is_closed(&self, pool: Pool, holds: &Holds) -> bool {
         let state = self.pool(pool);
-        let no_room = || self.room(pool, &[]) <= holds.units(pool);
+        let no_room = || self.room(pool) <= holds.units(pool);
         let no_slot = || state.has_slots() && self.free_slots(pool, &[]) & !holds.slots(pool) == 0;
         state.shut_until > self.now
             || holds.closed.contains(&pool)
+            || self.awaits_partners(pool)
             || !state.bypassed && (self.is_in_gap(pool) || no_room() || no_slot())
     }
 }

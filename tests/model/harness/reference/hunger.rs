@@ -17,11 +17,12 @@ impl Model {
     }
 
     /// Remembers a refusal, if the row is idle and the pool has no line.
-    pub fn turn_away(&mut self, id: RowId, pool: Pool, terms: &Terms) {
+    pub fn turn_away(&mut self, id: RowId, terms: &Terms) {
+        let pool = terms.pool();
         if self.rows[&id].claim.is_some() || self.pool(pool).rules.grant != Grant::SpotOrRefuse {
             return;
         }
-        let miss = self.fit_on_the_spot(id, pool, terms).err().expect("it was just refused");
+        let miss = self.fit_on_the_spot(id, terms).err().expect("it was just refused");
         let lacks = match miss {
             Miss::Blocked(Block { at, for_slot, .. }) => Some(Lack::Pool { at, slot: for_slot }),
             Miss::Cooling { on, .. } => Some(Lack::Cooldown(on)),
@@ -34,7 +35,7 @@ impl Model {
             _ => {}
         }
         let lacks = lacks.filter(|_| self.yields(pool));
-        let turned_away = TurnedAway { pool, terms: terms.clone(), at: self.now, lacks };
+        let turned_away = TurnedAway { terms: terms.clone(), at: self.now, lacks };
         let row = self.row(id);
         (row.record.turned_away, row.record.priority, row.loss) = (Some(turned_away), terms.priority, None);
     }
@@ -46,14 +47,21 @@ impl Model {
             Which::Pool(pool) => (pool.lane(), Some(pool)),
             Which::Ticket(Ticket { .. }) => return,
         };
-        self.row((lane, agent.index())).record.turned_away.take_if(|last| pool.is_none_or(|pool| pool == last.pool));
+        self.row((lane, agent.index()))
+            .record
+            .turned_away
+            .take_if(|last| pool.is_none_or(|pool| last.terms.names(pool)));
     }
 
     /// Forgets the rows that a pool, or one below it, turned away.
     pub fn forget_hunger(&mut self, top: Pool) {
         let family = self.family(top);
+        self.forget_turned_away(|terms| terms.pools().any(|pool| family.contains(&pool)));
+    }
+
+    pub fn forget_turned_away(&mut self, test: impl Fn(&Terms) -> bool) {
         for record in self.rows.values_mut().map(|row| &mut row.record) {
-            if record.turned_away.take_if(|last| family.contains(&last.pool)).is_some() {
+            if record.turned_away.take_if(|last| test(&last.terms)).is_some() {
                 record.hunger = None;
             }
         }
@@ -81,20 +89,21 @@ impl Model {
 
     /// The last step for a choice that fits: it may have to leave what it would take to another row.
     pub fn yield_to_the_hungry(&self, attempt: Attempt<'_>, mut fit: Fit) -> Result<Fit, Miss> {
-        if !self.yields(attempt.pool) {
+        if !self.yields(attempt.terms.pool()) {
             return Ok(fit);
         }
         let (choice, why, hungry) =
             (&attempt.terms.choices[fit.choice], Refusal::Line, self.owed_a_turn_by(attempt.id));
         let lacking = |lack| hungry.iter().filter(move |(_, last)| last.lacks == Some(lack));
-        // A follow-up yields only cooldowns.
-        for at in self.counted_path(attempt.pool).into_iter().filter(|_| attempt.occasion == Occasion::Spot) {
+        // A follow-up or a jump yields only cooldowns.
+        let path = if attempt.occasion == Occasion::Spot { self.counted_path(fit.pool) } else { Vec::new() };
+        for &at in &path {
             // A row that lacks a slot will need the pools below the slots at the same moment.
             let shares_a_child = |&(_, last): &(RowId, &TurnedAway)| {
-                self.path(last.pool)
-                    .into_iter()
-                    .take_while(|&below| below != at)
-                    .any(|below| self.is_within(attempt.pool, below))
+                let paths = last.terms.pools().filter(|&pool| self.is_under(pool, at)).map(|pool| self.full_path(pool));
+                paths
+                    .flat_map(|path| path.into_iter().take_while(|&below| below != at))
+                    .any(|below| self.is_under(fit.pool, below))
             };
             if lacking(Lack::Pool { at, slot: false }).next().is_some()
                 || lacking(Lack::Pool { at, slot: true }).any(shares_a_child)
@@ -110,12 +119,33 @@ impl Model {
                 fit.slot = Some(slot.ok_or(Miss::Blocked(Block { why, at, wanted: fit, for_slot: true }))?);
             }
         }
+        if let Some(at) = self.owed_to_a_crossing(&path, &hungry) {
+            return Err(Miss::Blocked(Block { why, at, wanted: fit, for_slot: false }));
+        }
         let is_owed =
             |&&name: &&Cooldown| lacking(Lack::Cooldown(name)).next().is_some() || self.is_kept_from(attempt.id, name);
         match self.shared(&choice.cooldowns).iter().find(is_owed) {
             Some(&on) => Err(Miss::Cooling { why, on, until: NEVER, wanted: fit }),
             None => Ok(fit),
         }
+    }
+
+    /// The pool of `path` that is an own pool of a crossing, for the row that is hungriest at one of its second pools.
+    fn owed_to_a_crossing(&self, path: &[Pool], hungry: &[(RowId, &TurnedAway)]) -> Option<Pool> {
+        let owed = hungry.iter().filter_map(|&(id, last)| {
+            let Some(Lack::Pool { at, .. }) = last.lacks else { return None };
+            let mut branches = last.terms.pools().map(|pool| self.branches(pool));
+            let lowest =
+                branches.find_map(|[own, second]| path.iter().find(|pool| second.contains(&at) && own.contains(pool)));
+            lowest.filter(|_| self.hungriest_at(at) == Some(id)).map(|&own| (at.index(), own))
+        });
+        owed.min_by_key(|&(second, _)| second).map(|(_, own)| own)
+    }
+
+    pub fn hungriest_at(&self, pool: Pool) -> Option<RowId> {
+        let hungers = self.rows.iter().filter_map(|(&id, row)| Some((row.record.hunger?, id)));
+        let here = hungers.filter(|(hunger, _)| matches!(hunger.lacks, Lack::Pool { at, .. } if at == pool));
+        here.min_by_key(|(hunger, id)| (hunger.since, self.rows[id].record.last_turn)).map(|(_, id)| id)
     }
 
     /// Whether a shared cooldown is kept for a row that could use it, and has been hungry for four of its lengths.
@@ -127,7 +157,7 @@ impl Model {
             let (Some(Hunger { since, .. }), Some(last)) = (row.record.hunger, &row.record.turned_away) else {
                 return false;
             };
-            let attempt = Attempt::new(id, last.pool, &last.terms, Occasion::Spot);
+            let attempt = Attempt::new(id, &last.terms, Occasion::Spot);
             let could_use_it = |(at, choice): (usize, &Choice)| {
                 choice.cooldowns.contains(&name)
                     && self.check_asker(attempt, at, &[]).is_ok()
@@ -153,7 +183,9 @@ impl Model {
     fn has_got_further(&self, asker: RowId, pool: Pool) -> bool {
         self.hungry_before(asker).any(|(_, was, last)| match (was, last.lacks) {
             (Lack::Pool { at: was, .. }, Some(Lack::Pool { at, .. })) => {
-                was == pool && self.path(pool)[1..].contains(&at)
+                was == pool
+                    && at != pool
+                    && (self.is_within(pool, at) || self.branches(last.terms.pool())[1].contains(&at))
             }
             _ => false,
         })
@@ -171,7 +203,7 @@ impl Model {
 
     /// The slots that a hungry row could use.
     fn accepted(&self, id: RowId, last: &TurnedAway) -> u32 {
-        let attempt = Attempt::new(id, last.pool, &last.terms, Occasion::Spot);
+        let attempt = Attempt::new(id, &last.terms, Occasion::Spot);
         let usable =
             last.terms.choices.iter().enumerate().filter(|&(at, _)| self.check_asker(attempt, at, &[]).is_ok());
         usable.fold(0, |slots, (_, choice)| slots | choice.slots)

@@ -1,8 +1,8 @@
 //! "Line order" and "Granting": one pass over every waiter.
 
-use combat_tokens::{Event, Order, Pool};
+use combat_tokens::{Event, Order, Pool, Ticket};
 
-use super::fit::{Attempt, Block, Miss, Occasion};
+use super::fit::{Attempt, Block, Fit, Miss, Occasion};
 use super::holds::Holds;
 use super::reach::Reach;
 use super::row::{Claim, Place, Record, RowId};
@@ -19,6 +19,8 @@ pub struct Round {
     aside: Vec<Pool>,
     /// Each waiter that later offers may pass, with the highest pool that it needs.
     passable: Vec<(RowId, Pool)>,
+    /// The waiters that have been looked at for a group.
+    pub gathered: Vec<RowId>,
 }
 
 impl Model {
@@ -32,69 +34,105 @@ impl Model {
         }
     }
 
-    pub fn serve_lines(&mut self, holds: Holds, events: &mut Vec<Event>) {
-        let mut round = Round { holds, aside: Vec::new(), passable: Vec::new() };
-        let mut line = self.rows_where(|claim| claim.place == Place::InLine || claim.parked_on().is_some());
+    /// The rows whose claims pass a test.
+    pub fn in_line_order(&self, test: impl Fn(&Claim) -> bool) -> Vec<RowId> {
+        let mut line = self.rows_where(test);
         line.sort_by_key(|&id| self.key(self.claim(id)));
-        for id in line {
+        line
+    }
+
+    pub fn serve_lines(&mut self, holds: Holds, events: &mut Vec<Event>) {
+        let mut round = Round { holds, aside: Vec::new(), passable: Vec::new(), gathered: Vec::new() };
+        for id in self.in_line_order(|claim| claim.place == Place::InLine || claim.parked_on().is_some()) {
+            if round.gathered.contains(&id) {
+                continue;
+            }
             self.wake_if_cooldown_is_free(id, &round.holds);
-            let claim = self.claim(id);
-            if claim.place == Place::InLine
-                && !self.path(claim.pool).iter().any(|&pool| self.is_closed(pool, &round.holds))
-            {
-                events.extend(self.serve_waiter(id, &mut round));
+            let &Claim { pool, place, .. } = self.claim(id);
+            match () {
+                () if place != Place::InLine => {}
+                () if self.path(pool).iter().any(|&pool| self.is_closed(pool, &round.holds)) => {}
+                () if self.is_group(pool) => events.extend(self.serve_group(pool, &mut round)),
+                () => events.extend(self.serve_waiter(id, &mut round)),
             }
         }
     }
 
     fn serve_waiter(&mut self, id: RowId, round: &mut Round) -> Option<Event> {
-        let Claim { pool, terms, .. } = self.claim(id).clone();
-        let attempt = Attempt { holds: &round.holds, ..Attempt::new(id, pool, &terms, Occasion::Line) };
+        let terms = self.claim(id).terms.clone();
+        let attempt = Attempt { holds: &round.holds, ..Attempt::new(id, &terms, Occasion::Line) };
         let insists = self.insists(attempt);
         let misses = match self.try_choices(attempt) {
-            Ok(fit) if self.leaves_a_cooldown(id, fit) => return None,
-            Ok(fit) => {
-                let event = self.make_offer(id, fit, self.is_crowded_out(attempt, fit));
-                self.pass_those_aside(id, round);
-                return Some(event);
-            }
+            Ok(fit) if self.leaves_a_cooldown(id, &terms, fit) => return None,
+            Ok(fit) => return Some(self.offer_in_turn(id, fit, self.is_crowded_out(attempt, fit), round)),
             Err(misses) => misses,
         };
         self.reach_if(insists && terms.choices.len() > 1, Reach::Insisted);
         match self.most_telling(&misses) {
-            Miss::Blocked(block) => self.set_aside(id, block, insists, round),
-            _ if misses.iter().any(|miss| matches!(miss, Miss::Cooling { .. })) => {
-                self.serve_cooling(id, &misses, round)
-            }
-            Miss::Rests { until, .. } => self.claim_mut(id).place = Place::Parked { until, on: None },
-            _ => self.claim_mut(id).place = Place::Parked { until: NEVER, on: None },
+            Miss::Blocked(block) => _ = self.set_aside(id, block, insists, round),
+            _ => self.serve_resting(id, &misses, round),
         }
         None
     }
 
-    pub fn set_aside(&mut self, id: RowId, block: Block, insists: bool, round: &mut Round) {
-        round.aside.push(block.at);
-        if round.aside.iter().filter(|&&at| at == block.at).count()
-            > self.pool(block.at).rules.look_ahead.waiters.into()
-        {
-            round.holds.closed.push(block.at);
-        }
-        let &Claim { pool, standing, .. } = self.claim(id);
-        let needs = self.needs(pool, block);
-        let Some(&highest) = needs.last() else { return };
-        let long_passed = standing.passes >= self.pool(highest).rules.look_ahead.passes;
-        let is_strict = self.pool(pool).rules.order == Order::StrictPriority;
-        if long_passed || insists || standing.misses >= self.pool(pool).bound() || is_strict {
-            self.hold(&needs, block.wanted, &mut round.holds);
-            self.reach_if(long_passed && standing.passes > 0, Reach::OverdueHeld);
-            self.reach_if(block.wanted.slot.is_some(), Reach::OverdueHeldSlot);
-        } else {
-            round.passable.push((id, highest));
+    pub fn offer_in_turn(&mut self, id: RowId, fit: Fit, crowded_out: bool, round: &mut Round) -> Event {
+        let event = self.make_offer(id, fit, crowded_out);
+        let ticket = self.claim(id).draw().expect("the offer was just made");
+        self.end_jumps(ticket, |_, pool| round.aside.contains(&pool));
+        self.pass_those_aside(ticket, round);
+        event
+    }
+
+    /// Deals with a waiter that has no choice that fits, and none that is blocked.
+    pub fn serve_resting(&mut self, id: RowId, misses: &[Miss], round: &mut Round) {
+        match self.most_telling(misses) {
+            _ if misses.iter().any(|miss| matches!(miss, Miss::Cooling { .. })) => {
+                self.serve_cooling(id, misses, round)
+            }
+            Miss::Rests { until, .. } => self.claim_mut(id).place = Place::Parked { until, on: None },
+            _ => self.claim_mut(id).place = Place::Parked { until: NEVER, on: None },
         }
     }
 
-    fn pass_those_aside(&mut self, offered: RowId, round: &mut Round) {
-        let ticket = self.claim(offered).draw().expect("the offer was just made");
+    /// Returns how many the pool has set aside.
+    fn count_aside(&self, pool: Pool, round: &mut Round) -> usize {
+        round.aside.push(pool);
+        let count = round.aside.iter().filter(|&&at| at == pool).count();
+        round.holds.closed.extend((count > self.pool(pool).rules.look_ahead.waiters.into()).then_some(pool));
+        count
+    }
+
+    /// Returns whether the waiter holds what it needs.
+    pub fn set_aside(&mut self, id: RowId, block: Block, insists: bool, round: &mut Round) -> bool {
+        let [own, second] = self.branches(block.wanted.pool);
+        let at_second = second.contains(&block.at);
+        let at_closed_second = at_second && self.is_closed(block.at, &round.holds);
+        self.reach_if(
+            at_second,
+            if at_closed_second { Reach::BlockedAtClosedSecondPool } else { Reach::BlockedAtOpenSecondPool },
+        );
+        let is_first = self.count_aside(block.at, round) == 1;
+        let (&Claim { pool, standing, .. }, needs) = (self.claim(id), self.needs(block));
+        let Some(&highest) = needs.iter().rfind(|pool| !at_closed_second || own.contains(pool)) else { return false };
+        let long_passed = standing.passes >= self.pool(highest).rules.look_ahead.passes;
+        let is_strict = self.pool(pool).rules.order == Order::StrictPriority;
+        let is_overdue = long_passed
+            || insists
+            || standing.misses >= self.pool(pool).bound()
+            || is_strict
+            || at_second && !at_closed_second;
+        let holds = is_overdue && (is_first || !at_closed_second);
+        if holds {
+            self.hold(&needs, block.wanted, &mut round.holds);
+            self.reach_if(long_passed && standing.passes > 0, Reach::OverdueHeld);
+            self.reach_if(block.wanted.slot.is_some(), Reach::OverdueHeldSlot);
+        } else if !is_overdue {
+            round.passable.push((id, highest));
+        }
+        holds
+    }
+
+    fn pass_those_aside(&mut self, ticket: Ticket, round: &mut Round) {
         for &(id, highest) in &round.passable {
             if self.draws_on(ticket, highest) {
                 let limit = self.pool(highest).rules.look_ahead.passes;

@@ -1,4 +1,4 @@
-//! A slow, obvious arbiter, written from `docs/semantics.md` and the API's documentation.
+//! A slow, obvious arbiter, written from `docs/semantics.md`, `docs/semantics-further.md` and the API's documentation.
 //!
 //! It keeps no totals, queues or timers: it adds up tickets when it needs a pool's use, and looks at every row in every
 //! tick. Of the library it uses only the plain types in which answers are given.
@@ -13,22 +13,28 @@ mod ends;
 mod fit;
 mod follow_ups;
 mod forecast;
+mod groups;
 mod holds;
 mod hunger;
 mod lines;
+mod moves;
 mod offers;
+mod paths;
 mod pool;
 mod queries;
 mod reach;
 mod row;
 mod rules;
 mod setup;
+mod shuffle;
 mod state;
 mod steal;
 mod take_in;
 mod tick;
 mod time;
+mod timers;
 mod turns;
+mod urgent;
 
 use core::time::Duration;
 
@@ -46,10 +52,8 @@ impl Model {
         let outcome = |result: Result<(), _>| Answer::Outcome(result.into());
         match *call {
             Call::Tick(dt) => Answer::Events(self.tick(time(dt))),
-            Call::Request(agent, pool, ref terms) | Call::Poll(agent, pool, ref terms) => {
-                status(self.ask(agent, pool, terms, false))
-            }
-            Call::Switch(agent, pool, ref terms) => status(self.ask(agent, pool, terms, true)),
+            Call::Request(agent, ref terms) | Call::Poll(agent, ref terms) => status(self.ask(agent, terms, false)),
+            Call::Switch(agent, ref terms) => status(self.ask(agent, terms, true)),
             Call::Status(agent, which) => Answer::Status(self.status(agent, which)),
             Call::Holds(agent, which) => Answer::Holds(self.lease_named(agent, which).is_ok()),
             Call::Lock(agent, which) => outcome(self.lease_named(agent, which).map(|lease| lease.locked = true)),
@@ -78,10 +82,24 @@ impl Model {
                 self.sweep(gone);
                 Answer::Nothing
             }
-            Call::AddPool(parent, rules) => Answer::NewPool(self.add_pool(parent, rules, theirs)),
+            Call::AddPool(parent, rules) => Answer::NewPool(self.add_pool(parent, None, rules, theirs)),
+            Call::AddCrossing(parent, second, rules) => {
+                Answer::NewPool(self.add_pool(Some(parent), Some(second), rules, theirs))
+            }
+            Call::MovePool(pool, parent) => Answer::Set(self.move_pool(pool, parent, theirs)),
+            Call::MergePools(from, into) => Answer::Set(self.merge_pools(from, into, theirs)),
+            Call::ClearLine(pool) => Answer::Set(self.clear_line(pool)),
             Call::SetRules(pool, rules) => Answer::Set(self.set_rules(pool, rules, theirs)),
             Call::RemovePool(pool) => Answer::Set(self.remove_pool(pool)),
-            Call::AddCooldown(scope, length) => Answer::NewCooldown(self.add_cooldown(scope, length, theirs)),
+            Call::AddCooldown(scope, length) => Answer::NewCooldown(self.add_cooldown(scope, length, false, theirs)),
+            Call::AddCooldownFromEnd(scope, length) => {
+                Answer::NewCooldown(self.add_cooldown(scope, length, true, theirs))
+            }
+            Call::RemoveCooldown(cooldown) => Answer::Set(self.remove_cooldown(cooldown)),
+            Call::CooldownLeft(agent, cooldown) => Answer::Left(self.cooldown_left(agent, cooldown)),
+            Call::SetCooldownLeft(agent, cooldown, left) => {
+                Answer::Set(self.set_cooldown_left(agent, cooldown, time(left)))
+            }
             Call::SetCooldown(cooldown, length) => Answer::Set(self.set_cooldown(cooldown, length)),
             Call::SetCapacity(pool, capacity) => Answer::Set(self.set_capacity(pool, capacity)),
             Call::SetBlocked(pool, slots) => Answer::Set(self.set_blocked(pool, slots.bits())),
@@ -89,9 +107,9 @@ impl Model {
             Call::Shut(pool, span) => Answer::Set(self.shut(pool, time(span))),
             Call::Reopen(pool) => Answer::Set(self.reopen(pool)),
             Call::Tie(agent, pool) => Answer::Set(self.tie(agent, pool)),
-            Call::WouldGrant(agent, pool, ref terms) => {
+            Call::WouldGrant(agent, ref terms) => {
                 let theirs = if let Answer::Forecast(forecast) = *theirs { forecast } else { Ok(()) };
-                Answer::Forecast(self.would_grant(agent, pool, terms, theirs))
+                Answer::Forecast(self.would_grant(agent, terms, theirs))
             }
             Call::RevokePool(pool) => Answer::Set(self.revoke_pool(pool)),
             Call::RevokeExcess(pool) => Answer::Set(self.revoke_excess(pool)),
@@ -99,7 +117,11 @@ impl Model {
             Call::LookAtAgent(agent, lane) => {
                 Answer::Agent(self.status(agent, lane.into()), self.agent_stats(agent, lane))
             }
-            Call::SetSeed(_) | Call::Reload(_) => Answer::Nothing,
+            Call::SetSeed(seed) => {
+                self.seed = seed;
+                Answer::Nothing
+            }
+            Call::Reload(_) => Answer::Nothing,
         }
     }
 }

@@ -19,13 +19,27 @@ impl Model {
         let ticket = self.next_ticket(id, fit);
         let (number, long_passed) =
             (self.next_number(ticket.pool), self.claim(id).standing.passes >= self.pool(ticket.pool).bound());
-        let offer = Offer { ticket, made: self.now, number, lasts: None, crowded_out, long_passed };
+        let offer = Offer { ticket, made: self.now, number, lasts: None, crowded_out, long_passed, accepted: false };
         self.count_misses(id, fit);
         self.note_wait(id);
-        self.claim_mut(id).place = Place::Offered(offer);
+        self.reach_if(fit.pool != self.claim(id).terms.pool(), Reach::OfferFromAnotherPool);
+        let claim = self.claim_mut(id);
+        (claim.pool, claim.place) = (fit.pool, Place::Offered(offer));
         self.note_peaks(ticket);
+        if fit.jumps {
+            self.count_jump(ticket);
+        }
         self.take_in_row(id);
         Event::Granted { agent: ticket.agent, pool: ticket.pool }
+    }
+
+    /// A call that would take the row's offer, if it has one.
+    pub fn answer_offer(&mut self, id: RowId) -> Option<Ticket> {
+        if self.is_group(self.rows[&id].offer()?.ticket.pool) {
+            self.accept_offer(id);
+            return None;
+        }
+        Some(self.take_offer(id))
     }
 
     pub fn take_offer(&mut self, id: RowId) -> Ticket {
@@ -47,13 +61,19 @@ impl Model {
         ticket
     }
 
+    /// Whether an offer may be taken on other terms at all.
+    pub fn may_change_terms(&self, offered: &Claim, terms: &Terms) -> bool {
+        !self.is_group(offered.pool) && (terms.urgent || !offered.terms.urgent)
+    }
+
     /// Takes the offer for a choice that fits within it, or sends it back.
     pub fn answer_offer_on_new_terms(&mut self, id: RowId, terms: &Terms) -> Option<Ticket> {
         let claim = self.claim(id);
         let offer = claim.offer().expect("the row has an offer");
-        let within =
-            self.fit_within(Attempt::new(id, claim.pool, terms, Occasion::Line), offer.ticket, claim.cooldowns());
-        self.claim_mut(id).terms = terms.clone();
+        let within = self.fit_within(Attempt::new(id, terms, Occasion::Line), offer.ticket, claim.cooldowns());
+        let (within, home) = (within.filter(|_| self.may_change_terms(claim, terms)), self.meeting(terms));
+        let claim = self.claim_mut(id);
+        (claim.terms, claim.home) = (terms.clone(), home);
         let Some(fit) = within else {
             self.send_offer_back(id, Reach::OfferBackForNewTerms);
             self.mark_line(offer.ticket.pool);
@@ -74,9 +94,18 @@ impl Model {
     /// The row waits in its old place, and nothing is reported.
     pub fn send_offer_back(&mut self, id: RowId, why: Reach) {
         let ticket = self.rows[&id].offer().expect("the row has an offer").ticket;
-        self.claim_mut(id).place = Place::Unfiled;
+        let claim = self.claim_mut(id);
+        (claim.pool, claim.place) = (claim.home, Place::Unfiled);
         self.give_back(id, Refund { ticket, end: None, named_gap: None });
         self.reach(why);
+    }
+
+    /// The same, taken in at once and counted as a pass.
+    pub fn pass_offer_by(&mut self, id: RowId, why: Reach) {
+        self.send_offer_back(id, why);
+        let passes = &mut self.claim_mut(id).standing.passes;
+        *passes = passes.saturating_add(1);
+        self.take_in_row(id);
     }
 
     /// "How long an offer lasts".

@@ -1,8 +1,8 @@
-//! A pool, its tree, and what follows from counting tickets and offers.
+//! A pool, and what follows from counting tickets and offers.
 
 use combat_tokens::{Agent, Delay, Gaps, Pool, PoolRules, Ticket};
 
-use super::row::{RowId, slot_bit};
+use super::row::{Claim, Offer, RowId, slot_bit};
 use super::state::Model;
 use super::time::{SECOND, Time, time};
 
@@ -10,6 +10,8 @@ use super::time::{SECOND, Time, time};
 pub struct PoolState {
     pub handle: Pool,
     pub parent: Option<Pool>,
+    /// A crossing's second parent.
+    pub second: Option<Pool>,
     /// The rules as the game gave them.
     pub own: PoolRules,
     /// The same, with what it inherits.
@@ -26,6 +28,10 @@ pub struct PoolState {
     pub calm_at: Time,
     pub refilling: u16,
     pub next_refill: Time,
+    /// The grants that have jumped since the last that did not.
+    pub jumps: u8,
+    /// It has made a group offers, and has yet to settle them.
+    pub unsettled: bool,
     pub tree: Tree,
     pub counts: Counts,
 }
@@ -49,10 +55,11 @@ pub struct Counts {
 }
 
 impl PoolState {
-    pub fn new(handle: Pool, parent: Option<Pool>, own: PoolRules, rules: PoolRules) -> Self {
+    pub fn new(handle: Pool, parent: Option<Pool>, second: Option<Pool>, own: PoolRules, rules: PoolRules) -> Self {
         Self {
             handle,
             parent,
+            second,
             own,
             rules,
             ever_had_slots: !rules.slots.is_empty(),
@@ -65,6 +72,8 @@ impl PoolState {
             calm_at: 0,
             refilling: 0,
             next_refill: 0,
+            jumps: 0,
+            unsettled: false,
             tree: Tree::default(),
             counts: Counts::default(),
         }
@@ -99,10 +108,6 @@ impl PoolState {
         self.rules.gaps.grant != Delay::NONE
     }
 
-    fn has_gap_after_an_end(&self) -> bool {
-        Gaps { grant: Delay::NONE, ..self.rules.gaps } != Gaps::default()
-    }
-
     /// Whether it has any gap, refill or pressure rule.
     pub fn is_paced(&self) -> bool {
         self.rules.gaps != Gaps::default() || time(self.rules.refill) > 0 || self.rules.pressure.is_some()
@@ -110,41 +115,6 @@ impl PoolState {
 }
 
 impl Model {
-    /// The pool and all above it.
-    pub fn path(&self, pool: Pool) -> Vec<Pool> {
-        std::iter::successors(Some(pool), |&pool| self.pool(pool).parent).collect()
-    }
-
-    /// The pools that a new ticket would draw on.
-    pub fn counted_path(&self, pool: Pool) -> Vec<Pool> {
-        self.path(pool).into_iter().filter(|&pool| !self.pool(pool).bypassed).collect()
-    }
-
-    pub fn root(&self, pool: Pool) -> Pool {
-        self.pool(pool).parent.map_or(pool, |parent| self.root(parent))
-    }
-
-    pub fn tree_mut(&mut self, pool: Pool) -> &mut Tree {
-        &mut self.pool_mut(self.root(pool)).tree
-    }
-
-    pub fn is_within(&self, pool: Pool, top: Pool) -> bool {
-        pool == top || self.pool(pool).parent.is_some_and(|parent| self.is_within(parent, top))
-    }
-
-    /// The pool and all below it, each after its parent.
-    pub fn family(&self, top: Pool) -> Vec<Pool> {
-        self.pools.iter().map(|pool| pool.handle).filter(|&pool| self.is_within(pool, top)).collect()
-    }
-
-    pub fn draws_on(&self, ticket: Ticket, pool: Pool) -> bool {
-        self.is_within(ticket.pool, pool) && !(ticket.bypassed && ticket.pool == pool)
-    }
-
-    pub fn drawn_pools(&self, ticket: Ticket) -> Vec<Pool> {
-        self.path(ticket.pool).into_iter().filter(|&pool| self.draws_on(ticket, pool)).collect()
-    }
-
     /// The units and slots that are out of a pool, but for those of the rows in `spared`.
     pub fn usage(&self, pool: Pool, spared: &[RowId]) -> (u32, u32) {
         let rows = self.rows.iter().filter(|(id, _)| !spared.contains(id));
@@ -155,16 +125,32 @@ impl Model {
         tickets.fold((0, 0), |(units, slots), ticket| (units + u32::from(ticket.cost), slots | slot_bit(ticket)))
     }
 
-    pub fn room(&self, pool: Pool, spared: &[RowId]) -> u32 {
-        let state = self.pool(pool);
-        u32::from(state.rules.capacity).saturating_sub(self.usage(pool, spared).0 + u32::from(state.refilling))
+    /// The units that are in use or refilling.
+    pub fn out(&self, pool: Pool) -> u32 {
+        self.usage(pool, &[]).0 + u32::from(self.pool(pool).refilling)
+    }
+
+    pub fn is_short(&self, pool: Pool) -> bool {
+        let minimum = self.pool(pool).rules.minimum;
+        minimum > 0 && self.usage(pool, &[]).0 < minimum.into()
+    }
+
+    /// The refilling units that take up room.
+    pub fn withheld(&self, pool: Pool) -> u32 {
+        let PoolState { rules, refilling, .. } = self.pool(pool);
+        let waived = if self.is_short(pool) { (u16::MAX - rules.capacity).saturating_sub(rules.headroom) } else { 0 };
+        refilling.saturating_sub(waived).into()
+    }
+
+    pub fn room(&self, pool: Pool) -> u32 {
+        u32::from(self.pool(pool).rules.capacity).saturating_sub(self.usage(pool, &[]).0 + self.withheld(pool))
     }
 
     pub fn free_slots(&self, pool: Pool, spared: &[RowId]) -> u32 {
         self.pool(pool).unblocked() & !self.usage(pool, spared).1
     }
 
-    /// Whether a gap is running, or the pool's offers would start one.
+    /// Whether a gap is running, or the pool's offers would start one. A short pool is in none.
     pub fn is_in_gap(&self, pool: Pool) -> bool {
         let state = self.pool(pool);
         let offers = self.seen().filter_map(|claim| claim.offer());
@@ -172,10 +158,16 @@ impl Model {
         let offered: Time = offers.iter().map(|offer| Time::from(offer.ticket.cost)).sum();
         let fills_meter =
             state.rules.pressure.is_some_and(|meter| state.pressure(self.now) + offered >= meter.high.into());
-        let long_passed = offers.iter().any(|offer| offer.long_passed);
-        let pauses = state.has_gap_after_an_end() || state.rules.pressure.is_some();
-        let would_start = state.has_gap_after_grants() || fills_meter || long_passed && pauses;
-        state.gap_until > self.now || !offers.is_empty() && would_start
+        let would_start = state.has_gap_after_grants() || fills_meter || self.guards_an_offer(pool);
+        (state.gap_until > self.now || !offers.is_empty() && would_start) && !self.is_short(pool)
+    }
+
+    /// Whether it has a gap or pressure rule, and an offer out to a waiter that was passed its bound of times.
+    pub fn guards_an_offer(&self, pool: Pool) -> bool {
+        let rules = self.pool(pool).rules;
+        let is_guarded = |offer: Offer| offer.long_passed && self.draws_on(offer.ticket, pool);
+        (rules.gaps != Gaps::default() || rules.pressure.is_some())
+            && self.seen().filter_map(Claim::offer).any(is_guarded)
     }
 
     /// Brings the peak of each pool that the ticket draws on up to date.

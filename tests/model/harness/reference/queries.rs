@@ -5,13 +5,13 @@ use combat_tokens::{
 };
 
 use super::super::call::{PoolSight, RulesSight};
-use super::row::Place;
+use super::row::{Claim, Place};
 use super::state::Model;
 use super::time::duration;
 
 impl Model {
     pub fn status(&self, agent: Agent, which: Which) -> Status {
-        self.find(agent, which).map_or_else(Status::Refused, |id| {
+        self.find(agent, which, Claim::waits).map_or_else(Status::Refused, |id| {
             self.claim(id).lease().map_or(Status::Waiting { lost: None }, |lease| Status::Held(lease.ticket))
         })
     }
@@ -44,6 +44,7 @@ impl Model {
             lapsed: state.counts.lapsed,
             waiters: waiters.iter().filter(|waiter| !waiter.aside).count() as u32,
         };
+        let is_short = self.is_short(pool) && state.shut_until <= self.now && stats.waiters == 0;
         let (parent, rules, pools_in_use) =
             (state.parent, RulesSight::new(state.rules, state.own), self.pools.len() + self.cooldowns.len());
         Ok(Box::new(PoolSight {
@@ -52,6 +53,8 @@ impl Model {
             holders,
             waiters,
             parent,
+            second_parent: state.second,
+            is_short,
             owner: state.owner,
             rules,
             pools_in_use,
@@ -61,17 +64,17 @@ impl Model {
     fn availability(&self, pool: Pool) -> Availability {
         let counted = self.counted_path(pool);
         Availability {
-            units: counted.iter().map(|&pool| self.room(pool, &[]) as u16).min().unwrap_or(u16::MAX),
+            units: counted.iter().map(|&pool| self.room(pool) as u16).min().unwrap_or(u16::MAX),
             slots: Slots::from_bits_retain(counted.iter().map(|&pool| self.free_slots(pool, &[])).sum()),
-            open: self.path(pool).into_iter().all(|pool| self.pool(pool).shut_until <= self.now)
+            open: self.full_path(pool).into_iter().all(|pool| self.pool(pool).shut_until <= self.now)
                 && !counted.iter().any(|&pool| self.is_in_gap(pool)),
         }
     }
 
-    fn holders(&self, pool: Pool) -> Vec<Holder> {
+    pub fn holders(&self, pool: Pool) -> Vec<Holder> {
         let at_tick = self.pool(pool).rules.grant == Grant::AtTick;
         let claims = self.rows.values().filter_map(|row| if at_tick { row.seen.as_ref() } else { row.claim.as_ref() });
-        let holders = claims.filter(|claim| self.is_within(claim.pool, pool)).filter_map(|claim| {
+        let holders = claims.filter(|claim| self.is_under(claim.pool, pool)).filter_map(|claim| {
             let (ticket, since, locked) = match claim.place {
                 Place::Holding(lease) => (lease.ticket, lease.started, lease.locked),
                 Place::Offered(offer) => (offer.ticket, offer.made, false),

@@ -64,7 +64,11 @@ pub struct Record {
 #[derive(Clone)]
 pub struct Claim {
     pub agent: Agent,
+    /// That of its offer or ticket, or else its home.
     pub pool: Pool,
+    /// Where it waits, or waited.
+    pub home: Pool,
+    /// The stored ask: a follow-up's, once one has waited.
     pub terms: Terms,
     pub joined: Time,
     pub standing: Standing,
@@ -111,6 +115,8 @@ pub struct Offer {
     pub crowded_out: bool,
     /// Its waiter had been passed its pool's bound of times.
     pub long_passed: bool,
+    /// It is one of a group's, and its row is ready to begin.
+    pub accepted: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -123,7 +129,6 @@ pub struct Lease {
 
 #[derive(Clone)]
 pub struct FollowUp {
-    pub terms: Terms,
     /// Its place among follow-ups, once it has been taken in.
     pub place: Option<u64>,
 }
@@ -152,7 +157,6 @@ pub struct Seniority {
 /// The last refusal by a pool with no line.
 #[derive(Clone)]
 pub struct TurnedAway {
-    pub pool: Pool,
     pub terms: Terms,
     pub at: Time,
     pub lacks: Option<Lack>,
@@ -186,6 +190,16 @@ impl Claim {
 
     pub fn waits(&self) -> bool {
         self.draw().is_none()
+    }
+
+    /// Whether its stored ask has yet to be met.
+    pub fn still_asks(&self) -> bool {
+        self.lease().is_none() || self.follow_up.is_some()
+    }
+
+    /// The pool from which it asks: its ticket's, or the one that it lines up in.
+    pub fn line(&self) -> Pool {
+        if self.lease().is_some() { self.pool } else { self.home }
     }
 
     /// The cooldowns that its ticket or offer counts as granted for.

@@ -13,6 +13,7 @@ use super::time::Time;
 #[derive(Default)]
 pub struct Model {
     pub now: Time,
+    pub seed: u64,
     pub follow_ups_taken_in: u64,
     pub agents: BTreeMap<u32, AgentState>,
     pub rows: BTreeMap<RowId, Row>,
@@ -38,16 +39,28 @@ pub struct AgentState {
     pub agent: Agent,
     pub first_serial: u16,
     pub timers: HashMap<Cooldown, Time>,
+    pub held: Vec<Held>,
     pub close: Option<(Pool, Time)>,
     pub next_shove: Time,
     pub tie: Option<Pool>,
+}
+
+/// A cooldown that starts when the end of a ticket is taken in.
+pub struct Held {
+    pub name: Cooldown,
+    pub lane: Lane,
+    /// The ticket has ended.
+    pub is_over: bool,
 }
 
 pub struct CooldownState {
     pub row: usize,
     pub scope: Scope,
     pub length: Time,
+    pub from_end: bool,
     pub shared_until: Time,
+    /// The last row to be made an offer that names it, or the first of a group.
+    pub promised_to: Option<RowId>,
     /// The waiter that misses it if it goes to someone behind.
     pub next: Option<RowId>,
 }
@@ -80,6 +93,10 @@ impl Model {
 
     pub fn check_pool(&self, pool: Pool) -> Result<&PoolState, Error> {
         self.pools.iter().find(|known| known.handle == pool).ok_or(Error::UnknownPool)
+    }
+
+    pub fn check_cooldown(&self, name: Cooldown) -> Result<(), Error> {
+        ensure(self.cooldowns.contains_key(&name), Error::UnknownCooldown)
     }
 
     pub fn pool(&self, pool: Pool) -> &PoolState {

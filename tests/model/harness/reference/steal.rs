@@ -2,7 +2,7 @@
 
 use core::cmp::Reverse;
 
-use combat_tokens::{End, Event, Order, Pool, Refusal};
+use combat_tokens::{End, Event, Order, Pool, Refusal, Ticket};
 
 use super::fit::{Attempt, Block, Fit, Miss, Occasion};
 use super::reach::Reach;
@@ -16,18 +16,25 @@ impl Model {
         let mut unsupported = Vec::new();
         for thief in self.thieves(followed_up) {
             let Some((fit, victims)) = self.plan_steal(thief, &self.safe(followed_up)) else { continue };
-            for victim in victims {
-                unsupported.extend(self.end_alone(victim, End::Stolen, None));
-                self.take_in_row(victim);
-            }
-            events.extend(self.take_reports());
+            unsupported.extend(victims.into_iter().filter_map(|victim| self.rob(victim, events)));
             events.push(self.make_offer(thief, fit, false));
         }
         unsupported.into_iter().for_each(|id| self.end_unsupported(id, End::Stolen));
     }
 
+    /// Returns the row that has lost its support.
+    pub fn rob(&mut self, victim: RowId, events: &mut Vec<Event>) -> Option<RowId> {
+        let unsupported = self.end_alone(victim, End::Stolen, None);
+        self.take_in_row(victim);
+        events.extend(self.row(victim).report.take());
+        unsupported
+    }
+
     fn thieves(&mut self, followed_up: &[RowId]) -> Vec<RowId> {
-        let (mut able, safe) = (self.rows_where(|claim| claim.place == Place::InLine), self.safe(followed_up));
+        let (mut able, safe) = (
+            self.rows_where(|claim| claim.place == Place::InLine && !self.is_group(claim.pool)),
+            self.safe(followed_up),
+        );
         able.retain(|&id| self.plan_steal(id, followed_up).is_some() || self.plan_steal(id, &safe).is_some());
         let unhindered = able.len();
         able.retain(|&id| self.plan_steal(id, &safe).is_some());
@@ -44,21 +51,27 @@ impl Model {
 
     /// The rows whose tickets are protected, and those in `followed_up`.
     fn safe(&self, followed_up: &[RowId]) -> Vec<RowId> {
-        let protected = self.rows.iter().filter(|(_, row)| {
-            let pool = row.lease().map(|lease| self.pool(lease.ticket.pool));
-            pool.is_some_and(|pool| row.record.robbed >= pool.bound() && pool.rules.order != Order::StrictPriority)
-        });
-        protected.map(|(&id, _)| id).chain(followed_up.iter().copied()).collect()
+        let mut protected = self.rows_where(|claim| self.pool(claim.pool).rules.order != Order::StrictPriority);
+        protected.retain(|&id| self.is_often_robbed(id));
+        [&protected, followed_up].concat()
+    }
+
+    pub fn is_often_robbed(&self, id: RowId) -> bool {
+        self.rows[&id].record.robbed >= self.pool(self.claim(id).pool).bound()
     }
 
     /// The offer that a waiter could have, and the rows that it would rob.
     fn plan_steal(&self, id: RowId, safe: &[RowId]) -> Option<(Fit, Vec<RowId>)> {
-        let Claim { pool, terms, .. } = self.claim(id);
-        let thief = Attempt::new(id, *pool, terms, Occasion::Line);
-        let mut prey = self.rows_where(|holder| self.can_rob(thief, holder));
+        let mut prey = self.rows_where(|holder| self.can_rob(id, holder));
         prey.retain(|id| !safe.contains(id));
-        prey.sort_by_key(|&id| (self.priority(id), self.claim(id).lease().map(|lease| lease.started)));
-        (0..terms.choices.len())
+        self.plan_robbery(Attempt::new(id, &self.claim(id).terms, Occasion::Line), prey)
+    }
+
+    /// The same, given those that it may rob.
+    pub fn plan_robbery(&self, thief: Attempt<'_>, mut prey: Vec<RowId>) -> Option<(Fit, Vec<RowId>)> {
+        let began = |claim: &Claim| claim.lease().map_or(claim.joined, |lease| lease.started);
+        prey.sort_by_key(|&id| (self.priority(id), began(self.claim(id))));
+        (0..thief.terms.choices.len())
             .filter(|_| !prey.is_empty())
             .find_map(|choice| self.plan_for_choice(thief, choice, &prey))
     }
@@ -71,7 +84,11 @@ impl Model {
                 return None;
             };
             let wanted = thief.terms.choices[choice].slots & self.pool(at).unblocked();
-            let eases = |ticket| self.draws_on(ticket, at) && (why == Refusal::Full || slot_bit(ticket) & wanted != 0);
+            let eases = |ticket: Ticket| {
+                [ticket.pool, self.claim(thief.id).pool].into_iter().all(|pool| self.is_within(pool, at))
+                    && self.draws_on(ticket, at)
+                    && (why == Refusal::Full || slot_bit(ticket) & wanted != 0)
+            };
             let mut left = prey.iter().filter(|id| !victims.contains(*id)).filter_map(|&id| self.claim(id).draw());
             victims.push(row_of(left.find(|&ticket| eases(ticket))?));
         }
@@ -87,13 +104,17 @@ impl Model {
         Some((fit_without(&victims).ok()?, victims))
     }
 
-    fn can_rob(&self, thief: Attempt<'_>, holder: &Claim) -> bool {
-        let Some(lease) = holder.lease().filter(|lease| !lease.locked && lease.started < self.now) else {
-            return false;
-        };
-        let mut shared = self.path(thief.pool).into_iter().filter(|&pool| self.is_within(holder.pool, pool));
+    /// Whether the claim is an unlocked ticket from an earlier time.
+    pub fn is_exposed(&self, holder: &Claim) -> bool {
+        holder.lease().is_some_and(|lease| !lease.locked && lease.started < self.now)
+    }
+
+    fn can_rob(&self, thief: RowId, holder: &Claim) -> bool {
+        let Some(lease) = holder.lease().filter(|_| self.is_exposed(holder)) else { return false };
+        let mut shared =
+            self.path(self.claim(thief).pool).into_iter().filter(|&pool| self.is_within(holder.pool, pool));
         shared.find_map(|pool| self.pool(pool).rules.steal).is_some_and(|rule| {
-            let lead = i64::from(self.priority(thief.id)) - i64::from(self.priority(row_of(lease.ticket)));
+            let lead = i64::from(self.priority(thief)) - i64::from(self.priority(row_of(lease.ticket)));
             lead > rule.margin.into() && self.now - lease.started >= time(rule.after)
         })
     }

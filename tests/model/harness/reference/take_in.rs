@@ -22,6 +22,7 @@ impl Model {
         self.take_in_turns(id);
         self.take_in_hunger(id);
         std::mem::take(&mut self.row(id).owed).into_iter().for_each(|refund| self.refund(refund));
+        self.start_held_cooldowns(id);
         if self.row(id).lost_ticket.take().is_some() {
             self.unlock_supporters(id);
         }
@@ -45,7 +46,9 @@ impl Model {
 
     fn take_in_claim(&mut self, id: RowId) {
         let seen = self.rows[&id].seen.as_ref();
-        let (seen_on, old_place) = (seen.map(|seen| seen.pool), seen.and_then(|seen| seen.follow_up.as_ref()?.place));
+        let old_place = seen.and_then(|seen| seen.follow_up.as_ref()?.place);
+        let &Claim { pool, ref terms, .. } = self.claim(id);
+        let has_stayed = seen.is_some_and(|seen| seen.pool == pool || seen.offer().is_some() && terms.names(seen.pool));
         self.follow_ups_taken_in += 1;
         let last_place = self.follow_ups_taken_in;
         let seniority = self.row(id).record.seniority.take();
@@ -53,18 +56,20 @@ impl Model {
         if let Some(follow_up) = &mut claim.follow_up {
             follow_up.place = old_place.filter(|_| !claim.is_new).or(Some(last_place));
         }
-        if seen_on != Some(claim.pool) {
+        if !has_stayed && claim.waits() {
             (claim.standing.passes, claim.standing.misses) = (0, 0);
         }
-        if let (true, Some(seniority)) = (std::mem::take(&mut claim.is_new) && claim.waits(), seniority) {
-            self.restore_seniority(id, seniority);
+        let is_new_wait = std::mem::take(&mut claim.is_new) && claim.waits();
+        if is_new_wait && !seniority.is_some_and(|seniority| self.restore_seniority(id, seniority)) {
+            self.shuffle(id);
         }
         if self.claim(id).place == Place::Unfiled {
             self.file(id);
         }
     }
 
-    fn restore_seniority(&mut self, id: RowId, Seniority { standing, loss }: Seniority) {
+    /// Returns whether the row keeps it.
+    fn restore_seniority(&mut self, id: RowId, Seniority { standing, loss }: Seniority) -> bool {
         let (memory, absence) = (self.pool(self.claim(id).pool).memory(), self.now - loss.at);
         let (remembered, lapsed) = (absence <= memory, loss.end == End::Unclaimed);
         if remembered && lapsed {
@@ -72,11 +77,13 @@ impl Model {
             *patience = as_patience((2 * absence).min(memory)).max(*patience);
         }
         if !remembered || self.claim(id).terms.give_up_after.is_some() {
-            return self.reach(Reach::SeniorityLost);
+            self.reach(Reach::SeniorityLost);
+            return false;
         }
         self.reach(Reach::SeniorityKept);
         let claim = self.claim_mut(id);
         (claim.standing, claim.came_back) = (standing, lapsed);
+        true
     }
 
     pub fn file(&mut self, id: RowId) {

@@ -18,7 +18,10 @@ impl Model {
         self.advance(frame(dt.min(30 * DAY)));
         self.expire();
         let (mut events, mut holds) = (self.take_reports(), Holds::default());
+        self.settle_groups(&mut events);
+        self.count_misses_without_offers();
         let followed_up = self.serve_follow_ups(earlier, &mut holds, &mut events);
+        self.serve_urgent(&followed_up, &holds, &mut events);
         self.serve_lines(holds, &mut events);
         self.serve_thieves(&followed_up, &mut events);
         self.remove_abandoned_pools();
@@ -59,7 +62,6 @@ impl Model {
             }
         }
         self.send_back_offers_in_gaps();
-        self.count_misses_without_offers();
     }
 
     /// When the claim ends if nothing else happens, and as what.
@@ -71,23 +73,31 @@ impl Model {
             return (lease.renewed + if lease.locked { locked } else { ordinary }, End::Expired);
         }
         let give_up = claim.joined + claim.terms.give_up_after.map_or(NEVER, time);
-        match claim.offer().map(|offer| offer.made + offer.lasts.expect("step 1 worked it out")) {
+        match claim
+            .offer()
+            .filter(|offer| !offer.accepted)
+            .map(|offer| offer.made + offer.lasts.expect("step 1 worked it out"))
+        {
             Some(lapse) if lapse < give_up => (lapse, End::Unclaimed),
             _ => (give_up, End::GaveUp),
         }
     }
 
     fn send_back_offers_in_gaps(&mut self) {
-        let in_gap = |ticket| self.drawn_pools(ticket).into_iter().any(|pool| self.pool(pool).gap_until > self.now);
-        for id in self.rows_where(|claim| claim.offer().is_some_and(|offer| in_gap(offer.ticket))) {
-            self.send_offer_back(id, Reach::OfferBackForGap);
-            let passes = &mut self.claim_mut(id).standing.passes;
-            *passes = passes.saturating_add(1);
-            self.take_in_row(id);
+        let mut pools: Vec<_> =
+            self.pools.iter().filter(|pool| pool.gap_until > self.now).map(|pool| pool.handle).collect();
+        pools.sort_by_key(|pool| pool.index());
+        for pool in pools {
+            let draws_on_it = |claim: &Claim| claim.offer().is_some_and(|offer| self.draws_on(offer.ticket, pool));
+            let offered = self.rows_where(|claim| draws_on_it(claim) && !claim.terms.urgent).into_iter();
+            let (needed, others): (Vec<_>, Vec<_>) = offered
+                .partition(|&id| self.usage(pool, &self.with_partners(id)).0 < self.pool(pool).rules.minimum.into());
+            self.reach_if(!needed.is_empty(), Reach::OfferOutlastedGap);
+            others.into_iter().for_each(|id| self.pass_offer_by(id, Reach::OfferBackForGap));
         }
     }
 
-    pub fn take_reports(&mut self) -> Vec<Event> {
+    fn take_reports(&mut self) -> Vec<Event> {
         self.rows.values_mut().filter_map(|row| row.report.take()).collect()
     }
 

@@ -4,7 +4,7 @@ use combat_tokens::{Pool, Ticket};
 
 use super::fit::Fit;
 use super::reach::Reach;
-use super::row::{Claim, Lease, Place, RowId};
+use super::row::{Claim, Lease, Place, RowId, Standing};
 use super::state::Model;
 use super::time::{Time, time};
 
@@ -14,12 +14,12 @@ impl Model {
         let claim = self.claim(id);
         Ticket {
             agent: claim.agent,
-            pool: claim.pool,
+            pool: fit.pool,
             serial: self.rows[&id].serial.wrapping_add(1),
             cost: fit.cost,
             slot: fit.slot,
             choice: fit.choice as u8,
-            bypassed: self.pool(claim.pool).bypassed,
+            bypassed: self.pool(fit.pool).bypassed,
         }
     }
 
@@ -28,11 +28,17 @@ impl Model {
         self.note_wait(id);
         self.start_turn(id, ticket, crowded_out);
         self.note_peaks(ticket);
+        if fit.jumps {
+            self.count_jump(ticket);
+            self.reach(Reach::JumpedOnTheSpot);
+        } else {
+            self.end_jumps(ticket, |model, pool| model.hungriest_at(pool).is_some_and(|first| first != id));
+        }
         self.pace_after_grant(ticket);
         let cooldowns = self.claim(id).cooldowns().to_vec();
         self.start_cooldowns(id, &cooldowns);
         let now = self.now;
-        self.claim_mut(id).standing.arrival = now;
+        self.claim_mut(id).standing = Standing { arrival: now, passes: 0, misses: 0 };
         let row = self.row(id);
         (row.won_on_the_spot, row.record.seniority) = (true, None);
         ticket
@@ -41,7 +47,9 @@ impl Model {
     /// The row's side of a new turn.
     pub fn start_turn(&mut self, id: RowId, ticket: Ticket, crowded_out: bool) {
         let now = self.now;
-        self.claim_mut(id).place = Place::Holding(Lease { ticket, started: now, renewed: now, locked: false });
+        let claim = self.claim_mut(id);
+        (claim.pool, claim.place) =
+            (ticket.pool, Place::Holding(Lease { ticket, started: now, renewed: now, locked: false }));
         let row = self.row(id);
         (row.serial, row.loss) = (ticket.serial, None);
         row.record.turns += 1;

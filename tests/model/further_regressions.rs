@@ -1,0 +1,112 @@
+//! Faults that the model has found in the further rules, each cut down to a few calls.
+
+use core::time::Duration;
+
+use combat_tokens::{Agent, Ask, Error, Grant, Lane, PoolRules, Refusal, Scope, Slots, Status};
+
+use crate::harness::director::Subject;
+use crate::regressions::{FIRST, FRAME, SECOND, fight};
+
+const THIRD: Agent = Agent::new(2, 0);
+const NO_LINE: PoolRules = PoolRules::budget(9).grant(Grant::SpotOrRefuse);
+
+/// Both agents ask, and the tick that follows answers.
+fn both_ask(arbiter: &mut Subject, ask: Ask) {
+    let _ = (arbiter.request(FIRST, ask), arbiter.request(SECOND, ask));
+    arbiter.tick(FRAME);
+}
+
+#[test]
+fn a_request_on_the_terms_of_a_follow_up_across_a_crossing_is_waiting() {
+    let (mut arbiter, level) = fight(PoolRules::budget(2));
+    let fire = arbiter.add_child(level, PoolRules::budget(1)).unwrap();
+    let finisher = Ask::new(arbiter.add_crossing(level, fire, PoolRules::default()).unwrap());
+    both_ask(&mut arbiter, Ask::new(level));
+    assert!(arbiter.holds(FIRST, level) && arbiter.switch(FIRST, finisher).is_waiting());
+    assert!(arbiter.request(FIRST, finisher).is_waiting());
+}
+
+#[test]
+fn a_groups_cooldown_starts_when_the_last_of_them_is_done() {
+    let (mut arbiter, pool) = fight(PoolRules::budget(2).together(2));
+    let rest = arbiter.add_cooldown_from_end(Scope::Shared, FRAME).unwrap();
+    (0..2).for_each(|_| both_ask(&mut arbiter, Ask::new(pool).cooldown(rest)));
+    let left = [FIRST, SECOND].map(|agent| {
+        assert!(arbiter.release(agent, pool).is_done());
+        arbiter.tick(Duration::ZERO);
+        arbiter.cooldown_left(agent, rest).unwrap()
+    });
+    assert_eq!(left, [Duration::MAX, FRAME]);
+}
+
+#[test]
+fn a_cooldown_that_has_been_set_to_last_for_ever_can_be_set_again() {
+    let (mut arbiter, _) = fight(PoolRules::default());
+    let rest = arbiter.add_cooldown_from_end(Scope::Shared, FRAME).unwrap();
+    [Duration::MAX, FRAME].into_iter().for_each(|left| arbiter.set_cooldown_left(FIRST, rest, left).unwrap());
+    assert_eq!(arbiter.cooldown_left(FIRST, rest), Ok(FRAME));
+}
+
+#[test]
+fn a_cooldown_that_a_broken_group_frees_goes_to_its_queue_in_that_tick() {
+    let (mut arbiter, pincer) = fight(PoolRules::budget(2).together(2));
+    let alone = arbiter.add_pool(PoolRules::default()).unwrap();
+    let grenade = arbiter.add_cooldown(Scope::Shared, FRAME).unwrap();
+    arbiter.add_agent(THIRD).unwrap();
+    let _ = arbiter.request(THIRD, Ask::new(alone).cooldown(grenade));
+    both_ask(&mut arbiter, Ask::new(pincer).cooldown(grenade));
+    arbiter.release(SECOND, pincer);
+    arbiter.tick(FRAME);
+    assert!(arbiter.holds(THIRD, alone));
+}
+
+#[test]
+fn a_move_or_a_timer_that_is_refused_changes_nothing() {
+    let (mut arbiter, one) = fight(PoolRules::default().grant(Grant::SpotOrQueue));
+    let other = arbiter.add_pool(PoolRules::default().grant(Grant::SpotOrQueue)).unwrap();
+    let timers = [(); 5].map(|()| arbiter.add_cooldown(Scope::Personal, FRAME).unwrap());
+    timers[..4].iter().for_each(|&timer| arbiter.set_cooldown_left(FIRST, timer, FRAME).unwrap());
+    for (agent, pool) in [(FIRST, one), (SECOND, other)] {
+        assert!(arbiter.request(agent, Ask::new(pool).cost(40_000)).is_held());
+    }
+    let before = arbiter.state_hash();
+    assert_eq!(arbiter.move_pool(one, Some(one)), Err(Error::OwnAncestor));
+    assert_eq!(arbiter.move_pool(one, Some(other)), Err(Error::TooManyUnits));
+    assert_eq!(arbiter.merge_pools(one, other), Err(Error::TooManyUnits));
+    assert_eq!(arbiter.set_cooldown_left(FIRST, timers[4], FRAME), Err(Error::TooManyCooldowns));
+    assert_eq!(arbiter.state_hash(), before);
+}
+
+#[test]
+fn a_row_that_lacks_a_slot_of_a_second_pool_is_yielded_only_that_slot() {
+    let (mut arbiter, level) = fight(NO_LINE);
+    let sides = arbiter.add_child(level, PoolRules::slots(Slots::first(2))).unwrap();
+    let crossing = arbiter.add_crossing(level, sides, PoolRules::default()).unwrap();
+    let [left, right] = [0, 1].map(|slot| Ask::new(sides).slots(Slots::only(slot)));
+    assert!(arbiter.request(FIRST, left).is_held());
+    assert_eq!(arbiter.request(SECOND, left.of(crossing)), Status::Refused(Refusal::SlotsTaken));
+    arbiter.tick(FRAME);
+    arbiter.add_agent(THIRD).unwrap();
+    assert!(arbiter.request(THIRD, Ask::new(level)).is_held());
+    assert!(arbiter.switch(THIRD, right).is_held());
+}
+
+#[test]
+fn a_cooldown_is_kept_for_a_hungry_row_as_soon_as_it_names_it() {
+    let (mut arbiter, open) = fight(NO_LINE);
+    let full = arbiter.add_pool(NO_LINE.capacity(0)).unwrap();
+    let grenade = arbiter.add_cooldown(Scope::Shared, FRAME).unwrap();
+    let _ = arbiter.request(FIRST, Ask::new(full));
+    arbiter.tick(4 * FRAME);
+    let _ = arbiter.request(FIRST, Ask::new(full).cooldown(grenade));
+    assert_eq!(arbiter.request(SECOND, Ask::new(open).cooldown(grenade)), Status::Refused(Refusal::Line));
+}
+
+#[test]
+fn a_lone_waiter_of_a_full_group_pool_lacks_partners() {
+    let (mut arbiter, level) = fight(PoolRules::budget(2));
+    let pincer = arbiter.add_child(level, PoolRules::budget(2).together(2)).unwrap();
+    let _ = (arbiter.request(FIRST, Ask::new(level).cost(2)), arbiter.request(SECOND, Ask::new(pincer)));
+    arbiter.tick(FRAME);
+    assert_eq!(arbiter.explain(SECOND, Lane::ATTACK).unwrap_err().reason, Refusal::Partners);
+}
