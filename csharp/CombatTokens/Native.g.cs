@@ -680,6 +680,30 @@ namespace CombatTokens
         public static extern ct_code ct_squad_leave(ct_arbiter* arbiter, ct_squad* squad, ct_agent member);
 
         /// <summary>
+        ///  Takes in all of `other`'s members, with their enemies and their tickets, and leaves it empty.
+        ///
+        ///  A ticket whose slot is taken goes on as bypassed, and is not renewed. It needs a spare pool for each enemy that is
+        ///  new to `squad`. A squad merged with itself is left as it is. Threads: exclusive.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ct_squad_merge", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern ct_code ct_squad_merge(ct_arbiter* arbiter, ct_squad* squad, ct_squad* other);
+
+        /// <summary>
+        ///  Limits the whole squad, however it is split, beside each enemy's cap. Nobody loses a ticket.
+        ///
+        ///  `cap` is a pool with no slots, in the tree of the enemies' caps, or zero for none. It needs a spare pool for each
+        ///  enemy that the members fight now. Threads: exclusive.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ct_squad_set_cap", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern ct_code ct_squad_set_cap(ct_arbiter* arbiter, ct_squad* squad, ulong cap);
+
+        /// <summary>
+        ///  The squad's own cap, or zero. Threads: any.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ct_squad_get_cap", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern ct_code ct_squad_get_cap(ct_squad* squad, ulong* cap);
+
+        /// <summary>
         ///  Everyone leaves, and the squad's pools are removed. Threads: exclusive.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "ct_squad_disband", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]

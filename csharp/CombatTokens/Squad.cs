@@ -31,6 +31,16 @@ namespace CombatTokens
         public void Join(Agent agent) => ThrowUnlessOk(ct_squad_join(arbiter.C, C, agent.C));
         public void Leave(Agent member) => ThrowUnlessOk(ct_squad_leave(arbiter.C, C, member.C));
 
+        /// <summary>Takes in the members of another of its arbiter's squads, with their tickets.</summary>
+        public void Merge(Squad other)
+        {
+            if (other.arbiter != arbiter) throw new ArgumentException("It is another arbiter's.", nameof(other));
+            ThrowUnlessOk(ct_squad_merge(arbiter.C, C, other.C));
+        }
+
+        /// <summary>Limits the whole squad, beside each enemy's cap. With <c>default</c>, nothing does.</summary>
+        public void SetCap(Pool cap) => ThrowUnlessOk(ct_squad_set_cap(arbiter.C, C, cap.C));
+
         /// <summary>Catches up after members or caps were removed.</summary>
         public void Update() => ThrowUnlessOk(ct_squad_update(arbiter.C, C));
 

@@ -38,6 +38,24 @@ static class FurtherRules
         Check.Equal(arbiter.GetStateHash() == unseeded, false);
     }
 
+    public static void MergedSquadsKeepTheirTicketsUnderOneCap()
+    {
+        using Arbiter arbiter = new(2, 4, squads: 2), elsewhere = new(1, 1, squads: 1);
+        var (squad, other) = (arbiter.GetSquad(0), arbiter.GetSquad(1));
+        var (leader, straggler) = (arbiter.SpawnAgent(0), arbiter.SpawnAgent(0));
+        foreach (var (each, member) in new[] { (squad, leader), (other, straggler) })
+        {
+            each.Init(ct_default_squad_rules());
+            each.Join(member);
+            each.SetEnemy(1);
+        }
+        ct_ticket ticket = other.Claim(straggler, Calls.Plain).ticket;
+        Check.Throws<ArgumentException>(() => squad.Merge(elsewhere.GetSquad(0)));
+        squad.Merge(other);
+        squad.SetCap(arbiter.AddPool(Calls.OnTheSpot(1)));
+        Check.Equal((squad.Claim(leader, Calls.Plain).code, arbiter.Release(ticket)), (CT_REFUSED_FULL, CT_OK));
+    }
+
     public static void ACooldownRunsFromTheEndAndCanBeSet()
     {
         using var arbiter = new Arbiter(1, 2);

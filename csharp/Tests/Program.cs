@@ -15,6 +15,7 @@ Action[] tests =
     Calls.BadInputIsRefused,
     FurtherRules.AFireballCrossesTwoLimitsAndFallsBackToAPunch,
     FurtherRules.AnUrgentAskUsesHeadroomAndTicketsOutlastAMerge,
+    FurtherRules.MergedSquadsKeepTheirTicketsUnderOneCap,
     FurtherRules.ACooldownRunsFromTheEndAndCanBeSet,
     Garbage.AFrameMakesNone,
 ];

@@ -1533,6 +1533,21 @@ ct_code ct_squad_recruit(struct ct_arbiter *arbiter,
 /// Takes a member off the roster, and releases its slot. If it led, the next leads. Threads: exclusive.
 ct_code ct_squad_leave(struct ct_arbiter *arbiter, struct ct_squad *squad, struct ct_agent member);
 
+/// Takes in all of `other`'s members, with their enemies and their tickets, and leaves it empty.
+///
+/// A ticket whose slot is taken goes on as bypassed, and is not renewed. It needs a spare pool for each enemy that is
+/// new to `squad`. A squad merged with itself is left as it is. Threads: exclusive.
+ct_code ct_squad_merge(struct ct_arbiter *arbiter, struct ct_squad *squad, struct ct_squad *other);
+
+/// Limits the whole squad, however it is split, beside each enemy's cap. Nobody loses a ticket.
+///
+/// `cap` is a pool with no slots, in the tree of the enemies' caps, or zero for none. It needs a spare pool for each
+/// enemy that the members fight now. Threads: exclusive.
+ct_code ct_squad_set_cap(struct ct_arbiter *arbiter, struct ct_squad *squad, ct_pool cap);
+
+/// The squad's own cap, or zero. Threads: any.
+ct_code ct_squad_get_cap(const struct ct_squad *squad, ct_pool *cap);
+
 /// Everyone leaves, and the squad's pools are removed. Threads: exclusive.
 ct_code ct_squad_disband(struct ct_arbiter *arbiter, struct ct_squad *squad);
 

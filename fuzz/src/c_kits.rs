@@ -11,18 +11,22 @@ use combat_tokens_ffi::*;
 use crate::c_values::{Fenced, Values};
 use crate::harness::forge::{seal, words};
 
-pub struct Kits([Fenced; 3]);
+pub struct Kits([Fenced; 4]);
 
 impl Kits {
     pub fn new() -> Self {
-        Self([size_of::<ct_squad>(), size_of::<ct_ring>(), size_of::<ct_tree>()].map(|size| Fenced::new(size, 8)))
+        Self(
+            [size_of::<ct_squad>(), size_of::<ct_squad>(), size_of::<ct_ring>(), size_of::<ct_tree>()]
+                .map(|size| Fenced::new(size, 8)),
+        )
     }
 
     pub unsafe fn call(&mut self, v: &mut Values<'_>, a: *mut ct_arbiter, n: usize) -> ct_code {
-        let [squad, ring, tree] = &mut self.0;
+        let [squad, other, ring, tree] = &mut self.0;
         let (squad, ring, tree) = (v.spoil(squad.pointer()), v.spoil(ring.pointer()), v.spoil(tree.pointer()));
         let code = match v.die().below(6) {
-            0 | 1 => squad_call(v, a, squad, n),
+            0 => squad_call(v, a, [squad, other.pointer()], n),
+            1 => squad_call(v, a, [other.pointer(), squad], n),
             2 | 3 => ring_call(v, a, ring, n),
             4 => tree_call(v, a, tree, n),
             _ => stateless_call(v, a),
@@ -69,7 +73,7 @@ unsafe fn reload<K>(
     restore(kit, seal(*first, body).as_ptr().cast(), size)
 }
 
-unsafe fn squad_call(v: &mut Values<'_>, a: *mut ct_arbiter, squad: *mut ct_squad, n: usize) -> ct_code {
+unsafe fn squad_call(v: &mut Values<'_>, a: *mut ct_arbiter, [squad, other]: [*mut ct_squad; 2], n: usize) -> ct_code {
     match v.die().below(16) {
         0 => {
             let rules = v.input(1, |v| {
@@ -82,6 +86,8 @@ unsafe fn squad_call(v: &mut Values<'_>, a: *mut ct_arbiter, squad: *mut ct_squa
         }
         1..=3 => [ct_squad_join, ct_squad_join, ct_squad_leave][n % 3](a, squad, v.agent()),
         4 => ct_squad_recruit(a, squad, recruit(v), v.input(n, recruit), n, v.out()),
+        5 if n == 3 => ct_squad_merge(a, squad, v.die().of(&[other, other, squad])),
+        5 if n == 4 => ct_squad_set_cap(a, squad, v.pool_or_none()),
         5 => [ct_squad_disband, ct_squad_update][n.min(1)](a, squad),
         6 => ct_squad_set_enemy(a, squad, v.input(1, enemy)),
         7 => ct_squad_set_enemy_of(a, squad, v.agent(), v.input(1, enemy)),
@@ -94,6 +100,7 @@ unsafe fn squad_call(v: &mut Values<'_>, a: *mut ct_arbiter, squad: *mut ct_squa
         10 => ct_squad_sight(a, squad, v.agent(), point(v)),
         11 => ct_squad_take_pause(a, squad, v.agent(), v.mostly(&[0, 1]), v.out()),
         12 => ct_squad_get_state(a, squad, v.out()),
+        13 if n > 2 => ct_squad_get_cap(squad, v.out()),
         13 => ct_squad_get_rules(squad, v.out()),
         14 => ct_squad_list_members(squad, v.mostly(&[0, 1]), v.outputs(n), n, v.out()),
         _ => reload(v, squad, ct_squad_save, ct_squad_restore),

@@ -24,6 +24,10 @@ public:
 
     [[nodiscard]] Code join(Arbiter &arbiter, Agent agent) { return ct_squad_join(arbiter.c(), &c_, agent.c()); }
     Code leave(Arbiter &arbiter, Agent member) { return ct_squad_leave(arbiter.c(), &c_, member.c()); }
+    // Takes in `other`'s members with their tickets, and leaves it empty.
+    [[nodiscard]] Code merge(Arbiter &arbiter, Squad &other) { return ct_squad_merge(arbiter.c(), &c_, &other.c_); }
+    // Limits the whole squad, beside each enemy's cap. `Pool()` is no limit.
+    [[nodiscard]] Code set_cap(Arbiter &arbiter, Pool cap) { return ct_squad_set_cap(arbiter.c(), &c_, cap.c()); }
     Code disband(Arbiter &arbiter) { return ct_squad_disband(arbiter.c(), &c_); }
     Code update(Arbiter &arbiter) { return ct_squad_update(arbiter.c(), &c_); }
     // `id` is any number that tells the game's targets apart, or none. `cap` limits all who attack that target.

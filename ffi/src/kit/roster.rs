@@ -1,12 +1,13 @@
 //! Who is in a squad, and whom they fight.
 
+use combat_tokens::Pool;
 use combat_tokens::kit::{Enemy, Recruit};
 
 use super::squad::{ct_point, ct_squad};
 use crate::arbiter::{ct_arbiter, exclusive};
 use crate::code::ct_code;
 use crate::handles::{ct_agent, ct_pool, optional_pool};
-use crate::opaque::kit_mut;
+use crate::opaque::{kit, kit_mut};
 use crate::pointer::{give, input, inputs, run};
 
 /// Adds a member, who takes on the squad's enemy. The first leads. Keep each agent in one squad. Threads: exclusive.
@@ -55,6 +56,37 @@ pub unsafe extern "C" fn ct_squad_recruit(
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ct_squad_leave(arbiter: *mut ct_arbiter, squad: *mut ct_squad, member: ct_agent) -> ct_code {
     run(|| Ok(kit_mut(squad)?.leave(exclusive(arbiter)?, member.into())))
+}
+
+/// Takes in all of `other`'s members, with their enemies and their tickets, and leaves it empty.
+///
+/// A ticket whose slot is taken goes on as bypassed, and is not renewed. It needs a spare pool for each enemy that is
+/// new to `squad`. A squad merged with itself is left as it is. Threads: exclusive.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ct_squad_merge(
+    arbiter: *mut ct_arbiter,
+    squad: *mut ct_squad,
+    other: *mut ct_squad,
+) -> ct_code {
+    run(|| {
+        let (own, arbiter) = (kit_mut(squad)?, exclusive(arbiter)?);
+        Ok(if squad == other { Ok(()) } else { own.merge(arbiter, kit_mut(other)?) })
+    })
+}
+
+/// Limits the whole squad, however it is split, beside each enemy's cap. Nobody loses a ticket.
+///
+/// `cap` is a pool with no slots, in the tree of the enemies' caps, or zero for none. It needs a spare pool for each
+/// enemy that the members fight now. Threads: exclusive.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ct_squad_set_cap(arbiter: *mut ct_arbiter, squad: *mut ct_squad, cap: ct_pool) -> ct_code {
+    run(|| Ok(kit_mut(squad)?.set_cap(exclusive(arbiter)?, optional_pool(cap))))
+}
+
+/// The squad's own cap, or zero. Threads: any.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ct_squad_get_cap(squad: *const ct_squad, cap: *mut ct_pool) -> ct_code {
+    give(cap, || Ok(kit(squad)?.cap().map_or(0, Pool::to_bits)))
 }
 
 /// Everyone leaves, and the squad's pools are removed. Threads: exclusive.

@@ -66,6 +66,30 @@ fn a_ticket_outlasts_a_merge_and_a_move() {
 }
 
 #[test]
+fn squads_merge_under_a_cap_of_their_own() {
+    let (fight, rules) = (Fight::new(), ct_default_squad_rules());
+    let (arbiter, cap) = (fight.0, fight.pool(ct_rules { grant: rules.pool.grant, ..ct_default_rules(1) }));
+    unsafe {
+        let mut squads = [(); 2].map(|()| get(|out| ct_squad_init(out, &rules)));
+        let [squad, other] = squads.each_mut().map(std::ptr::from_mut);
+        for (index, each) in [(0, squad), (1, other)] {
+            assert_eq!(ct_squad_join(arbiter, each, agent(index)), CT_OK);
+            assert_eq!(ct_squad_set_enemy(arbiter, each, &ct_enemy { id: 1, cap: 0 }), CT_OK);
+        }
+        let claim = |each, index| ct_squad_claim(arbiter, each, &ct_default_ask(agent(index), 0), null_mut());
+        assert_eq!([claim(other, 1), ct_squad_set_cap(arbiter, squad, cap)], [CT_OK; 2]);
+        assert_eq!([squad, other].map(|each| get(|out| ct_squad_get_cap(each, out))), [cap, 0]);
+        let codes = [null_mut(), squad, other].map(|from| ct_squad_merge(arbiter, squad, from));
+        assert_eq!(codes, [CT_ERROR_NULL_POINTER, CT_OK, CT_OK]);
+        assert_eq!(
+            [claim(squad, 0), claim(squad, 1), claim(other, 1)],
+            [CT_REFUSED_FULL, CT_OK, CT_ERROR_UNKNOWN_AGENT]
+        );
+        assert_eq!([ct_squad_set_cap(arbiter, squad, 0), claim(squad, 0)], [CT_OK; 2]);
+    }
+}
+
+#[test]
 fn a_cooldown_runs_from_the_end_and_can_be_read_set_and_removed() {
     let fight = Fight::new();
     let pool = fight.pool(ct_rules { grant: ct_grant::CT_GRANT_SPOT_OR_REFUSE as u32, ..ct_default_rules(1) });

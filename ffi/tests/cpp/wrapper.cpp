@@ -283,6 +283,18 @@ void a_squad_shares_its_slots() {
     EXPECT(squad.claim(fight.arbiter, cid, Ask({}, engage)).code() == CT_REFUSED_NOT_READY);
 }
 
+void merged_squads_keep_their_tickets_under_one_cap() {
+    Fight fight(Rules::budget(1).grant(CT_GRANT_SPOT_OR_REFUSE));
+    Squad squad = Squad::create().or_abort(), other = squad;
+    squad.join(fight.arbiter, ann).or_abort();
+    other.join(fight.arbiter, bob).or_abort();
+    for (Squad *each : {&squad, &other}) each->set_enemy(fight.arbiter, 1u).or_abort();
+    const Ticket ticket = other.claim(fight.arbiter, bob, Ask(Pool())).ticket().value();
+    squad.merge(fight.arbiter, other).or_abort();
+    squad.set_cap(fight.arbiter, fight.pool).or_abort();
+    EXPECT(fight.arbiter.holds(ticket) && squad.claim(fight.arbiter, ann, Ask(Pool())).code() == CT_REFUSED_FULL);
+}
+
 } // namespace
 
 int main() {
@@ -299,5 +311,6 @@ int main() {
     a_cooldown_runs_from_the_end_and_can_be_set();
     batches_check_their_lengths_and_answer_each_asker();
     a_squad_shares_its_slots();
+    merged_squads_keep_their_tickets_under_one_cap();
     return failures == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
 }
