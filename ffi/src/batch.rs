@@ -1,7 +1,7 @@
 //! Many calls for the price of one crossing.
 
-use core::mem::MaybeUninit;
-use core::ptr;
+use core::mem::{self, MaybeUninit};
+use core::{array, ptr};
 
 use combat_tokens::{Ask, Pool};
 
@@ -109,6 +109,19 @@ pub unsafe extern "C" fn ct_request_many_plain(
     give(answered, || Ok(request_all(shared(arbiter)?, inputs(asks, count)?, outputs(answers, count)?, whole)))
 }
 
+/// A copy that the optimiser sees as separate words. One that it saw as a block, it would copy again for every asker.
+#[inline(always)]
+fn word_by_word(ask: &Ask) -> Ask {
+    type Word = MaybeUninit<usize>;
+    const { assert!(align_of::<Ask>() >= align_of::<Word>()) };
+    let first = ptr::from_ref(ask).cast::<Word>();
+    // SAFETY: these are all the words of `ask`, which is `Copy`. `transmute` checks that none is left over.
+    unsafe {
+        let words: [Word; size_of::<Ask>() / size_of::<Word>()] = array::from_fn(|at| first.add(at).read_volatile());
+        mem::transmute(words)
+    }
+}
+
 /// Checks the arguments of a batch on one set of terms, and stores the code of `call` for each asker.
 #[inline(always)]
 pub(crate) unsafe fn ask_each<T>(
@@ -130,14 +143,14 @@ pub(crate) unsafe fn ask_each<T>(
         codes: &mut [MaybeUninit<ct_code>],
         call: impl Fn(&Core, &T, Ask) -> ct_code,
     ) {
-        let each = askers.iter().zip(codes);
+        let (each, ask) = (askers.iter().zip(codes), word_by_word(ask));
         if let Some(priorities) = priorities {
             for ((asker, code), &priority) in each.zip(priorities) {
                 code.write(call(arbiter, asker, ask.priority(priority)));
             }
         } else {
             for (asker, code) in each {
-                code.write(call(arbiter, asker, *ask));
+                code.write(call(arbiter, asker, ask));
             }
         }
     }
