@@ -37,6 +37,19 @@ pub unsafe extern "C" fn ct_encounter_add_squad(
     })
 }
 
+/// Moves the members of `from`, with their tickets, to `into`, as `ct_squad_merge` does, and removes `from`.
+///
+/// Squads of two kinds are `CT_ERROR_UNKNOWN_OWNER`. Threads: exclusive.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ct_encounter_merge_squads(
+    arbiter: *mut ct_arbiter,
+    encounter: *mut ct_encounter,
+    from: ct_owner,
+    into: ct_owner,
+) -> ct_code {
+    run(|| Ok(kit_mut(encounter)?.merge_squads(exclusive(arbiter)?, Owner::from_bits(from), Owner::from_bits(into))))
+}
+
 /// Removes a target or a squad, and its pools. The next tick reports each claim that ended. Threads: exclusive.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ct_encounter_remove(

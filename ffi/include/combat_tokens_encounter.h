@@ -97,6 +97,11 @@ ct_code ct_encounter_add_squad(ct_arbiter *arbiter,
                                ct_owner *squad,
                                struct ct_message *why);
 
+/// Moves the members of `from`, with their tickets, to `into`, as `ct_squad_merge` does, and removes `from`.
+///
+/// Squads of two kinds are `CT_ERROR_UNKNOWN_OWNER`. Threads: exclusive.
+ct_code ct_encounter_merge_squads(ct_arbiter *arbiter, struct ct_encounter *encounter, ct_owner from, ct_owner into);
+
 /// Removes a target or a squad, and its pools. The next tick reports each claim that ended. Threads: exclusive.
 ct_code ct_encounter_remove(ct_arbiter *arbiter, struct ct_encounter *encounter, ct_owner owner);
 

@@ -166,6 +166,23 @@ fn a_squad_claims_its_named_slots_against_its_target() {
 }
 
 #[test]
+fn a_merged_squad_goes_and_its_member_claims_from_the_other() {
+    let (mut game, player) = Game::siege();
+    let (arbiter, grenade) = (game.fight.0, game.attack(c"grenade"));
+    unsafe {
+        let [from, into] = [(); 2]
+            .map(|()| get(|out| ct_encounter_add_squad(arbiter, game.it(), c"grunts".as_ptr(), out, null_mut())));
+        assert_eq!(ct_encounter_join(arbiter, game.it(), from, agent(0)), CT_OK);
+        assert_eq!(ct_encounter_set_enemy(arbiter, game.it(), from, null(), player), CT_OK);
+        assert_eq!(game.request(0, grenade, from).code, CT_WAITING);
+        let codes = [(); 2].map(|()| ct_encounter_merge_squads(arbiter, game.it(), from, into));
+        assert_eq!(codes, [CT_OK, CT_ERROR_UNKNOWN_OWNER]);
+        game.fight.tick(0.02);
+        assert_eq!(game.request(0, grenade, into).code, CT_OK);
+    }
+}
+
+#[test]
 fn prepared_terms_scoring_and_handles_serve_the_other_calls() {
     let (mut game, player) = Game::siege();
     let (arbiter, [cut, burst]) = (game.fight.0, [c"cut", c"burst"].map(|name| game.attack(name)));
