@@ -56,7 +56,8 @@ fn a_ticket_outlasts_a_merge_and_a_move() {
         let (moving, in_the_way) = (take(0, from), take(1, level));
         assert_eq!(ct_merge_pools(arbiter, from, into), CT_OK);
         assert_eq!(ct_move_pool(arbiter, into, level), CT_ERROR_TOO_MANY_UNITS);
-        assert_eq!([ct_release(arbiter, in_the_way), ct_move_pool(arbiter, into, level)], [CT_OK; 2]);
+        assert_eq!([ct_release(arbiter, in_the_way), ct_tick(arbiter, 0.0)], [CT_OK; 2]);
+        assert_eq!(ct_move_pool(arbiter, into, level), CT_OK);
         assert_eq!(ct_move_pool(arbiter, level, into), CT_ERROR_OWN_ANCESTOR);
         assert_eq!(get(|out| ct_get_pool_stats(arbiter, level, out)).in_use, 40_000);
         assert_eq!(ct_move_pool(arbiter, into, 0), CT_OK);
