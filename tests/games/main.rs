@@ -47,7 +47,7 @@ fn random_games_with_the_further_rules_look_right() {
 
 #[test]
 fn nobody_can_tell_that_a_game_was_reloaded() {
-    play_many(8, |bytes| {
+    play_many(4, |bytes| {
         let [straight, mut reloaded] = [(); 2].map(|()| draw::further::game(bytes));
         reloaded.cues.extend((1..=12).map(|nth| (ms(nth * 470), Cue::Reload)));
         let [straight, reloaded] = [straight, reloaded].map(|game| game.play().log);

@@ -35,6 +35,8 @@ fn no_claim_slips_between_a_release_and_its_cooldown() {
         given(move |arbiter| {
             let (pool, slam) = roomy(arbiter, scope);
             hold(arbiter, A, Ask::new(pool).cooldown(slam));
+            // From the grant, it would be over by now.
+            arbiter.tick(2 * SECOND);
             (pool, slam, if scope == Scope::Shared { B } else { A })
         })
     };

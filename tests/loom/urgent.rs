@@ -25,29 +25,18 @@ fn an_ordinary_claim_never_gets_the_headroom() {
 }
 
 #[test]
-fn a_minimum_lets_one_through_a_gap() {
-    given(|arbiter| {
-        let pool = held_by_a(arbiter, spot(3).minimum(1).gap_after_release(SECOND));
-        arbiter.release(A, pool);
-        pool
-    })
-    .race(
-        &[|arbiter, &pool| ask(arbiter, B, pool), |arbiter, &pool| ask(arbiter, C, pool)],
-        &["holds | Gap => B holds, gap", "Gap | holds => C holds, gap"],
-    );
-}
-
-#[test]
-fn a_minimum_lets_one_take_a_unit_that_is_refilling() {
-    given(|arbiter| {
-        let pool = held_by_a(arbiter, spot(1).minimum(1).refill(SECOND));
-        arbiter.release(A, pool);
-        pool
-    })
-    .race(
-        &[|arbiter, &pool| ask(arbiter, B, pool), |arbiter, &pool| ask(arbiter, C, pool)],
-        &["holds | Full => B holds", "Full | holds => C holds"],
-    );
+fn a_minimum_lets_one_through_a_gap_or_a_refill() {
+    for (rules, endings) in [
+        (spot(3).gap_after_release(SECOND), ["holds | Gap => B holds, gap", "Gap | holds => C holds, gap"]),
+        (spot(1).refill(SECOND), ["holds | Full => B holds", "Full | holds => C holds"]),
+    ] {
+        given(move |arbiter| {
+            let pool = held_by_a(arbiter, rules.minimum(1));
+            arbiter.release(A, pool);
+            pool
+        })
+        .race(&[|arbiter, &pool| ask(arbiter, B, pool), |arbiter, &pool| ask(arbiter, C, pool)], &endings);
+    }
 }
 
 #[test]
