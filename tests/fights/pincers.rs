@@ -195,3 +195,16 @@ fn a_pincer_does_not_wait_out_a_gap_below_the_minimum() {
         watch(game, vec![fighter(pincer, 1, 500); 2]);
     }
 }
+
+#[test]
+#[ignore = "a known fault"]
+fn a_pincer_whose_sides_take_some_sorting_out_still_becomes_overdue() {
+    for (mut game, way) in games(LINES, secs(10)) {
+        let player = game.arbiter.add_pool(budget(2).grant(way)).unwrap();
+        let pincer = game.arbiter.add_child(player, two_sides()).unwrap();
+        let (left, mut either) = (fighter(pincer, 1, 600).on(LEFT), fighter(pincer, 1, 600).on(LEFT));
+        either.moves.push(Move { slots: Some(RIGHT), ..either.moves[0] });
+        let rats = [410, 730].map(|lasts| Enemy { thinks_every: ms(200), ..fighter(player, 1, lasts) });
+        watch(game, [either, Enemy { arrives: ms(300), ..left }].into_iter().chain(rats));
+    }
+}
