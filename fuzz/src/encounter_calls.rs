@@ -99,8 +99,9 @@ fn check_each_attack_is_granted(design: &Design) {
         arbiter.copy_from(&mut game.arbiter).unwrap();
         for attack in game.encounter.attacks() {
             let (pool, me) = (game.encounter.asks(attack).to_string(), agent(0));
-            // This passes over a pool with `per = "squad"`, since no kind of squad goes with it.
-            if game.encounter.pool(&pool, game.target).is_ok() || game.add_squad(&pool, 0..2).is_some() {
+            // This passes over any that draws on a pool with `per = "squad"`, since no kind of squad goes with it.
+            let is_the_targets = |&choice: &_| game.encounter.pool(game.encounter.asks(choice), game.target).is_ok();
+            if game.encounter.choices(attack).iter().all(is_the_targets) || game.add_squad(&pool, 0..2).is_some() {
                 let asks = [Encounter::ask, Encounter::ask_alone].map(|ask| ask(&game.encounter, attack, game.target));
                 let [ask, alone] = asks.map(|ask| game.aim(ask, &pool, me));
                 let is_off = game.arbiter.would_grant(me, alone).is_err_and(|it| it.reason == Refusal::NotReady);
