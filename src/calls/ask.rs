@@ -73,7 +73,8 @@ pub(crate) fn is_here(f: &Fight<impl Storage>, call: &Call<'_>) -> bool {
     let (old, want) = (call.old, call.want());
     let shares_a_pool = || !old.is_ticket() && Want::of(f, call.row).pools().any(|id| want.names(id));
     // Nothing that a call names has been checked yet, and a dead pool's row may be a live one's.
-    let is_sound = f.pools.find(call.ask.pool).is_ok();
+    // A ticket from a fallback's pool outlasts the ask's own.
+    let is_sound = f.pools.find(call.ask.pool).is_ok() || old.is_ticket() && old.pool() != want.pool;
     is_sound && (want.names(old.pool()) || shares_a_pool())
 }
 

@@ -69,9 +69,9 @@ pub(crate) fn claim(f: &Fight<impl Storage>, call: &Call<'_>, jumps: bool) -> Re
     }
     f.pools.start_turn::<PARALLEL>(&f.clock, new, &|| new.ticket(call.agent, call.ask.pool));
     if jumps {
-        f.pools.count_jump::<PARALLEL>(new);
+        jump::count::<PARALLEL>(f.whole(), call.want(), new);
     } else if f.pools.has_jumps() {
-        f.pools.end_jumps(new, &|id| f.lines.first_hungry(id).is_none_or(|first| first == row));
+        jump::end_runs(f.whole(), call.want(), new, &|id| f.lines.first_hungry(id).is_none_or(|first| first == row));
     }
     take::count_choice(f, row, new, fit.fell_back);
     if new.serial() == f.rows.known(row).serial() {

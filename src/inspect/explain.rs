@@ -139,7 +139,13 @@ pub(crate) fn ask(f: &Fight<impl Storage>, agent: Agent, ask: &Ask) -> Result<()
         let held = if gate.is_on_the_spot() { old } else { f.rows.known(row).in_state(old.state()) };
         let choose = |jumps| spot::choose(f, want, Exchange { same_turn, jumps, ..Exchange::of(held) });
         let jumps = !same_turn && want.terms.is_urgent() && choose(true).is_ok();
-        choose(jumps).err().map(|refused| refused.block)
+        match choose(jumps) {
+            // Where the tick grants, this would depend on other jobs' calls.
+            Ok(fit) if same_turn && gate.is_on_the_spot() && follow_up::enters_owed_pool(f, row, old, fit.share) => {
+                Some(Block::new(Why::Line, fit.share.pool(), fit.share))
+            }
+            chosen => chosen.err().map(|refused| refused.block),
+        }
     } else {
         asker.block_at_tick()
     };

@@ -158,6 +158,10 @@ impl<S: StorageMut> Lines<S> {
                     self.link(pools, rows, pool, sleeps_at);
                 }
             }
+            if pools[id].parent().is_some() && pools[pools.root_of(id)].is(Traits::TANGLED) {
+                // It may have been closed by a waiter that is not below it, and so has not linked it again.
+                self.link(pools, rows, id, None);
+            }
             next = self.servings[id].next.get();
         }
         next = first;

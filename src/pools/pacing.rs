@@ -114,24 +114,16 @@ impl<S: Storage> Pools<S> {
         }
     }
 
-    /// Counts an offer or a grant on the spot towards the run of jumps in its pools.
-    #[inline(never)]
-    pub fn count_jump<const SHARED: bool>(&self, share: Claim) {
+    /// Counts an offer or a grant on the spot towards the run of jumps in a pool or a shared cooldown.
+    pub fn count_jump<const SHARED: bool>(&self, id: usize) {
         self.counts.has_jumps.raise::<SHARED>(1);
-        self.drawn_on(share).for_each(|id| _ = self.pacing(id).jumps.update::<SHARED>(|count| count.saturating_add(1)));
+        self.pacing(id).jumps.update::<SHARED>(|count| count.saturating_add(1));
     }
 
     /// Whether any pool may have a run of jumps.
     #[inline(always)]
     pub fn has_jumps(&self) -> bool {
         self.counts.has_jumps.get() != 0
-    }
-
-    /// For a share that did not jump: ends the run in each of its pools in which it has passed nobody.
-    #[inline(never)]
-    pub fn end_jumps(&self, share: Claim, is_first: &dyn Fn(usize) -> bool) {
-        let runs = self.drawn_on(share).filter(|&id| self.pacing(id).jumps.get() != 0 && is_first(id));
-        runs.for_each(|id| self.pacing(id).jumps.set(0));
     }
 
     /// Whether a jump must not draw on the pool, since it could start a gap that sends back a long-passed waiter's offer.

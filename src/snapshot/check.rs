@@ -127,7 +127,8 @@ impl Checker<'_> {
     fn add(&mut self, pool: &PoolRecord) -> Option<()> {
         let (kind, rules) = (pool.kind()?, pool.rules().filter(|rules| rules.check(self.lanes).is_ok())?);
         let mut traits = kind.traits();
-        let is_bare = PoolRecord { id: pool.id, opens_at: pool.opens_at, ..PoolRecord::of(kind, &rules) };
+        let is_bare =
+            PoolRecord { id: pool.id, opens_at: pool.opens_at, jumps: pool.jumps, ..PoolRecord::of(kind, &rules) };
         let is_cooldown = *pool == is_bare && rules == crate::PoolRules::default().gap_after_grant(rules.gaps.grant);
         ensure(if traits.is_empty() { pool.generation != 0 } else { is_cooldown })?;
         traits.set(Traits::CROSSES, pool.second_parent != 0);

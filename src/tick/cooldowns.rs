@@ -111,19 +111,21 @@ fn strike(f: &mut Fight<impl StorageMut>, row: usize, cooldown: Cooldown) {
     }
     if claim.refusal().is_some() {
         f.rows.set_claim(row, claim.idle(None));
-    } else if claim.is_active() {
-        take::take_back(f, row);
-        publish::edit_terms(
-            f,
-            row,
-            |id| id,
-            |terms| {
-                for at in 0..terms.fallbacks() + 1 {
-                    let choice = terms.choice(at);
-                    terms.set_choice(at, Choice { cooldowns: choice.cooldowns.without(struck), ..choice });
-                }
-            },
-        );
+    }
+    take::take_back(f, row);
+    // An idle row's too: a later cooldown with the same handle would pass for a repeat, and may be of another kind.
+    publish::edit_terms(
+        f,
+        row,
+        |id| id,
+        |terms| {
+            for at in 0..terms.fallbacks() + 1 {
+                let choice = terms.choice(at);
+                terms.set_choice(at, Choice { cooldowns: choice.cooldowns.without(struck), ..choice });
+            }
+        },
+    );
+    if claim.is_active() {
         f.rows.note::<ALONE>(row, Summary::REFILE);
     }
     if claim.is_active() || claim.refusal().is_some() {

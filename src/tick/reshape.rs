@@ -40,6 +40,8 @@ pub(crate) fn move_pool(f: &mut Fight<impl StorageMut>, top: usize, parent: Opti
     take_in::calls(f);
     remove::forget_hunger(f, top);
     spans::cut(f, top, End::Revoked, |f, id| f.pools.is_within(id, top), |f, id| !f.pools.is_within(id, top));
+    // The slots that a stored ask names may no longer be on its path.
+    f.pools.spoil_terms();
     for_tickets(f, top, lift);
     let old_root = f.pools.root_of(top);
     f.lines.detach(&f.pools, top);

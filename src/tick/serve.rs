@@ -9,7 +9,7 @@
 use super::{drain, file, follow_ups, groups, offer, overdue, prefetch, urgent};
 use crate::api::terms::{Plain, ReadTerms};
 use crate::api::time::Instant;
-use crate::calls::{take, turns};
+use crate::calls::{jump, take, turns};
 use crate::fight::Fight;
 use crate::fit::{self, Block, Fit, Want};
 use crate::lines::entries::Place;
@@ -162,7 +162,7 @@ pub(super) fn grant(f: &mut Fight<impl StorageMut>, row: usize, pool: usize, fit
     f.lines.leave(&f.pools, pool, row);
     offer::make(f, row, fit);
     if f.pools.has_jumps() {
-        f.pools.end_jumps(fit.share, &|id| !f.lines.has_blocked(id));
+        jump::end_runs(f.whole(), Want::of(f, row), fit.share, &|id| !f.lines.has_blocked(id));
     }
     if f.lines.has_set_aside() {
         f.pools.drawn_on(fit.share).for_each(|id| f.lines.count_offer(&f.pools, id));

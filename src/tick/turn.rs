@@ -1,6 +1,7 @@
 //! The start of a turn, and changes to a ticket while it lasts.
 
-use super::offer;
+use super::{offer, spans};
+use crate::api::terms::ReadTerms;
 use crate::api::time::Span;
 use crate::fight::Fight;
 use crate::log::Change;
@@ -69,6 +70,9 @@ pub(super) fn update(f: &mut Fight<impl StorageMut>, row: usize, claim: Claim, n
         // A renewal can only make this early.
         let start = if new { f.clock.now } else { f.rows.record(row).since };
         f.rows.timers.set(row, lease::ends_from(&f.rows, &f.pools, row, claim, start));
+    }
+    if claim.follow_up() == FollowUp::Waits && f.rows.terms(row).names_pools() {
+        spans::entangle(f.narrow_mut::<0>(), claim.pool());
     }
     if !new {
         f.rows.record_mut(row).facts.remove(Facts::FOLLOWED_UP);

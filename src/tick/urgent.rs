@@ -36,7 +36,7 @@ pub(super) fn serve(f: &mut Fight<impl StorageMut>, earlier: Instant) {
         if let Some((fit, victims)) = plan(f, row) {
             f.lines.leave(&f.pools, pool, row);
             rob::rob(f, row, fit, victims);
-            f.pools.count_jump::<ALONE>(fit.share);
+            jump::count::<ALONE>(f, Want::of(f, row), fit.share);
         }
     }
     rob::end_what_the_robbed_supported(f, first_event);

@@ -180,7 +180,6 @@ fn an_urgent_ask_and_a_thief_do_not_keep_a_pool_between_them() {
 }
 
 #[test]
-#[ignore = "a known fault"]
 fn an_urgent_ask_does_not_keep_a_shared_cooldown_from_a_waiter() {
     for lasts in [500, 700, 900] {
         for (mut game, way) in games(LINES, secs(30)) {

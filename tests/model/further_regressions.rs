@@ -110,3 +110,51 @@ fn a_lone_waiter_of_a_full_group_pool_lacks_partners() {
     arbiter.tick(FRAME);
     assert_eq!(arbiter.explain(SECOND, Lane::ATTACK).unwrap_err().reason, Refusal::Partners);
 }
+
+#[test]
+fn a_move_has_stored_terms_checked_again() {
+    let (mut arbiter, level) = fight(NO_LINE.capacity(0));
+    let sides = arbiter.add_child(level, PoolRules::slots(Slots::first(2))).unwrap();
+    let left = Ask::new(arbiter.add_child(sides, PoolRules::default()).unwrap()).slots(Slots::only(0));
+    assert_eq!(arbiter.request(FIRST, left), Status::Refused(Refusal::Full));
+    arbiter.move_pool(left.pool(), Some(level)).unwrap();
+    assert_eq!(arbiter.request(FIRST, left), Status::Refused(Error::NoSuchSlot.into()));
+}
+
+#[test]
+fn a_ticket_from_a_fallback_outlasts_the_asks_own_pool() {
+    let (mut arbiter, level) = fight(NO_LINE);
+    let empty = arbiter.add_child(level, PoolRules::budget(0)).unwrap();
+    let ask = Ask::new(empty).fallback_to(level);
+    let held = arbiter.request(FIRST, ask);
+    arbiter.remove_pool(empty).unwrap();
+    assert!(held.is_held());
+    assert_eq!([arbiter.request(FIRST, ask), arbiter.request(FIRST, ask.priority(1))], [held; 2]);
+}
+
+#[test]
+fn a_pool_that_a_waiter_from_outside_has_closed_opens_again() {
+    let (mut arbiter, level) = fight(PoolRules::budget(9).look_ahead(0, 1).grant(Grant::SpotOrQueue));
+    let [near, far] = [3, 0].map(|units| arbiter.add_child(level, PoolRules::budget(units)).unwrap());
+    arbiter.add_agent(THIRD).unwrap();
+    assert!(arbiter.request(THIRD, Ask::new(near)).is_held());
+    let _ = arbiter.request(FIRST, Ask::new(near).cost(3).fallback_to(far));
+    let _ = arbiter.request(SECOND, Ask::new(near));
+    arbiter.tick(FRAME);
+    arbiter.release(FIRST, Lane::ATTACK);
+    assert!(!arbiter.holds(SECOND, near));
+    arbiter.tick(FRAME);
+    assert!(arbiter.holds(SECOND, near));
+}
+
+#[test]
+fn a_cooldown_in_a_removed_ones_row_is_not_taken_for_it() {
+    let (mut arbiter, pool) = fight(PoolRules::default());
+    let personal = arbiter.add_cooldown(Scope::Personal, FRAME).unwrap();
+    let _ = arbiter.request(FIRST, Ask::new(pool).cooldown(personal));
+    arbiter.release(FIRST, pool);
+    arbiter.remove_cooldown(personal).unwrap();
+    assert_eq!(arbiter.add_cooldown(Scope::Shared, FRAME), Ok(personal));
+    both_ask(&mut arbiter, Ask::new(pool).cooldown(personal));
+    assert_eq!(arbiter.holders(pool).count(), 1);
+}

@@ -30,7 +30,10 @@ impl Model {
         if claim.as_ref().is_some_and(|it| it.follow_up.is_some() && it.terms.are_same(&with_lease_of(it, terms))) {
             return Ok(None);
         }
-        let here = claim.as_ref().filter(|claim| self.check_pool(terms.pool()).is_ok() && is_from(claim, terms));
+        let is_elsewhere = |claim: &Claim| claim.lease().is_some() && claim.pool.index() != terms.pool().index();
+        let here = claim
+            .as_ref()
+            .filter(|claim| (self.check_pool(terms.pool()).is_ok() || is_elsewhere(claim)) && is_from(claim, terms));
         if let Some(claim) = here {
             if let Some(ticket) = covered(claim, terms, switching).filter(|_| claim.lease().is_some()) {
                 return Ok(Some(ticket));

@@ -137,14 +137,18 @@ impl Model {
             let mut branches = last.terms.pools().map(|pool| self.branches(pool));
             let lowest =
                 branches.find_map(|[own, second]| path.iter().find(|pool| second.contains(&at) && own.contains(pool)));
-            lowest.filter(|_| self.hungriest_at(at) == Some(id)).map(|&own| (at.index(), own))
+            lowest.filter(|_| self.hungriest_at(at.index().into()) == Some(id)).map(|&own| (at.index(), own))
         });
         owed.min_by_key(|&(second, _)| second).map(|(_, own)| own)
     }
 
-    pub fn hungriest_at(&self, pool: Pool) -> Option<RowId> {
+    /// At the pool or cooldown in that row of the table.
+    pub fn hungriest_at(&self, place: usize) -> Option<RowId> {
         let hungers = self.rows.iter().filter_map(|(&id, row)| Some((row.record.hunger?, id)));
-        let here = hungers.filter(|(hunger, _)| matches!(hunger.lacks, Lack::Pool { at, .. } if at == pool));
+        let here = hungers.filter(|(hunger, _)| match hunger.lacks {
+            Lack::Pool { at, .. } => usize::from(at.index()) == place,
+            Lack::Cooldown(name) => self.cooldowns[&name].row == place,
+        });
         here.min_by_key(|(hunger, id)| (hunger.since, self.rows[id].record.last_turn)).map(|(_, id)| id)
     }
 

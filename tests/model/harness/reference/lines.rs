@@ -78,7 +78,7 @@ impl Model {
     pub fn offer_in_turn(&mut self, id: RowId, fit: Fit, crowded_out: bool, round: &mut Round) -> Event {
         let event = self.make_offer(id, fit, crowded_out);
         let ticket = self.claim(id).draw().expect("the offer was just made");
-        self.end_jumps(ticket, |_, pool| round.aside.contains(&pool));
+        self.end_jumps(ticket, |_, at| round.aside.iter().any(|pool| usize::from(pool.index()) == at));
         self.pass_those_aside(ticket, round);
         event
     }

@@ -1,6 +1,6 @@
 //! "Moving, merging and clearing".
 
-use combat_tokens::{End, Error, Grant, Pool, PoolRules, Ticket};
+use combat_tokens::{End, Error, Grant, Lane, Pool, PoolRules, Ticket};
 
 use super::super::call::Answer;
 use super::pool::Tree;
@@ -39,7 +39,7 @@ impl Model {
         let last_number = self.tree_mut(pool).last_number;
         let state = self.pool_mut(pool);
         (state.parent, state.tree) = (parent, Tree::default());
-        if parent.is_none() && state.own.lane != pool.lane() {
+        if parent.is_none() && pool.lane() != Lane::ATTACK {
             state.own = state.own.lane(pool.lane());
         }
         let tree = self.tree_mut(pool);

@@ -67,6 +67,7 @@ impl Model {
                 from_end,
                 shared_until: 0,
                 promised_to: None,
+                jumps: 0,
                 next: None,
             },
         );

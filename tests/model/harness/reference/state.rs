@@ -61,6 +61,8 @@ pub struct CooldownState {
     pub shared_until: Time,
     /// The last row to be made an offer that names it, or the first of a group.
     pub promised_to: Option<RowId>,
+    /// As a pool's.
+    pub jumps: u8,
     /// The waiter that misses it if it goes to someone behind.
     pub next: Option<RowId>,
 }

@@ -32,7 +32,7 @@ impl Model {
             self.count_jump(ticket);
             self.reach(Reach::JumpedOnTheSpot);
         } else {
-            self.end_jumps(ticket, |model, pool| model.hungriest_at(pool).is_some_and(|first| first != id));
+            self.end_jumps(ticket, |model, at| model.hungriest_at(at).is_some_and(|first| first != id));
         }
         self.pace_after_grant(ticket);
         let cooldowns = self.claim(id).cooldowns().to_vec();

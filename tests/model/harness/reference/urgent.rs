@@ -1,11 +1,11 @@
 //! "Urgent asks": jumping the line, and interrupting.
 
-use combat_tokens::{End, Event, Pool, Ticket};
+use combat_tokens::{End, Event, Ticket};
 
 use super::fit::{Attempt, Fit, Occasion};
 use super::holds::Holds;
 use super::reach::Reach;
-use super::row::{Claim, Lack, Place, RowId};
+use super::row::{Claim, Lack, Place, RowId, row_of};
 use super::state::Model;
 
 impl Model {
@@ -36,13 +36,19 @@ impl Model {
             self.seen().filter_map(Claim::parked_on).any(|name| named.contains(&name))
                 || self.leaves_a_cooldown(attempt.id, attempt.terms, fit)
         };
-        others_wait && drawn.iter().map(|&pool| self.pool(pool)).any(|pool| pool.jumps >= pool.bound())
+        let has_had_its_run = drawn.iter().map(|&pool| self.pool(pool)).any(|pool| pool.jumps >= pool.bound())
+            || named.iter().any(|name| self.cooldowns[name].jumps >= 4);
+        others_wait && has_had_its_run
             || drawn.iter().any(|&pool| self.guards_an_offer(pool))
             || !on_the_spot && cooldown_is_wanted()
     }
 
     /// Counts an offer, or a grant on the spot, that jumped.
     pub fn count_jump(&mut self, ticket: Ticket) {
+        for name in self.shared(self.claim(row_of(ticket)).cooldowns()) {
+            let jumps = &mut self.cooldown_mut(name).jumps;
+            *jumps = jumps.saturating_add(1);
+        }
         for drawn in self.drawn_pools(ticket) {
             let (out, pool) = (self.usage(drawn, &[]).0, self.pool_mut(drawn));
             pool.jumps = pool.jumps.saturating_add(1);
@@ -52,11 +58,16 @@ impl Model {
         }
     }
 
-    /// For one that did not, and that `has_passed` someone in some pools.
-    pub fn end_jumps(&mut self, ticket: Ticket, has_passed: impl Fn(&Self, Pool) -> bool) {
+    /// For one that did not, and that `has_passed` someone at some pools or cooldowns, which it is told by row.
+    pub fn end_jumps(&mut self, ticket: Ticket, has_passed: impl Fn(&Self, usize) -> bool) {
         for drawn in self.drawn_pools(ticket) {
-            if !has_passed(self, drawn) {
+            if !has_passed(self, drawn.index().into()) {
                 self.pool_mut(drawn).jumps = 0;
+            }
+        }
+        for name in self.shared(self.claim(row_of(ticket)).cooldowns()) {
+            if !has_passed(self, self.cooldowns[&name].row) {
+                self.cooldown_mut(name).jumps = 0;
             }
         }
     }
