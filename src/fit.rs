@@ -89,7 +89,7 @@ impl Block {
     }
 
     /// Whether this speaks for an ask in place of `other`, which is of an earlier choice.
-    fn outranks(self, other: Self, pools: &Pools<impl Storage>) -> bool {
+    pub fn outranks(self, other: Self, pools: &Pools<impl Storage>) -> bool {
         if self.why.is_block() != other.why.is_block() {
             self.why.is_block()
         } else if !self.why.is_block() {

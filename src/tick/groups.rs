@@ -38,14 +38,14 @@ fn place(
     for (rank, &(row, _)) in ranks.iter_mut().zip(&group) {
         *rank = f.rows.terms(row).choice(0).slots.count_ones() as i8;
     }
-    let mut first_block = None;
+    let mut highest = None::<Block>;
     for attempt in 1..=group.len() as i8 {
         let Err((at, block)) = place_in_order(f, &mut group, &ranks, supply) else { return Ok(group) };
-        first_block = first_block.or(Some(block));
+        highest = highest.filter(|&highest| !block.outranks(highest, &f.pools)).or(Some(block));
         // Those before it may have other slots or choices to take.
         ranks.get_mut(at).into_iter().for_each(|rank| *rank = -attempt);
     }
-    first_block.map_or(Ok(group), Err)
+    highest.map_or(Ok(group), Err)
 }
 
 /// The error has the position of the first that could not be placed.

@@ -1,8 +1,9 @@
 //! Stealing: a waiter that does not fit takes the tickets of clearly worse holders, if that meets its whole cost.
 
 use super::overdue::Waits;
-use super::rob::{self, Force};
-use super::{drain, serve};
+use super::rob::{self, Force, Victims};
+use super::{drain, offer, serve};
+use crate::api::rules::Order;
 use crate::fight::Fight;
 use crate::lines::entries::{self, Entry};
 use crate::pools::Traits;
@@ -41,16 +42,30 @@ fn steal(f: &mut Fight<impl StorageMut>) {
         let pool = f.rows.known(row).pool();
         *f.contests.thieves(f.pools.root_of(pool)) = 0;
         match rob::plan(f, row, Force::Steal) {
-            Some((fit, victims)) => {
+            Some((fit, victims)) if gets_past_own_line(f, row, pool, &victims) => {
                 rob::rob(f, row, fit, victims);
                 f.lines.wake(pool);
             }
-            None => put_back(f, row, pool, true),
+            _ => put_back(f, row, pool, true),
         }
     }
     if f.log.event_count() != first_event {
         rob::end_what_the_robbed_supported(f, first_event);
     }
+}
+
+/// A thief that robs outside its own pool takes the room there from the first in that line, who cannot rob. That counts
+/// as a pass, and false means that there have been too many.
+fn gets_past_own_line(f: &mut Fight<impl StorageMut>, thief: usize, pool: usize, victims: &Victims) -> bool {
+    let is_outside = |&victim: &u32| !f.pools.is_within(f.rows.known(victim as usize).pool(), pool);
+    if f.pools[pool].order() == Order::StrictPriority || !victims.iter().any(is_outside) {
+        return true;
+    }
+    let first = f.lines.first(&f.rows, pool).filter(|&first| offer::key_of(f, first) < offer::key_of(f, thief));
+    first.is_none_or(|first| {
+        let passed = &mut f.rows.record_mut(first).passed;
+        (*passed < f.pools[pool].bound).then(|| *passed += 1).is_some()
+    })
 }
 
 fn best_first(rows: &Rows<impl Storage>) -> impl Fn(usize, &Entry) -> Key {

@@ -18,7 +18,7 @@ pub const FRAMES: u32 = 300;
 
 /// [`play`]'s result at the tick, on every platform. It changes only with the rules of granting or the snapshot format,
 /// and `the_golden_hash_on_one_thread` then prints the new one.
-pub const GOLDEN_HASH: u64 = 0xD42A_148C_5B3E_5A3D;
+pub const GOLDEN_HASH: u64 = 0x9510_56B9_111A_29C3;
 
 type Tuning = (Rule, fn(PoolRules) -> PoolRules);
 

@@ -90,7 +90,6 @@ fn under_strict_priority_nobody_takes_room_that_a_better_waits_for() {
 }
 
 #[test]
-#[ignore = "a limit of stealing, which docs/guarantees.md names"]
 fn a_thief_does_not_keep_its_pool_from_an_older_waiter() {
     for (mut game, way) in games(LINES, secs(10)) {
         let player = game.arbiter.add_pool(budget(2).steal(300, ms(250)).grant(way)).unwrap();

@@ -197,7 +197,6 @@ fn a_pincer_does_not_wait_out_a_gap_below_the_minimum() {
 }
 
 #[test]
-#[ignore = "a known fault"]
 fn a_pincer_whose_sides_take_some_sorting_out_still_becomes_overdue() {
     for (mut game, way) in games(LINES, secs(10)) {
         let player = game.arbiter.add_pool(budget(2).grant(way)).unwrap();

@@ -70,8 +70,7 @@ impl Model {
     /// Whether too few others are in the pool's line to make a group with the row.
     fn lacks_partners(&self, id: RowId, pool: Pool) -> bool {
         let others = self.rows.iter().filter(|&(&other, _)| other != id).filter_map(|(_, row)| row.seen.as_ref());
-        others.filter(|seen| seen.pool == pool && seen.place == Place::InLine).count() + 1
-            < self.pool(pool).rules.together.into()
+        others.filter(|seen| seen.pool == pool && seen.place == Place::InLine).count() + 1 < self.size_of_group(pool)
     }
 
     /// Whether another row waits in the pool's tree, or for one of the ask's cooldowns.

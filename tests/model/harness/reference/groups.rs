@@ -13,7 +13,11 @@ use super::state::Model;
 
 impl Model {
     pub fn is_group(&self, pool: Pool) -> bool {
-        self.pool(pool).rules.together > 1
+        self.size_of_group(pool) > 1
+    }
+
+    pub fn size_of_group(&self, pool: Pool) -> usize {
+        self.pool(pool).rules.together.into()
     }
 
     fn offered_by(&self, pool: Pool) -> Vec<RowId> {
@@ -32,8 +36,7 @@ impl Model {
 
     /// Whether the pool has too few in line for a group, or has yet to settle the last.
     pub fn awaits_partners(&self, pool: Pool) -> bool {
-        self.is_group(pool)
-            && (self.pool(pool).unsettled || self.line_of(pool).len() < self.pool(pool).rules.together.into())
+        self.is_group(pool) && (self.pool(pool).unsettled || self.line_of(pool).len() < self.size_of_group(pool))
     }
 
     /// The turn of one of the pool's waiters.
@@ -73,7 +76,7 @@ impl Model {
                 Ok(_) if self.place_in_empty_pools(&with_it, round).is_ok() => members = with_it,
                 _ => self.reach(Reach::PartnerLeftOut),
             }
-            if members.len() == self.pool(pool).rules.together.into() {
+            if members.len() == self.size_of_group(pool) {
                 return Some(members);
             }
         }
@@ -86,11 +89,11 @@ impl Model {
         self.place(members, Occasion::PartnerInEmptyPools, &holds)
     }
 
-    /// Each member's share, or why the first that could not be placed was not.
+    /// Each member's share, or what stopped each attempt. For one alone, what stopped each choice.
     fn place(&self, members: &[RowId], occasion: Occasion, holds: &Holds) -> Result<Vec<Fit>, Vec<Miss>> {
         let mut order: Vec<_> = (0..members.len()).collect();
         order.sort_by_key(|&at| self.claim(members[at]).terms.choices[0].slots.count_ones());
-        let mut first_misses = None;
+        let mut blocks = Vec::new();
         'attempts: for _ in members {
             let (mut taken, mut fits) = (holds.clone(), vec![None; members.len()]);
             for (turn, at) in order.clone().into_iter().enumerate() {
@@ -100,8 +103,9 @@ impl Model {
                         self.counted_path(fit.pool).into_iter().for_each(|pool| taken.take(pool, fit));
                         fits[at] = Some(fit);
                     }
+                    Err(misses) if members.len() == 1 => return Err(misses),
                     Err(misses) => {
-                        first_misses.get_or_insert(misses);
+                        blocks.push(self.most_telling(&misses));
                         order[..=turn].rotate_right(1);
                         continue 'attempts;
                     }
@@ -109,7 +113,7 @@ impl Model {
             }
             return Ok(fits.into_iter().flatten().collect());
         }
-        Err(first_misses.expect("a group has a member"))
+        Err(blocks)
     }
 
     /// A complete group waits as its first member does.
@@ -145,7 +149,7 @@ impl Model {
         pools.sort_by_key(|pool| pool.index());
         for pool in pools {
             let offered = self.offered_by(pool);
-            let is_whole = offered.len() == self.pool(pool).rules.together.into();
+            let is_whole = offered.len() == self.size_of_group(pool);
             let all_accepted = offered.iter().all(|id| self.rows[id].offer().is_some_and(|offer| offer.accepted));
             self.pool_mut(pool).unsettled = is_whole && !all_accepted;
             for id in offered {

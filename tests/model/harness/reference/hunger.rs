@@ -37,6 +37,7 @@ impl Model {
         let lacks = lacks.filter(|_| self.yields(pool));
         let turned_away = TurnedAway { terms: terms.clone(), at: self.now, lacks };
         let row = self.row(id);
+        row.last_pool = Some(pool);
         (row.record.turned_away, row.record.priority, row.loss) = (Some(turned_away), terms.priority, None);
     }
 

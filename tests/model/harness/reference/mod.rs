@@ -41,6 +41,7 @@ use core::time::Duration;
 use combat_tokens::{Lane, Status};
 
 use super::call::{Answer, Call};
+#[allow(unused_imports, reason = "the fuzz targets do not ask what their scripts reached")]
 pub use reach::Reach;
 pub use state::Model;
 use time::time;

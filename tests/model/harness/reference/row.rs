@@ -25,7 +25,7 @@ pub struct Row {
     pub ended: bool,
     /// A ticket that was taken away since then.
     pub lost_ticket: Option<Ticket>,
-    /// The pool of the row's latest claim.
+    /// The pool of the row's latest claim, or that last turned it away.
     pub last_pool: Option<Pool>,
     /// What the agent has yet to hear of.
     pub loss: Option<Loss>,

@@ -14,12 +14,28 @@ impl Model {
     /// The tickets of the rows in `followed_up` are safe.
     pub fn serve_thieves(&mut self, followed_up: &[RowId], events: &mut Vec<Event>) {
         let mut unsupported = Vec::new();
-        for thief in self.thieves(followed_up) {
+        let thieves = self.thieves(followed_up);
+        for (at, &thief) in thieves.iter().enumerate() {
             let Some((fit, victims)) = self.plan_steal(thief, &self.safe(followed_up)) else { continue };
+            if let Some(first) = self.passed_by_steal(thief, &victims, &thieves[at..]) {
+                if self.claim(first).standing.passes >= self.pool(self.claim(first).pool).bound() {
+                    continue;
+                }
+                self.claim_mut(first).standing.passes += 1;
+            }
             unsupported.extend(victims.into_iter().filter_map(|victim| self.rob(victim, events)));
             events.push(self.make_offer(thief, fit, false));
         }
         unsupported.into_iter().for_each(|id| self.end_unsupported(id, End::Stolen));
+    }
+
+    /// The first in the line of the thief's own pool, if that is ahead of it and it robs outside that pool.
+    fn passed_by_steal(&self, thief: RowId, victims: &[RowId], still_to_steal: &[RowId]) -> Option<RowId> {
+        let pool = self.claim(thief).pool;
+        let robs_outside = victims.iter().any(|&victim| !self.is_within(self.claim(victim).pool, pool));
+        let line = self.in_line_order(|claim| claim.pool == pool && claim.place == Place::InLine);
+        let first = line.into_iter().take_while(|&id| id != thief).find(|id| !still_to_steal.contains(id));
+        first.filter(|_| robs_outside && self.pool(pool).rules.order != Order::StrictPriority)
     }
 
     /// Returns the row that has lost its support.
