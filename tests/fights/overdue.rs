@@ -98,3 +98,15 @@ fn a_thief_does_not_keep_its_pool_from_an_older_waiter() {
         watch(game, [fighter(player, 1, 110), fighter(player, 1, 500), fighter(elites, 1, 740), boss]);
     }
 }
+
+#[test]
+#[ignore = "a known fault"]
+fn a_thief_does_not_keep_its_pool_from_a_lesser_thief() {
+    for (mut game, way) in games(LINES, secs(10)) {
+        let player = game.arbiter.add_pool(budget(2).steal(300, ms(250)).grant(way)).unwrap();
+        let elites = game.arbiter.add_child(player, budget(1).refill(ms(320))).unwrap();
+        let rats = [110, 500].map(|lasts| Enemy { priority: -1_500, ..fighter(player, 1, lasts) });
+        let boss = Enemy { priority: 500, ..fighter(elites, 1, 670) };
+        watch(game, rats.into_iter().chain([fighter(elites, 1, 740), boss]));
+    }
+}
