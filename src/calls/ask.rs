@@ -13,6 +13,7 @@ use crate::api::time::Span;
 use crate::fight::Fight;
 use crate::fit::{self, Want};
 use crate::pools::{Gate, Traits};
+use crate::rows::Stamped;
 use crate::rows::claim::{ACCEPTED, Claim, ENDED, FollowUp, GROUPED, State, WRITING};
 use crate::rows::record::Ending;
 use crate::shape;
@@ -23,8 +24,25 @@ use crate::why::Why;
 /// How long the news of a loss may refuse a request, so that a planner that waits for a yes is not left waiting.
 const NEWS_LASTS: Span = Span::millis(1_000);
 
+/// Most calls that get here join a line again on the last turn's terms. Telling that case apart first spares it the
+/// registers and the stack that the others need.
 #[inline(never)]
 pub(crate) fn ask(f: &Fight<impl Storage>, agent: Agent, ask: &Ask, switching: bool) -> Status {
+    let stored = ask.stamp(agent);
+    if f.pools.find(ask.pool).is_ok_and(|gate| !gate.is_on_the_spot())
+        && !may_be_spoiled(f, ask)
+        && let Some(Stamped { row, claim, .. }) = f.rows.find_stamped(agent.index() as usize, ask.pool.lane(), stored)
+        && claim.is_just(State::Idle)
+        && !claim.has_news_or_bar()
+        && let Some(status) = join(f, &Call { agent, ask, row, old: claim.in_state(State::Idle), stored }, false)
+    {
+        return status;
+    }
+    ask_in_any_case(f, agent, ask, switching)
+}
+
+#[inline(never)]
+fn ask_in_any_case(f: &Fight<impl Storage>, agent: Agent, ask: &Ask, switching: bool) -> Status {
     match attempt(f, agent, ask, switching) {
         Ok(Some(status)) => status,
         Err(refusal) => Status::Refused(refusal),
@@ -57,10 +75,16 @@ fn attempt(f: &Fight<impl Storage>, agent: Agent, ask: &Ask, switching: bool) ->
 #[inline(always)]
 pub(crate) fn check(f: &Fight<impl Storage>, call: &Call<'_>) -> Result<Gate, Error> {
     let gate = f.pools.find(call.ask.pool)?;
-    if !call.has_stored_terms() || f.pools.may_have_spoiled_terms() || call.ask.terms.names_pools() {
+    if !call.has_stored_terms() || may_be_spoiled(f, call.ask) {
         check_terms(f, &{ *call })?;
     }
     Ok(gate)
+}
+
+/// Whether terms that were good when they were stored may no longer be.
+#[inline(always)]
+fn may_be_spoiled(f: &Fight<impl Storage>, ask: &Ask) -> bool {
+    f.pools.may_have_spoiled_terms() || ask.terms.names_pools()
 }
 
 #[inline(never)]
