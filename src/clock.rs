@@ -21,20 +21,28 @@ impl Clock {
         self.now = whole_frame(dt).min(LONGEST_STEP).after(self.now).min(LAST_INSTANT);
     }
 
-    /// A time from `delay`, for the pool or cooldown `id`, at the start or the end of `ticket`.
-    ///
-    /// It is a hash in place of a generator: there is no state for threads to race on or for call order to disturb.
+    /// When a [`length`](Self::length) from now is over.
     #[inline(always)]
     pub fn draw(&self, delay: Delay, id: usize, ticket: impl FnOnce() -> Ticket, after: Option<End>) -> Instant {
+        self.length(delay, id, ticket, after).after(self.now)
+    }
+
+    /// A time from `delay`, for the pool or cooldown `id`, at the start or the end of `ticket`.
+    #[inline(always)]
+    pub fn length(&self, delay: Delay, id: usize, ticket: impl FnOnce() -> Ticket, after: Option<End>) -> Span {
         if delay.min == delay.max {
-            return delay.min.after(self.now);
+            return delay.min;
         }
         let ticket = ticket();
         let agent = u64::from(ticket.agent.generation()) << 32 | u64::from(ticket.agent.index());
         let occasion = u64::from(ticket.pool.lane().0) << 8 | after.map_or(0, |end| end as u64);
-        let turn = (id as u64) << 32 | u64::from(ticket.serial) << 16 | occasion;
-        let random = [self.seed, agent, turn].into_iter().fold(0x9E37_79B9_7F4A_7C15, |hash, word| mix(hash ^ word));
-        delay.draw(random).after(self.now)
+        delay.draw(self.random(agent, (id as u64) << 32 | u64::from(ticket.serial) << 16 | occasion))
+    }
+
+    /// It is a hash in place of a generator: there is no state for threads to race on or for call order to disturb.
+    #[inline(always)]
+    pub fn random(&self, one: u64, other: u64) -> u64 {
+        [self.seed, one, other].into_iter().fold(0x9E37_79B9_7F4A_7C15, |hash, word| mix(hash ^ word))
     }
 }
 

@@ -28,7 +28,7 @@ impl Hash for Origins {
 }
 
 macro_rules! settings {
-    ($($setting:ident $field:ident,)*) => {
+    ($($setting:ident $field:ident $($spread:ident)?,)*) => {
         /// A field of [`PoolRules`] that a child pool inherits unless it sets its own.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         #[non_exhaustive]
@@ -41,13 +41,13 @@ macro_rules! settings {
 
             fn is_same_in(self, a: &PoolRules, b: &PoolRules) -> bool {
                 match self {
-                    $(Self::$setting => a.$field == b.$field,)*
+                    $(Self::$setting => a.$field == b.$field $(&& a.$spread == b.$spread)?,)*
                 }
             }
 
             fn copy(self, from: &PoolRules, to: &mut PoolRules) {
                 match self {
-                    $(Self::$setting => to.$field = from.$field,)*
+                    $(Self::$setting => (to.$field, $(to.$spread)?) = (from.$field, $(from.$spread)?),)*
                 }
             }
         }
@@ -59,10 +59,10 @@ settings! {
     Grant grant,
     Order order,
     LookAhead look_ahead,
-    Lease lease,
+    Lease lease lease_spread,
     LockedLease locked_lease,
     Pickup pickup,
-    Reissue reissue,
+    Reissue reissue reissue_spread,
     Supports supports,
     Shove shove,
 }

@@ -226,6 +226,12 @@ pub struct PoolRules {
     pub together: u8,
     /// Each wait here and below counts as having begun up to this much later, by a seeded draw. Default zero.
     pub shuffle: Span,
+    /// Each ticket's `lease` is up to this much longer, by a seeded draw. Default zero. It is inherited with `lease`.
+    pub lease_spread: Span,
+    /// The same for `reissue`.
+    pub reissue_spread: Span,
+    /// The same for each unit's `refill`.
+    pub refill_spread: Span,
     pub(crate) origins: Origins,
 }
 
@@ -261,6 +267,9 @@ impl PoolRules {
             interrupt: false,
             together: 1,
             shuffle: Span::ZERO,
+            lease_spread: Span::ZERO,
+            reissue_spread: Span::ZERO,
+            refill_spread: Span::ZERO,
             origins: Origins::NONE,
         }
     }
@@ -397,6 +406,26 @@ impl PoolRules {
         Self { shuffle: Span::new(up_to), ..self }
     }
 
+    /// Sets [`lease_spread`](field@Self::lease_spread).
+    pub const fn lease_spread(self, up_to: Duration) -> Self {
+        Self { lease_spread: Span::new(up_to), ..self }.setting(Setting::Lease)
+    }
+
+    /// Sets [`reissue_spread`](field@Self::reissue_spread).
+    pub const fn reissue_spread(self, up_to: Duration) -> Self {
+        Self { reissue_spread: Span::new(up_to), ..self }.setting(Setting::Reissue)
+    }
+
+    /// Sets [`refill_spread`](field@Self::refill_spread).
+    pub const fn refill_spread(self, up_to: Duration) -> Self {
+        Self { refill_spread: Span::new(up_to), ..self }
+    }
+
+    #[inline]
+    pub(crate) fn refills(&self) -> bool {
+        self.refill != Span::ZERO || self.refill_spread != Span::ZERO
+    }
+
     /// Whether a whole group could ever fit.
     fn has_room_for_group(&self) -> bool {
         let slots = if self.slots.is_empty() { u32::MAX } else { self.slots.bits().count_ones() };
@@ -437,7 +466,7 @@ impl PoolRules {
         } else if self.pressure.is_some_and(|meter| meter.low >= meter.high || !Pressure::DECAYS.contains(&meter.decay))
         {
             Err(Error::BadPressure)
-        } else if self.refill != Span::ZERO && self.capacity == u16::MAX && !self.slots.is_empty() {
+        } else if self.refills() && self.capacity == u16::MAX && !self.slots.is_empty() {
             Err(Error::NeedsBudget)
         } else if !self.has_room_for_group() {
             Err(Error::BadGroup)

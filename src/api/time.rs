@@ -43,6 +43,12 @@ impl Span {
         start.saturating_add(self.0)
     }
 
+    /// From this to `spread` longer.
+    #[inline]
+    pub(crate) fn up_to(self, spread: Self) -> Delay {
+        Delay { min: self, max: Self(spread.after(self.0)) }
+    }
+
     #[inline]
     pub(crate) fn times(self, count: u16) -> Self {
         Self(self.0.saturating_mul(count.into()))
@@ -78,6 +84,11 @@ pub struct Delay {
 impl Delay {
     /// No delay.
     pub const NONE: Self = Self { min: Span::ZERO, max: Span::ZERO };
+
+    #[cfg(feature = "serde")]
+    pub(crate) fn spread(self) -> Span {
+        Span(self.max.0.saturating_sub(self.min.0))
+    }
 
     /// The time that `random`, spread over all of `u64`, selects.
     #[inline]

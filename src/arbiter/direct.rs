@@ -97,8 +97,8 @@ impl<S: StorageMut> ArbiterIn<S> {
         self.fight.pools.id_of(pool).map(|id| retune::revoke_excess(&mut self.fight, id))
     }
 
-    /// Seeds the draws from ranges of gaps and cooldowns, and for shuffles. The default is 0.
+    /// Seeds the draws from ranges, spreads and shuffles. The default is 0.
     pub fn set_seed(&mut self, seed: u64) {
-        self.fight.clock.seed = seed;
+        retune::set_seed(&mut self.fight, seed);
     }
 }

@@ -8,6 +8,7 @@ use crate::fight::Fight;
 use crate::fit::Want;
 use crate::rows::claim::{BARRED, BYPASSED, Claim, ENDED, State};
 use crate::rows::record::{Ending, Report, Summary};
+use crate::rules::spread;
 use crate::store::storage::Storage;
 use crate::store::sync::PARALLEL;
 
@@ -22,7 +23,8 @@ pub(crate) fn release(f: &Fight<impl Storage>, agent: Agent, which: Which, gap: 
         let gate = f.pools.gate(old.pool());
         if gate.has_reissue_delay() && old.is_ticket() {
             // Before the swap, so that no request can find the row idle and the delay not yet begun.
-            f.rows.delays(row).reissue_at.set(f.pools.rules(old.pool()).reissue_delay().after(f.clock.now));
+            let delay = spread::reissue(f.pools.rules(old.pool()), &f.clock, old.pool(), || f.ticket(row, old));
+            f.rows.delays(row).reissue_at.set(delay.after(f.clock.now));
             f.rows.note::<PARALLEL>(row, Summary::DELAYED);
         }
         if !f.rows.swap::<PARALLEL>(row, old, old.idle(None).with(ENDED, true)) {

@@ -151,7 +151,7 @@ impl Tuning<'_> {
         ask = bearing.map_or(ask, |bearing| ask.near(bearing.0));
         ask = self.selection(attack, Key::Prefer)?.map_or(ask, |slots| ask.prefer(slots));
         ask = number(Key::Priority).map_or(ask, |bits| ask.priority(bits as i32));
-        ask = number(Key::Lease).map_or(ask, |time| ask.lease(Span(time).into()));
+        ask = number(Key::OwnLease).map_or(ask, |time| ask.lease(Span(time).into()));
         ask = number(Key::GiveUpAfter).map_or(ask, |time| ask.give_up_after(Span(time).into()));
         Ok(ask.renew(self.is_on(attack, Key::Renew)).urgent(self.is_on(attack, Key::Urgent)))
     }

@@ -159,7 +159,7 @@ fn row(f: &Fight<impl Storage>, row: usize) -> Result<(), Broken> {
     };
     ensure(agrees, Broken::Books(agent, lane))?;
     let due = match claim.state() {
-        State::Held | State::Locked => lease::ends_at(&f.rows, &f.pools, row, claim),
+        State::Held | State::Locked => lease::ends_at(&f.rows, &f.pools, &f.clock, row, claim),
         State::Waiting if f.lines.is_parked(row) => lease::gives_up_at(&f.rows, row).min(f.rows.time(row)),
         State::Waiting | State::Offered => lease::gives_up_at(&f.rows, row),
         _ if claim.is(State::Vacant) || f.rows.report(row).is_some() => 0,

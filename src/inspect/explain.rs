@@ -326,5 +326,5 @@ impl<S: Storage, T: ReadTerms> Asker<'_, S, T> {
 fn runs_out_at(f: &Fight<impl Storage>, Lease { row, claim: counted, since }: Lease) -> Instant {
     let (claim, now) = (f.rows.claim(row), f.clock.now);
     let start = if counted.is_ticket() { since.max(f.rows.time(row).min(now)) } else { now };
-    if claim.draws() { lease::ends_from(&f.rows, &f.pools, row, claim, start) } else { 0 }
+    if claim.draws() { lease::ends_from(&f.rows, &f.pools, &f.clock, row, claim, start) } else { 0 }
 }

@@ -67,6 +67,7 @@ bitflags::bitflags! {
         const TANGLED = 1 << 20;
         /// A cooldown that starts when its ticket ends. A shared one is personal too, so that its holder has a record of it.
         const FROM_END = 1 << 21;
+        const LEASE_SPREAD = 1 << 22;
 
         const COOLDOWN = Self::SHARED_COOLDOWN.bits() | Self::PERSONAL_COOLDOWN.bits();
     }
@@ -85,7 +86,7 @@ impl Gate {
     const MODES: u64 = Self::ON_THE_SPOT | Self::NO_LINE | Self::REISSUE;
 
     fn new(pool: Pool, rules: &PoolRules) -> Self {
-        let reissue = if rules.reissue_delay() == Span::ZERO { 0 } else { Self::REISSUE };
+        let reissue = if rules.reissue_delay().max(rules.reissue_spread) == Span::ZERO { 0 } else { Self::REISSUE };
         let grant = match rules.grant {
             Grant::AtTick => 0,
             Grant::SpotOrQueue => Self::ON_THE_SPOT,

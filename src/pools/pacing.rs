@@ -4,13 +4,13 @@ use super::supply::{GAP, GRANTING, PENDING, SHUT, Supply};
 use super::{Pools, Traits};
 use crate::api::handle::Ticket;
 use crate::api::status::End;
-use crate::api::time::{Delay, Instant, NEVER, Span};
+use crate::api::time::{Delay, Instant, NEVER};
 use crate::clock::Clock;
 use crate::rows::claim::Claim;
 use crate::rows::record::Ending;
-use crate::rules::minimum;
 use crate::rules::pressure::Meter;
 use crate::rules::refill::Refill;
+use crate::rules::{minimum, spread};
 use crate::store::prefetch;
 use crate::store::storage::{Storage, StorageMut};
 use crate::store::sync::{ALONE, Atomic8, Atomic64, PARALLEL};
@@ -74,9 +74,9 @@ impl<S: Storage> Pools<S> {
         ticket: &dyn Fn() -> Ticket,
     ) {
         let (rules, pacing) = (self.rules(id), self.pacing(id));
-        if ending.end == End::Released && rules.refill != Span::ZERO {
+        if ending.end == End::Released && rules.refills() {
             let withheld = minimum::withheld(rules, self[id].supply(), amount.out());
-            pacing.refill.withhold::<SHARED>(withheld, rules.refill, clock.now);
+            pacing.refill.withhold::<SHARED>(withheld, |start| spread::refilled_at(rules, clock, id, start), clock.now);
             self.due.insert::<SHARED>(id);
             amount = amount.less(Supply::of(withheld, 0));
         }
@@ -190,13 +190,14 @@ impl<S: StorageMut> Pools<S> {
 
     /// Gives back the units that are due, and reopens the pool as far as is due.
     #[inline(always)]
-    pub fn catch_up(&mut self, id: usize, now: Instant) {
+    pub fn catch_up(&mut self, id: usize, clock: &Clock) {
         if self[id].is(Traits::REFILLS) {
             let detail = &mut self.details[id];
-            let refilled = detail.pacing.refill.release_due(detail.rules.refill, now);
+            let after = |start| spread::refilled_at(&detail.rules, clock, id, start);
+            let refilled = detail.pacing.refill.release_due(after, clock.now);
             self.rows[id].supply.subtract::<ALONE>(refilled.into());
         }
-        self.refresh(id, now);
+        self.refresh(id, clock.now);
     }
 
     /// Sets a pool's flags as they should be at `now`, and its timer. One whose time is up is marked, or soon will be.

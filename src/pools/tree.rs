@@ -187,7 +187,7 @@ impl<S: StorageMut> Pools<S> {
             (Traits::OWNS_SLOTS, !rules.slots.is_empty() || pool.traits.contains(Traits::OWNS_SLOTS)),
             (Traits::SPACED, after_grant || rules.pressure.is_some()),
             (Traits::GAPPED, after_ends.contains(&true)),
-            (Traits::REFILLS, rules.refill != Span::ZERO || detail.pacing.refill.units.get() != 0),
+            (Traits::REFILLS, rules.refills() || detail.pacing.refill.units.get() != 0),
             (Traits::CONTESTED, rules.steal.is_some() || above.contains(Traits::CONTESTED)),
             (Traits::FIXED_PICKUP, rules.is_set(Setting::Pickup) || above.contains(Traits::FIXED_PICKUP)),
             (Traits::ON_THE_SPOT, rules.grant != Grant::AtTick),
@@ -195,6 +195,7 @@ impl<S: StorageMut> Pools<S> {
             (Traits::GROUPED, rules.together > 1),
             (Traits::MINIMUM, rules.minimum != 0),
             (Traits::SHUFFLED, rules.shuffle != Span::ZERO || above.contains(Traits::SHUFFLED)),
+            (Traits::LEASE_SPREAD, rules.lease_spread != Span::ZERO),
             (Traits::SHARES_TURNS, rules.grant == Grant::SpotOrRefuse && rules.reissue.is_none()),
         ] {
             pool.traits.set(flag, on);

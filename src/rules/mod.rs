@@ -9,6 +9,7 @@ pub(crate) mod pressure;
 pub(crate) mod refill;
 pub(crate) mod shove;
 pub(crate) mod shuffle;
+pub(crate) mod spread;
 pub(crate) mod steal;
 pub(crate) mod tie;
 pub(crate) mod urgent;

@@ -1,6 +1,6 @@
 //! Gradual refill: released units come back one at a time. It withholds units, where a gap closes the whole pool.
 
-use crate::api::time::{Instant, NEVER, Span};
+use crate::api::time::{Instant, NEVER};
 use crate::store::sync::{Atomic16, Atomic64};
 
 #[derive(Default)]
@@ -12,19 +12,21 @@ pub(crate) struct Refill {
 }
 
 impl Refill {
-    pub fn withhold<const SHARED: bool>(&self, units: u16, each: Span, now: Instant) {
+    /// `after` gives the time at which a unit is back, from when it starts to refill.
+    pub fn withhold<const SHARED: bool>(&self, units: u16, after: impl Fn(Instant) -> Instant, now: Instant) {
         if self.units.update::<SHARED>(|old| old + units) == 0 {
-            self.next_at.set(each.after(now));
+            self.next_at.set(after(now));
         }
     }
 
     /// Takes out the units whose time is up, and returns how many.
-    pub fn release_due(&mut self, each: Span, now: Instant) -> u16 {
-        let Some(late) = now.checked_sub(self.due()) else { return 0 };
-        let due = late.checked_div(each.0).map_or(u64::MAX, |more| more + 1).min(self.units.get().into()) as u16;
-        self.units.set(self.units.get() - due);
-        self.next_at.set(each.times(due).after(self.next_at.get()));
-        due
+    pub fn release_due(&mut self, after: impl Fn(Instant) -> Instant, now: Instant) -> u16 {
+        let before = self.units.get();
+        while self.due() <= now {
+            self.units.set(self.units.get() - 1);
+            self.next_at.set(after(self.next_at.get()));
+        }
+        before - self.units.get()
     }
 
     #[inline(always)]

@@ -55,8 +55,13 @@ impl Serialize for PoolRules {
             interrupt,
             together,
             shuffle,
+            lease_spread,
+            reissue_spread,
+            refill_spread,
             origins: _,
         } = *self;
+        let reissue =
+            (reissue.is_some() || reissue_spread != Span::ZERO).then(|| self.reissue_delay().up_to(reissue_spread));
         let (is_text, is_set) = (serializer.is_human_readable(), |setting| self.is_set(setting));
         let given = [
             Setting::Lane,
@@ -75,12 +80,12 @@ impl Serialize for PoolRules {
         write_given(&mut out, is_text, "grant", is_set(Setting::Grant).then_some(grant))?;
         write_given(&mut out, is_text, "order", is_set(Setting::Order).then_some(order))?;
         write_given(&mut out, is_text, "look_ahead", is_set(Setting::LookAhead).then_some(look_ahead))?;
-        write_given(&mut out, is_text, "lease", is_set(Setting::Lease).then_some(lease))?;
+        write_given(&mut out, is_text, "lease", is_set(Setting::Lease).then_some(lease.up_to(lease_spread)))?;
         out.serialize_field("locked_lease", &locked_lease.filter(|_| is_set(Setting::LockedLease)))?;
         write_given(&mut out, is_text, "pickup", is_set(Setting::Pickup).then_some(pickup))?;
         out.serialize_field("reissue", &reissue.filter(|_| is_set(Setting::Reissue)))?;
         out.serialize_field("gaps", &gaps)?;
-        out.serialize_field("refill", &refill)?;
+        out.serialize_field("refill", &refill.up_to(refill_spread))?;
         out.serialize_field("pressure", &pressure)?;
         out.serialize_field("steal", &steal)?;
         write_given(&mut out, is_text, "shove", is_set(Setting::Shove).then_some(shove))?;
@@ -104,12 +109,12 @@ struct Packed {
     grant: Option<Grant>,
     order: Option<Order>,
     look_ahead: Option<LookAhead>,
-    lease: Option<Span>,
+    lease: Option<Delay>,
     locked_lease: Option<Span>,
     pickup: Option<Span>,
-    reissue: Option<Span>,
+    reissue: Option<Delay>,
     gaps: Gaps,
-    refill: Span,
+    refill: Delay,
     pressure: Option<Pressure>,
     steal: Option<Steal>,
     shove: Option<Shove>,
@@ -123,11 +128,14 @@ struct Packed {
 
 impl Packed {
     fn rules(self) -> Result<PoolRules, Flaw> {
-        let Self { slots, locked_lease, reissue, gaps, refill, pressure, steal, supports, .. } = self;
+        let Self { slots, locked_lease, gaps, refill, pressure, steal, supports, .. } = self;
         let Self { minimum, headroom, interrupt, together, shuffle, .. } = self;
         let base = PoolRules::budget(self.capacity.ok_or((Key::Capacity, NO_SUPPLY))?);
         let base = PoolRules { minimum, headroom, interrupt, together, shuffle, ..base };
-        let mut rules = PoolRules { slots, locked_lease, reissue, gaps, refill, pressure, steal, supports, ..base };
+        let mut rules = PoolRules { slots, locked_lease, gaps, pressure, steal, supports, ..base };
+        (rules.refill, rules.refill_spread) = (refill.min, refill.spread());
+        rules = self.lease.map_or(rules, |time| rules.lease(time.min.into()).lease_spread(time.spread().into()));
+        rules = self.reissue.map_or(rules, |time| rules.reissue(time.min.into()).reissue_spread(time.spread().into()));
         macro_rules! set_if_given {
             ($($field:ident $setting:ident),*) => {$(
                 if let Some($field) = self.$field {
@@ -135,7 +143,7 @@ impl Packed {
                 }
             )*};
         }
-        set_if_given!(lane Lane, grant Grant, order Order, look_ahead LookAhead, lease Lease, pickup Pickup, shove Shove);
+        set_if_given!(lane Lane, grant Grant, order Order, look_ahead LookAhead, pickup Pickup, shove Shove);
         Ok(rules)
     }
 }

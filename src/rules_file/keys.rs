@@ -94,17 +94,17 @@ keys! {
     LookAhead "look_ahead" Form::Table(&[&[Key::Waiters, Key::Passes]]),
     Waiters "waiters" ANY_COUNT,
     Passes "passes" Form::Count(0, 255),
-    Lease "lease" Form::Time,
+    Lease "lease" Form::Range,
     LockedLease "locked_lease" Form::Time,
     Pickup "pickup" Form::Time,
-    Reissue "reissue" Form::Time,
+    Reissue "reissue" Form::Range,
     Gaps "gaps" Form::Table(&[&[Key::GrantGap, Key::ReleaseGap, Key::RevokeGap, Key::RemovalGap, Key::ExpiryGap]]),
     GrantGap "grant" Form::Range,
     ReleaseGap "release" Form::Range,
     RevokeGap "revoke" Form::Range,
     RemovalGap "removal" Form::Range,
     ExpiryGap "expiry" Form::Range,
-    Refill "refill" Form::Time,
+    Refill "refill" Form::Range,
     Pressure "pressure" Form::Table(&[&[Key::High, Key::Low, Key::Decay]]),
     High "high" ANY_COUNT,
     Low "low" ANY_COUNT,
@@ -154,7 +154,7 @@ keys! {
 
     Attacks "attacks" Form::Named(&[&[
         Key::Pool, Key::Cost, Key::Accepts, Key::Cooldown, Key::Ready, Key::Fallback, Key::Prefer, Key::Near,
-        Key::Priority, Key::Scoring, Key::Renew, Key::Lease, Key::GiveUpAfter, Key::MaxCost, Key::Urgent,
+        Key::Priority, Key::Scoring, Key::Renew, Key::OwnLease, Key::GiveUpAfter, Key::MaxCost, Key::Urgent,
     ]]),
     Pool "pool" Form::Name,
     Cost "cost" Form::Count(1, u16::MAX - 1),
@@ -181,6 +181,7 @@ keys! {
     SecondParent "second_parent" Form::Name,
     FromEnd "from_end" Form::Flag,
     Urgent "urgent" Form::Flag,
+    OwnLease "lease" Form::Time,
 }
 
 impl Key {

@@ -134,6 +134,8 @@ records! {
         /// Its row plus one.
         second_parent: u16,
         jumps: u8,
+        /// Of `lease`, `reissue` and `refill`.
+        spreads: [u64; 3],
     }
     /// Each agent, by index, followed by its rows.
     3 AgentRecord {

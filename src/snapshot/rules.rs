@@ -80,6 +80,9 @@ pub(super) fn from_words(words: &[u64; RULE_WORDS], own: u16) -> Option<PoolRule
         interrupt: false,
         together: 1,
         shuffle: Span::ZERO,
+        lease_spread: Span::ZERO,
+        reissue_spread: Span::ZERO,
+        refill_spread: Span::ZERO,
         origins: Origins::NONE,
     };
     let set = Setting::ALL.iter().filter(|setting| own & setting.bit() != 0);
@@ -102,6 +105,7 @@ impl PoolRecord {
             }
         };
         let PoolRules { minimum, headroom, interrupt, together, shuffle, origins, .. } = *rules;
+        let spreads = [rules.lease_spread, rules.reissue_spread, rules.refill_spread].map(|spread| spread.0);
         let (partners, shuffle, own_settings, rules) =
             (together.wrapping_sub(1), shuffle.0, origins.own, to_words(rules));
         let kind = kind as u8;
@@ -114,6 +118,7 @@ impl PoolRecord {
             headroom,
             interrupt,
             partners,
+            spreads,
             shuffle,
             ..Self::default()
         }
@@ -127,7 +132,11 @@ impl PoolRecord {
     pub(super) fn rules(&self) -> Option<PoolRules> {
         let Self { minimum, headroom, interrupt, .. } = *self;
         let (together, shuffle) = (self.partners.checked_add(1)?, Span(self.shuffle));
+        let [lease_spread, reissue_spread, refill_spread] = self.spreads.map(Span);
         Some(PoolRules {
+            lease_spread,
+            reissue_spread,
+            refill_spread,
             minimum,
             headroom,
             interrupt,

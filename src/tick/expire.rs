@@ -47,7 +47,7 @@ fn review_pools(f: &mut Fight<impl StorageMut>, pools: &Batch, earlier: Instant)
 fn review_row(f: &mut Fight<impl StorageMut>, row: usize, earlier: Instant) {
     let (claim, now) = (f.rows.claim(row), f.clock.now);
     match claim.state() {
-        State::Held | State::Locked => match lease::ends_at(&f.rows, &f.pools, row, claim) {
+        State::Held | State::Locked => match lease::ends_at(&f.rows, &f.pools, &f.clock, row, claim) {
             deadline if deadline <= now => seize_then(f, row, End::Expired, report),
             deadline => {
                 f.rows.timers.set(row, deadline);
@@ -123,7 +123,7 @@ pub(super) fn report(f: &mut Fight<impl StorageMut>, row: usize) {
 
 #[inline(always)]
 fn review_pool(f: &mut Fight<impl StorageMut>, id: usize, earlier: Instant) {
-    f.pools.catch_up(id, f.clock.now);
+    f.pools.catch_up(id, &f.clock);
     let pool = &f.pools[id];
     if pool.is(Traits::COOLDOWN) {
         return review_cooldown(f, id);

@@ -94,7 +94,7 @@ pub(crate) fn set_rules(f: &mut Fight<impl StorageMut>, top: usize, rules: &Pool
 /// The same, once the pool has no offers and has turned nobody away.
 pub(super) fn apply_rules(f: &mut Fight<impl StorageMut>, top: usize, rules: &PoolRules) {
     let (now, pacing) = (f.clock.now, f.pools.pacing(top));
-    pacing.refill.next_at.update::<ALONE>(|due| due.min(rules.refill.after(now)));
+    pacing.refill.next_at.update::<ALONE>(|due| due.min(rules.refill.up_to(rules.refill_spread).max.after(now)));
     if rules.pressure.is_none() {
         pacing.meter.calm_at.set(0);
     }
@@ -109,7 +109,9 @@ pub(super) fn apply_rules(f: &mut Fight<impl StorageMut>, top: usize, rules: &Po
 }
 
 pub(super) fn lease_shrinks(old: &PoolRules, new: &PoolRules) -> bool {
-    new.lease < old.lease || new.lease_when_locked(new.lease) < old.lease_when_locked(old.lease)
+    new.lease < old.lease
+        || new.lease_spread < old.lease_spread
+        || new.lease_when_locked(new.lease) < old.lease_when_locked(old.lease)
 }
 
 fn apply(f: &mut Fight<impl StorageMut>, id: usize, rules: &PoolRules) {
@@ -132,6 +134,18 @@ fn apply(f: &mut Fight<impl StorageMut>, id: usize, rules: &PoolRules) {
             take_in::row(f, row);
         }
         f.rows.remind(row, 0);
+    }
+}
+
+/// A drawn lease is worked out afresh each time, so with a new seed it may be shorter.
+pub(crate) fn set_seed(f: &mut Fight<impl StorageMut>, seed: u64) {
+    f.clock.seed = seed;
+    for id in (0..f.pools.end()).filter(|&id| f.pools[id].is(Traits::LEASE_SPREAD)) {
+        for row in f.lines.holders(id) {
+            if f.rows.known(row).is_ticket() {
+                f.rows.remind(row, 0);
+            }
+        }
     }
 }
 

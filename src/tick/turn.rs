@@ -69,7 +69,7 @@ pub(super) fn update(f: &mut Fight<impl StorageMut>, row: usize, claim: Claim, n
     if new || changed {
         // A renewal can only make this early.
         let start = if new { f.clock.now } else { f.rows.record(row).since };
-        f.rows.timers.set(row, lease::ends_from(&f.rows, &f.pools, row, claim, start));
+        f.rows.timers.set(row, lease::ends_from(&f.rows, &f.pools, &f.clock, row, claim, start));
     }
     if claim.follow_up() == FollowUp::Waits && f.rows.terms(row).names_pools() {
         spans::entangle(f.narrow_mut::<0>(), claim.pool());

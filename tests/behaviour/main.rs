@@ -28,6 +28,7 @@ mod shared_cooldowns;
 mod shipped_faults;
 mod shove;
 mod spacing;
+mod spreads;
 mod statistics;
 mod stealing;
 mod ties;

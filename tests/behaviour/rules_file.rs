@@ -169,8 +169,8 @@ fn a_bad_value_or_an_unknown_field_is_named() {
     for (line, expected) in [
         ("lease = 500", "integer `500`, expected a time with its unit"),
         ("lease = 1.5", "floating point `1.5`, expected a time with its unit"),
-        ("lease = '1s..2s'", "\"1s..2s\" is a range, where one value is needed"),
-        ("lease = ['1s', '2s']", "found a list, where one value is needed"),
+        ("pickup = '1s..2s'", "\"1s..2s\" is a range, where one value is needed"),
+        ("pickup = ['1s', '2s']", "found a list, where one value is needed"),
         ("slots = 33", "integer `33`, expected a count of up to 32, or a list"),
         ("slots = ['left']", "slots have names only in an encounter"),
         ("slots = [0, 32]", "integer `32`, expected a list of different slots from 0 to 31"),

@@ -222,6 +222,7 @@ fn a_crossing(stage: &mut Stage) {
 
 fn a_pincer(stage: &mut Stage) {
     let ([prompt, slow], pool) = (stage.agents(), stage.pool(patient(2).together(2)));
+    stage.pool(patient(1).lease_spread(ms(1)).reissue_spread(ms(2)).refill_spread(ms(3)));
     [prompt, slow].into_iter().for_each(|agent| stage.ask(agent, Ask::new(pool)));
     stage.at_the_end(move |arbiter| assert!(!arbiter.holds(prompt, pool)));
 }

@@ -53,6 +53,9 @@ fn rules_as_people_type_them_give_the_clean_rules() {
         ("capacity = 2\nlease = '0.30000000000000004s'", two.lease(ms(300))),
         ("capacity = 2\nsteal = { margin = '0.7999999999999999s', after = 0 }", two.steal(800, ms(0))),
         ("capacity = 2\nshove.within = '1.2500000000000002m'", two.shove(1_250, ms(500), ms(2_000))),
+        ("capacity = 2\nlease = '1..3s'", two.lease(ms(1_000)).lease_spread(ms(2_000))),
+        ("capacity = 2\nreissue = ['200ms', '500ms']", two.reissue(ms(200)).reissue_spread(ms(300))),
+        ("capacity = 2\nrefill = { min = 0, max = '1s' }", two.refill_spread(ms(1_000))),
         ("capacity = 2\ngaps.grant = '0.2..0.5s'", ranged),
         ("capacity = 2\ngaps.grant = '200-500ms'", ranged),
         ("capacity = 2\ngaps.grant = '200ms \u{2013} 0.5s'", ranged),
@@ -112,6 +115,7 @@ fn ron_is_read_in_its_own_idiom_and_a_bare_word_is_never_dropped() {
     let text =
         r#"PoolRules(capacity: 2, reissue: Some("1s"), locked_lease: "2s", steal: None, gaps: (grant: (0, "1s")))"#;
     let rules = PoolRules::budget(2).reissue(ms(1_000)).locked_lease(ms(2_000)).gap_after_grant(ms(0)..=ms(1_000));
+    let rules = rules.lease_spread(ms(1)).reissue_spread(ms(2)).refill_spread(ms(3));
     assert_eq!(ron::from_str(text), Ok(rules));
     for setting in ["grant: SpotOrQueue", "supports: Voice", "locked_lease: never"] {
         let error = ron::from_str::<PoolRules>(&format!("(capacity: 2, {setting})")).unwrap_err();

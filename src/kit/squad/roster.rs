@@ -283,6 +283,8 @@ impl Squad {
     }
 
     fn with_reissue(&self, rules: PoolRules, cap: Option<Pool>) -> PoolRules {
-        self.reissue(cap).map_or(rules.unset(Setting::Reissue), |time| rules.reissue(time.into()))
+        let rules = rules.unset(Setting::Reissue);
+        let spread = if self.bypasses_slots() || self.is_lone() { Span::ZERO } else { self.rules.pool.reissue_spread };
+        self.reissue(cap).map_or(rules, |time| rules.reissue(time.into()).reissue_spread(spread.into()))
     }
 }
