@@ -135,6 +135,12 @@ pub struct ct_rules {
     pub together: u8,
     /// Each wait counts as having begun up to this much later, by a seeded draw. Default 0.
     pub shuffle: f64,
+    /// Each ticket's `lease` is up to this much longer, by a seeded draw. Default 0. It is inherited with `lease`.
+    pub lease_spread: f64,
+    /// The same for `reissue`.
+    pub reissue_spread: f64,
+    /// The same for each unit's `refill`.
+    pub refill_spread: f64,
 }
 
 const NO_PRESSURE: Pressure = Pressure { high: 0, low: 0, decay: Span::ZERO };
@@ -206,6 +212,9 @@ impl ct_rules {
             interrupt: rules.interrupt.into(),
             together: rules.together,
             shuffle: seconds(rules.shuffle),
+            lease_spread: seconds(rules.lease_spread),
+            reissue_spread: seconds(rules.reissue_spread),
+            refill_spread: seconds(rules.refill_spread),
         }
     }
 
@@ -242,6 +251,9 @@ impl ct_rules {
         rules.steal = (steal.margin != CT_NO_STEALING).then_some(steal);
         rules.shove = Shove { within: c.shove_within, after: span(c.shove_after)?, rest: span(c.shove_rest)? };
         rules.shuffle = span(c.shuffle)?;
+        rules.lease_spread = span(c.lease_spread)?;
+        rules.reissue_spread = span(c.reissue_spread)?;
+        rules.refill_spread = span(c.refill_spread)?;
         Ok(rules.minimum(c.minimum).headroom(c.headroom).interrupt(c.interrupt != 0).together(c.together))
     }
 }

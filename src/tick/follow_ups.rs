@@ -1,6 +1,6 @@
 //! Holders that wait for the next move of a combo. They go ahead of the line, and keep their tickets meanwhile.
 
-use super::{overdue, turn};
+use super::{drain, overdue, turn};
 use crate::api::terms::ReadTerms;
 use crate::api::time::Instant;
 use crate::calls::follow_up::{enters_owed_pool, takes_owed_slot};
@@ -9,7 +9,7 @@ use crate::fit::{self, Block, Fit, Want};
 use crate::pools::Exchange;
 use crate::pools::supply::Supply;
 use crate::rows::claim::{Claim, FollowUp};
-use crate::rows::record::Facts;
+use crate::rows::record::{Facts, Summary};
 use crate::rules::cooldown;
 use crate::store::storage::{Storage, StorageMut};
 use crate::store::sync::ALONE;
@@ -20,36 +20,53 @@ fn choose(f: &Fight<impl Storage>, row: usize, supply: impl Fn(usize) -> Supply)
     fit::choose(f, want, false, |share| fit::place(&f.pools, want, share, &supply))
 }
 
+/// One that lacks only room is left alone while its tree is not going to be served: it could neither get nor hold any.
 #[inline(never)]
 pub(super) fn serve(f: &mut Fight<impl StorageMut>, earlier: Instant) {
+    let may_wake_any = f.lines.has_contenders() || !f.cooldowns.listeners.is_empty() || !f.urgency.waiters.is_empty();
+    if f.lines.woken.is_empty() && !may_wake_any {
+        return;
+    }
+    f.lines.woken.iter().for_each(|pool| f.lines.gathered.insert::<ALONE>(f.pools.root_of(pool)));
     let mut next = f.lines.follow_up_after(None);
     while let Some(row) = next {
         next = f.lines.follow_up_after(Some(row));
-        let (held, pool) = (f.rows.known(row), f.rows.known(row).pool());
-        let exchange = Exchange::follow_up(held);
-        f.lines.wake(pool);
-        match choose(f, row, |id| f.pools.supply_for(id, f.pools[id].supply(), 0, exchange)) {
-            // To wait would be to keep its ticket from a waiter that may need that too.
-            Ok(fit) if enters_owed_pool(f, row, held, fit.share) => {
-                settle(f, row, held.with_follow_up(FollowUp::TurnedDown));
-            }
-            Ok(fit) if has_just_cooled(f, row, fit, earlier) || takes_owed_slot(f, row, held, fit.share) => {}
-            Ok(fit) => grant(f, row, held, fit.share),
-            // Each would wait for the other to finish.
-            Err(block)
-                if block.why.is_block()
-                    && choose(f, row, |id| f.lines.following(id)).is_err_and(|it| it.why.is_lack()) =>
-            {
-                settle(f, row, held.with_follow_up(FollowUp::TurnedDown));
-            }
-            Err(block) => {
-                if block.why.is_block() {
-                    overdue::hold(f, block);
-                }
-                f.pools.drawn_on(held).for_each(|id| f.lines.add_following(id, f.pools[id].portion(held)));
-            }
+        let pool = f.rows.known(row).pool();
+        if (may_wake_any || f.lines.gathered.contains(f.pools.root_of(pool))) && !serve_one(f, row, earlier) {
+            f.pools.due.insert::<ALONE>(pool);
         }
     }
+    drain(f, |f| &mut f.lines.gathered, |_, _| {});
+}
+
+/// Returns whether it goes on waiting for nothing but room.
+#[inline(never)]
+fn serve_one(f: &mut Fight<impl StorageMut>, row: usize, earlier: Instant) -> bool {
+    let held = f.rows.known(row);
+    f.lines.wake(held.pool());
+    match choose(f, row, |id| f.pools.supply_for(id, f.pools[id].supply(), 0, Exchange::follow_up(held))) {
+        // To wait would be to keep its ticket from a waiter that may need that too.
+        Ok(fit) if enters_owed_pool(f, row, held, fit.share) => {
+            settle(f, row, held.with_follow_up(FollowUp::TurnedDown))
+        }
+        Ok(fit) if has_just_cooled(f, row, fit, earlier) || takes_owed_slot(f, row, held, fit.share) => {}
+        Ok(fit) => grant(f, row, held, fit.share),
+        // Each would wait for the other to finish.
+        Err(block)
+            if block.why.is_block() && choose(f, row, |id| f.lines.following(id)).is_err_and(|it| it.why.is_lack()) =>
+        {
+            settle(f, row, held.with_follow_up(FollowUp::TurnedDown));
+        }
+        Err(block) => {
+            if block.why.is_block() {
+                overdue::hold(f, block);
+            }
+            f.pools.drawn_on(held).for_each(|id| f.lines.add_following(id, f.pools[id].portion(held)));
+            let needs_more = Summary::NAMES_SHARED | Summary::NAMES_PERSONAL | Summary::UNUSUAL;
+            return !f.rows.summary(row).intersects(needs_more) && Want::of(f, row).pool == held.pool();
+        }
+    }
+    false
 }
 
 /// In the tick in which a shared cooldown ends, the lines go first. Otherwise combos could keep it for ever.
@@ -89,8 +106,10 @@ fn settle(f: &mut Fight<impl StorageMut>, row: usize, claim: Claim) {
 pub(super) fn mark_lines(f: &mut Fight<impl StorageMut>) {
     let mut next = f.lines.follow_up_after(None);
     while let Some(row) = next {
-        let root = f.pools.root_of(f.rows.known(row).pool());
-        f.pools.set_line_mark(root, f.pools.gate(root).is_on_the_spot());
+        let pool = f.rows.known(row).pool();
+        if f.pools.gate(pool).is_on_the_spot() {
+            f.pools.set_line_mark(f.pools.root_of(pool), true);
+        }
         next = f.lines.follow_up_after(Some(row));
     }
 }

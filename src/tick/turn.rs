@@ -76,6 +76,10 @@ pub(super) fn update(f: &mut Fight<impl StorageMut>, row: usize, claim: Claim, n
     }
     if !new {
         f.rows.record_mut(row).facts.remove(Facts::FOLLOWED_UP);
+        if claim.follow_up() == FollowUp::Waits {
+            // It may be waiting on other terms.
+            f.lines.wake(claim.pool());
+        }
     }
     watch(f, row, claim.pool());
 }

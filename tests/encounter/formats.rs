@@ -115,7 +115,6 @@ fn ron_is_read_in_its_own_idiom_and_a_bare_word_is_never_dropped() {
     let text =
         r#"PoolRules(capacity: 2, reissue: Some("1s"), locked_lease: "2s", steal: None, gaps: (grant: (0, "1s")))"#;
     let rules = PoolRules::budget(2).reissue(ms(1_000)).locked_lease(ms(2_000)).gap_after_grant(ms(0)..=ms(1_000));
-    let rules = rules.lease_spread(ms(1)).reissue_spread(ms(2)).refill_spread(ms(3));
     assert_eq!(ron::from_str(text), Ok(rules));
     for setting in ["grant: SpotOrQueue", "supports: Voice", "locked_lease: never"] {
         let error = ron::from_str::<PoolRules>(&format!("(capacity: 2, {setting})")).unwrap_err();

@@ -50,6 +50,9 @@ fn every_rule() -> (ct_rules, PoolRules) {
         headroom: 2,
         interrupt: 1,
         shuffle: 0.016,
+        lease_spread: 0.017,
+        reissue_spread: 0.018,
+        refill_spread: 0.019,
         ..ct_default_rules(4)
     };
     let rust = PoolRules::slots(Slots::from_bits_retain(0b1110))
@@ -75,7 +78,10 @@ fn every_rule() -> (ct_rules, PoolRules) {
         .minimum(1)
         .headroom(2)
         .interrupt(true)
-        .shuffle(ms(16));
+        .shuffle(ms(16))
+        .lease_spread(ms(17))
+        .reissue_spread(ms(18))
+        .refill_spread(ms(19));
     (c, rust)
 }
 
