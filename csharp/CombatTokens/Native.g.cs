@@ -1771,7 +1771,7 @@ namespace CombatTokens
         /// <summary>
         ///  Not for reading or writing.
         /// </summary>
-        public fixed ulong opaque[160];
+        public fixed ulong opaque[192];
     }
 
     /// <summary>
@@ -2125,6 +2125,18 @@ namespace CombatTokens
         ///  Each wait counts as having begun up to this much later, by a seeded draw. Default 0.
         /// </summary>
         public double shuffle;
+        /// <summary>
+        ///  Each ticket's `lease` is up to this much longer, by a seeded draw. Default 0. It is inherited with `lease`.
+        /// </summary>
+        public double lease_spread;
+        /// <summary>
+        ///  The same for `reissue`.
+        /// </summary>
+        public double reissue_spread;
+        /// <summary>
+        ///  The same for each unit's `refill`.
+        /// </summary>
+        public double refill_spread;
     }
 
     /// <summary>

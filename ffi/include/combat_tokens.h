@@ -574,6 +574,12 @@ typedef struct ct_rules {
     uint8_t together;
     /// Each wait counts as having begun up to this much later, by a seeded draw. Default 0.
     double shuffle;
+    /// Each ticket's `lease` is up to this much longer, by a seeded draw. Default 0. It is inherited with `lease`.
+    double lease_spread;
+    /// The same for `reissue`.
+    double reissue_spread;
+    /// The same for each unit's `refill`.
+    double refill_spread;
 } ct_rules;
 
 /// Something to take if the choices before it do not fit.
@@ -838,7 +844,7 @@ typedef uint16_t ct_bearing;
 /// A leader and up to 15 followers, who share slots and a memory of their enemy. It takes a pool for each enemy.
 typedef struct CT_ALIGNED(8) ct_squad {
     /// Not for reading or writing.
-    uint64_t opaque[160];
+    uint64_t opaque[192];
 } ct_squad;
 
 /// A place in the game's world.

@@ -143,7 +143,8 @@ fn assert_comes_back<T: serde::Serialize + DeserializeOwned + PartialEq + Debug>
 #[test]
 fn rules_and_their_parts_come_back_from_ron_yaml_json_and_postcard() {
     let boss: PoolRules = toml::from_str(include_str!("../fixtures/boss_rules.toml")).unwrap();
-    for rules in [boss, PoolRules::default(), PoolRules::budget(1).lane(Lane(7)).grant(Grant::SpotOrRefuse)] {
+    let drawn = PoolRules::budget(2).lease_spread(ms(1)).reissue(ms(9)).reissue_spread(ms(2)).refill_spread(ms(3));
+    for rules in [boss, drawn, PoolRules::default(), PoolRules::budget(1).lane(Lane(7)).grant(Grant::SpotOrRefuse)] {
         assert_comes_back(&rules);
     }
     assert_comes_back(&(

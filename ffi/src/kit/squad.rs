@@ -32,7 +32,7 @@ pub const CT_SLOTS_HOUNDEYE_ATTACK: ct_slots = 0x380;
 #[repr(C, align(8))]
 pub struct ct_squad {
     /// Not for reading or writing.
-    pub opaque: [MaybeUninit<u64>; 160],
+    pub opaque: [MaybeUninit<u64>; 192],
 }
 
 impl Opaque for ct_squad {
