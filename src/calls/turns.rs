@@ -54,7 +54,8 @@ pub(crate) fn turn_away(
         // The tick breaks the seal when one of the agent's own timers ends. It cannot see what others do to a cooldown.
         // Nor does the seal take in other choices' pools, runs of jumps, or which units are only refilling.
         let depends_on_others = f.rows.summary(row).contains(Summary::NAMES_SHARED)
-            || f.rows.summary(row).contains(Summary::UNUSUAL) && call.ask.terms.is_ready()
+            || f.rows.summary(row).contains(Summary::UNUSUAL)
+                && (call.ask.terms.is_ready() || call.ask.terms.names_pools())
             || f.pools.reach(pool).any(|id| f.pools[id].is(Traits::MINIMUM) && f.pools[id].is(Traits::REFILLS))
             || f.rows.summary(row).contains(Summary::NAMES_PERSONAL)
                 && f.cooldowns.spans_lanes(call.agent.index() as usize);

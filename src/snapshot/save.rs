@@ -167,7 +167,7 @@ fn row(f: &Fight<impl Storage>, row: usize) -> SavedRow {
             longest_wait: record.longest_wait.0,
             finished_at: f.rows.finished_at(row, f.clock.now),
             last_turn: entry.last_turn,
-            since: only_if(has_place || claim.lost().is_some(), record.since),
+            since: only_if(has_place || claim.lost().is_some() && ending.is_none(), record.since),
             arrival: only_if(has_place || was_hungry, entry.arrival),
             passed: only_if(has_place, record.passed),
             missed: only_if(has_place, record.missed),

@@ -137,12 +137,12 @@ fn review_pool(f: &mut Fight<impl StorageMut>, id: usize, earlier: Instant) {
     }
 }
 
-/// After a later step has freed or started shared cooldowns, whose waiters must not lose their turns in this tick.
+/// After a later step has freed shared cooldowns, whose waiters must not lose their turns in this tick.
 pub(super) fn review_cooldowns(f: &mut Fight<impl StorageMut>) {
     let mut next = f.pools.due.next(0);
     while let Some(id) = next {
         next = f.pools.due.next(id + 1);
-        if f.pools[id].is(Traits::SHARED_COOLDOWN) {
+        if f.pools[id].is(Traits::SHARED_COOLDOWN) && cooldown::busy_until(&f.pools, &f.lines, id).is_none() {
             review_cooldown(f, id);
         }
     }

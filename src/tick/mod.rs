@@ -42,6 +42,10 @@ pub(crate) fn tick(f: &mut Fight<impl StorageMut>, dt: Span) {
     serve::all(f, earlier);
     steal::all(f);
     remove::abandoned_pools(f);
+    if f.log.event_count() != 0 {
+        // An offer may have ended a run of jumps, or be open to interruption.
+        f.urgency.stir();
+    }
 }
 
 /// Empties a set of marks in ascending order, a batch at a time.

@@ -2,7 +2,7 @@
 
 use super::overdue::Waits;
 use super::rob::{self, Force, Victims};
-use super::serve;
+use super::{expire, serve};
 use crate::api::rules::Order;
 use crate::api::terms::ReadTerms;
 use crate::api::time::Instant;
@@ -40,6 +40,7 @@ pub(super) fn serve(f: &mut Fight<impl StorageMut>, earlier: Instant) {
         }
     }
     rob::end_what_the_robbed_supported(f, first_event);
+    expire::review_cooldowns(f);
 }
 
 /// Takes out of their lines those that could jump as things stand.

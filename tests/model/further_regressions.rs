@@ -158,3 +158,29 @@ fn a_cooldown_in_a_removed_ones_row_is_not_taken_for_it() {
     both_ask(&mut arbiter, Ask::new(pool).cooldown(personal));
     assert_eq!(arbiter.holders(pool).count(), 1);
 }
+
+#[test]
+fn a_cooldown_that_an_interruption_frees_goes_to_its_queue_in_that_tick() {
+    let (mut arbiter, gate) = fight(PoolRules::budget(1).interrupt(true));
+    let elsewhere = arbiter.add_pool(PoolRules::default()).unwrap();
+    let bark = arbiter.add_cooldown(Scope::Shared, FRAME).unwrap();
+    arbiter.add_agent(THIRD).unwrap();
+    let _ = arbiter.request(FIRST, Ask::new(gate).cooldown(bark));
+    let _ = arbiter.request(SECOND, Ask::new(elsewhere).cooldown(bark).priority(5_000).ready(false));
+    arbiter.tick(FRAME);
+    let _ = arbiter.request(SECOND, Ask::new(elsewhere).cooldown(bark).priority(5_000));
+    arbiter.tick(FRAME);
+    let _ = arbiter.request(THIRD, Ask::new(gate).urgent(true));
+    arbiter.tick(FRAME);
+    assert!(arbiter.holds(THIRD, gate) && arbiter.holds(SECOND, elsewhere));
+}
+
+#[test]
+fn a_remembered_refusal_does_not_hide_a_removed_fallback() {
+    let (mut arbiter, level) = fight(NO_LINE);
+    let other = arbiter.add_child(level, PoolRules::default()).unwrap();
+    let ask = Ask::new(level).fallback_to(other).ready(false);
+    assert_eq!(arbiter.request(FIRST, ask), Status::Refused(Refusal::NotReady));
+    arbiter.remove_pool(other).unwrap();
+    assert_eq!(arbiter.request(FIRST, ask), Status::Refused(Error::UnknownPool.into()));
+}

@@ -137,3 +137,15 @@ fn a_ticket_whose_serial_has_gone_full_circle_since_the_tick_is_taken_in() {
     arbiter.tick(FRAME);
     assert_eq!((arbiter.audit(), arbiter.holders(pool).count()), (Ok(()), 1));
 }
+
+#[test]
+fn the_time_of_an_old_loss_is_not_in_the_hash_of_a_new_one() {
+    let (mut arbiter, pool) = fight(PoolRules::budget(1).lease(FRAME).grant(Grant::SpotOrQueue));
+    assert!(arbiter.request(FIRST, Ask::new(pool)).is_held());
+    arbiter.tick(FRAME);
+    assert!(arbiter.request(FIRST, Ask::new(pool)).is_waiting());
+    let mut restored = Subject::boxed();
+    restored.restore(&save(&mut arbiter)).unwrap();
+    assert_eq!(restored.revoke(FIRST), arbiter.revoke(FIRST));
+    assert_eq!(restored.state_hash(), arbiter.state_hash());
+}

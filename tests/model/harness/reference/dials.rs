@@ -28,7 +28,7 @@ impl Model {
         let state = self.pool_mut(pool);
         state.own.capacity = capacity;
         if std::mem::replace(&mut state.rules.capacity, capacity) != capacity {
-            self.after_new_supply(pool, false);
+            self.after_new_supply(pool, self.out(pool) > capacity.into());
         }
         Ok(())
     }
@@ -50,9 +50,8 @@ impl Model {
         Ok(())
     }
 
-    fn after_new_supply(&mut self, pool: Pool, bypass_changed: bool) {
+    fn after_new_supply(&mut self, pool: Pool, all: bool) {
         let state = self.pool(pool);
-        let all = bypass_changed || self.out(pool) > state.rules.capacity.into();
         let blocked = if state.has_slots() { state.blocked } else { 0 };
         self.send_offers_back(pool, |ticket| all || slot_bit(ticket) & blocked != 0);
         self.file_parked_again(pool);

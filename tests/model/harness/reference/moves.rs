@@ -30,6 +30,7 @@ impl Model {
         self.take_in_calls();
         let moving = self.rows_where(|claim| claim.lease().is_some() && self.is_under(claim.pool, pool));
         self.send_offers_back(pool, |_| true);
+        self.take_in_rows();
         let is_split = |claim: &Claim| {
             let is_inside = |other| self.is_within(other, pool);
             claim.terms.pools().any(|named| is_inside(named) != is_inside(claim.line()))
@@ -81,6 +82,7 @@ impl Model {
         self.take_in_calls();
         let moving = self.rows_where(|claim| claim.lease().is_some() && claim.pool == from);
         self.send_offers_back(from, |_| true);
+        self.take_in_rows();
         self.end_asks(self.rows_where(|claim| claim.follow_up.is_some() && claim.pool == from), End::Revoked);
         self.end_asks_across(&[from], End::Revoked);
         if new.grant == Grant::SpotOrRefuse {

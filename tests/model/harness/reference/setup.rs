@@ -1,6 +1,6 @@
 //! Adding, changing and removing pools and cooldowns.
 
-use combat_tokens::{Cooldown, Delay, End, Error, Grant, Pool, PoolRules, Scope};
+use combat_tokens::{Cooldown, Delay, End, Error, Grant, Pool, PoolRules, Scope, Setting};
 
 use super::super::call::{Answer, RulesSight};
 use super::super::director::POOLS;
@@ -127,6 +127,13 @@ impl Model {
         let now = self.now;
         let state = self.pool_mut(pool);
         let old = std::mem::replace(&mut state.rules, rules);
+        // A pool follows its tree in these, even if it set them itself.
+        if state.own.is_set(Setting::Grant) {
+            state.own = state.own.grant(rules.grant);
+        }
+        if state.own.is_set(Setting::Order) {
+            state.own = state.own.order(rules.order);
+        }
         state.ever_had_slots |= state.has_slots();
         state.next_refill = state.next_refill.min(now + time(rules.refill));
         state.calm_at = if rules.pressure.is_some() { state.calm_at } else { 0 };

@@ -19,7 +19,6 @@ impl Model {
         self.expire();
         let (mut events, mut holds) = (self.take_reports(), Holds::default());
         self.settle_groups(&mut events);
-        self.count_misses_without_offers();
         let followed_up = self.serve_follow_ups(earlier, &mut holds, &mut events);
         self.serve_urgent(&followed_up, &holds, &mut events);
         self.serve_lines(holds, &mut events);
@@ -62,6 +61,7 @@ impl Model {
             }
         }
         self.send_back_offers_in_gaps();
+        self.count_misses_without_offers();
     }
 
     /// When the claim ends if nothing else happens, and as what.
