@@ -441,6 +441,10 @@ impl<S: StorageMut> Lines<S> {
         heap.push(&mut ByKey(&mut self.entries, key), row);
     }
 
+    pub fn rows_in(&self, heap: &Heap) -> impl Iterator<Item = usize> {
+        heap.iter(&self.entries)
+    }
+
     pub fn pop_by(&mut self, heap: &mut Heap, key: impl Fn(usize, &Entry) -> Key) -> Option<usize> {
         heap.pop(&mut ByKey(&mut self.entries, key))
     }

@@ -42,7 +42,7 @@ fn steal(f: &mut Fight<impl StorageMut>) {
         let pool = f.rows.known(row).pool();
         *f.contests.thieves(f.pools.root_of(pool)) = 0;
         match rob::plan(f, row, Force::Steal) {
-            Some((fit, victims)) if gets_past_own_line(f, row, pool, &victims) => {
+            Some((fit, victims)) if gets_past_own_line(f, row, pool, &victims, &thieves) => {
                 rob::rob(f, row, fit, victims);
                 f.lines.wake(pool);
             }
@@ -54,15 +54,29 @@ fn steal(f: &mut Fight<impl StorageMut>) {
     }
 }
 
-/// A thief that robs outside its own pool takes the room there from the first in that line, who cannot rob. That counts
+/// A thief that robs outside its own pool takes the room there from the first in line in or below it. That counts
 /// as a pass, and false means that there have been too many.
-fn gets_past_own_line(f: &mut Fight<impl StorageMut>, thief: usize, pool: usize, victims: &Victims) -> bool {
+fn gets_past_own_line(
+    f: &mut Fight<impl StorageMut>,
+    thief: usize,
+    pool: usize,
+    victims: &Victims,
+    to_come: &Heap,
+) -> bool {
     let is_outside = |&victim: &u32| !f.pools.is_within(f.rows.known(victim as usize).pool(), pool);
     if f.pools[pool].order() == Order::StrictPriority || !victims.iter().any(is_outside) {
         return true;
     }
-    let first = f.lines.first(&f.rows, pool).filter(|&first| offer::key_of(f, first) < offer::key_of(f, thief));
+    let could_have_it = |&row: &usize| {
+        let own = f.rows.known(row).pool();
+        f.pools.is_within(own, pool)
+            && !f.pools.path(own).take_while(|&id| id != pool).any(|id| f.pools.admits_nothing(id))
+    };
+    let rivals = f.pools.subtree(pool).flat_map(|id| f.lines.queued(id)).chain(f.lines.rows_in(to_come));
+    let first = rivals.filter(could_have_it).map(|row| offer::key_of(f, row)).min();
+    let first = first.filter(|&key| key < offer::key_of(f, thief)).map(|key| key.id as usize);
     first.is_none_or(|first| {
+        f.lines.wake(f.rows.known(first).pool());
         let passed = &mut f.rows.record_mut(first).passed;
         (*passed < f.pools[pool].bound).then(|| *passed += 1).is_some()
     })

@@ -100,7 +100,6 @@ fn a_thief_does_not_keep_its_pool_from_an_older_waiter() {
 }
 
 #[test]
-#[ignore = "a known fault"]
 fn a_thief_does_not_keep_its_pool_from_a_lesser_thief() {
     for (mut game, way) in games(LINES, secs(10)) {
         let player = game.arbiter.add_pool(budget(2).steal(300, ms(250)).grant(way)).unwrap();

@@ -49,12 +49,15 @@ impl Model {
     }
 
     pub fn is_closed(&self, pool: Pool, holds: &Holds) -> bool {
+        self.admits_nothing(pool, holds) || self.awaits_partners(pool)
+    }
+
+    pub fn admits_nothing(&self, pool: Pool, holds: &Holds) -> bool {
         let state = self.pool(pool);
         let no_room = || self.room(pool) <= holds.units(pool);
         let no_slot = || state.has_slots() && self.free_slots(pool, &[]) & !holds.slots(pool) == 0;
         state.shut_until > self.now
             || holds.closed.contains(&pool)
-            || self.awaits_partners(pool)
             || !state.bypassed && (self.is_in_gap(pool) || no_room() || no_slot())
     }
 }

@@ -5,6 +5,7 @@ use core::cmp::Reverse;
 use combat_tokens::{End, Event, Order, Pool, Refusal, Ticket};
 
 use super::fit::{Attempt, Block, Fit, Miss, Occasion};
+use super::holds::Holds;
 use super::reach::Reach;
 use super::row::{Claim, Place, RowId, row_of, slot_bit};
 use super::state::Model;
@@ -14,11 +15,10 @@ impl Model {
     /// The tickets of the rows in `followed_up` are safe.
     pub fn serve_thieves(&mut self, followed_up: &[RowId], events: &mut Vec<Event>) {
         let mut unsupported = Vec::new();
-        let thieves = self.thieves(followed_up);
-        for (at, &thief) in thieves.iter().enumerate() {
+        for thief in self.thieves(followed_up) {
             let Some((fit, victims)) = self.plan_steal(thief, &self.safe(followed_up)) else { continue };
-            if let Some(first) = self.passed_by_steal(thief, &victims, &thieves[at..]) {
-                if self.claim(first).standing.passes >= self.pool(self.claim(first).pool).bound() {
+            if let Some(first) = self.passed_by_steal(thief, &victims) {
+                if self.claim(first).standing.passes >= self.pool(self.claim(thief).pool).bound() {
                     continue;
                 }
                 self.claim_mut(first).standing.passes += 1;
@@ -29,12 +29,17 @@ impl Model {
         unsupported.into_iter().for_each(|id| self.end_unsupported(id, End::Stolen));
     }
 
-    /// The first in the line of the thief's own pool, if that is ahead of it and it robs outside that pool.
-    fn passed_by_steal(&self, thief: RowId, victims: &[RowId], still_to_steal: &[RowId]) -> Option<RowId> {
+    /// The first in line in or below the thief's own pool, if that is ahead of it and it robs outside that pool.
+    fn passed_by_steal(&self, thief: RowId, victims: &[RowId]) -> Option<RowId> {
         let pool = self.claim(thief).pool;
         let robs_outside = victims.iter().any(|&victim| !self.is_within(self.claim(victim).pool, pool));
-        let line = self.in_line_order(|claim| claim.pool == pool && claim.place == Place::InLine);
-        let first = line.into_iter().take_while(|&id| id != thief).find(|id| !still_to_steal.contains(id));
+        let is_open = |own| {
+            !self.path(own).into_iter().take_while(|&it| it != pool).any(|it| self.admits_nothing(it, Holds::NONE))
+        };
+        let line = self.in_line_order(|claim| {
+            claim.place == Place::InLine && self.is_within(claim.pool, pool) && is_open(claim.pool)
+        });
+        let first = line.first().copied().filter(|&first| first != thief);
         first.filter(|_| robs_outside && self.pool(pool).rules.order != Order::StrictPriority)
     }
 
