@@ -118,6 +118,10 @@ fn gather(f: &mut Fight<impl StorageMut>, pool: usize) -> Group {
 
 fn stand_by(f: &mut Fight<impl StorageMut>, row: usize, pool: usize, blocker: usize) {
     f.lines.set_aside(pool, row, blocker, None);
+    if f.lines.parked(pool).next().is_some() {
+        // One that comes back from a cooldown's queue must find that these have had their turn.
+        f.cooldowns.listeners.insert::<ALONE>(pool);
+    }
     Waits::of(f, row).watch(f, row, pool);
 }
 

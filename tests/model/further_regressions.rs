@@ -184,3 +184,19 @@ fn a_remembered_refusal_does_not_hide_a_removed_fallback() {
     arbiter.remove_pool(other).unwrap();
     assert_eq!(arbiter.request(FIRST, ask), Status::Refused(Error::UnknownPool.into()));
 }
+
+#[test]
+fn a_group_that_waits_has_its_turn_before_one_that_comes_back_from_a_cooldown() {
+    let (mut arbiter, pool) = fight(PoolRules::budget(4).together(2));
+    let roar = arbiter.add_cooldown(Scope::Shared, 2 * FRAME).unwrap();
+    let (light, heavy) = (Ask::new(pool).cooldown(roar), Ask::new(pool).cost(2));
+    both_ask(&mut arbiter, light);
+    for (index, ask) in [(2, heavy), (3, light), (4, heavy)] {
+        arbiter.add_agent(Agent::new(index, 0)).unwrap();
+        let _ = arbiter.request(Agent::new(index, 0), ask);
+    }
+    both_ask(&mut arbiter, light);
+    arbiter.release(FIRST, pool);
+    (0..2).for_each(|_| arbiter.tick(FRAME));
+    assert_eq!(arbiter.holders(pool).count(), 1);
+}
