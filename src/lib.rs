@@ -41,7 +41,7 @@
 //! |---|---|
 //! | act, from a job | [`request`](ArbiterIn::request), [`holds`](ArbiterIn::holds), [`release`](ArbiterIn::release), [`switch`](ArbiterIn::switch), [`lock`](ArbiterIn::lock), [`refresh`](ArbiterIn::refresh), [`revoke`](ArbiterIn::revoke), [`shove`](ArbiterIn::shove) |
 //! | end a frame | [`tick`](ArbiterIn::tick), then [`events`](ArbiterIn::events) |
-//! | spawn and despawn | [`add_agent`](ArbiterIn::add_agent), [`remove_agent`](ArbiterIn::remove_agent), [`sweep`](ArbiterIn::sweep) |
+//! | spawn and despawn | [`add_agent`](ArbiterIn::add_agent) or [`spawn_agent`](ArbiterIn::spawn_agent), [`remove_agent`](ArbiterIn::remove_agent), [`sweep`](ArbiterIn::sweep) |
 //! | set the rules | [`add_pool`](ArbiterIn::add_pool), [`add_child`](ArbiterIn::add_child), [`add_crossing`](ArbiterIn::add_crossing), [`add_cooldown`](ArbiterIn::add_cooldown), [`set_rules`](ArbiterIn::set_rules) |
 //! | direct a fight | [`set_capacity`](ArbiterIn::set_capacity), [`shut`](ArbiterIn::shut), [`revoke_pool`](ArbiterIn::revoke_pool), [`clear_line`](ArbiterIn::clear_line), [`move_pool`](ArbiterIn::move_pool), [`merge_pools`](ArbiterIn::merge_pools), [`is_short`](ArbiterIn::is_short) |
 //! | plan and debug | [`would_grant`](ArbiterIn::would_grant), [`explain`](ArbiterIn::explain), [`table`](ArbiterIn::table), [`audit`](ArbiterIn::audit) |

@@ -35,7 +35,13 @@ jobs:
             install: |
               sudo apt-get update && sudo apt-get install -y valgrind
               "$CONDA/bin/conda" create -y -p "$HOME/entt" --override-channels -c conda-forge entt
-            run: checks/link && CMAKE_PREFIX_PATH=$HOME/entt checks/c
+            run: checks/link && CMAKE_PREFIX_PATH=$HOME/entt checks/c && checks/c-encounter
+          - name: "C#"
+            install: |
+              "$CONDA/bin/conda" create -y -p "$HOME/dotnet" --override-channels -c conda-forge dotnet-sdk=8
+            run: DOTNET_ROOT=$HOME/dotnet/lib/dotnet PATH=$HOME/dotnet/lib/dotnet:$PATH checks/csharp
+          - name: Bevy
+            run: checks/bevy
           - name: cross-compiled C and C++
             install: |
               sudo apt-get update && sudo apt-get install -y wine g++-mingw-w64-x86-64-posix g++-i686-linux-gnu
