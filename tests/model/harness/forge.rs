@@ -68,7 +68,7 @@ impl Forgery {
     /// Returns what it did, in words.
     fn edit(&mut self, at: usize, edit: Edit) -> String {
         let at = at % self.records.len();
-        let width = [6, 53, 19, 44, 6, 3, 2, 13, 31, 2, 3][usize::from(self.records[at].kind - 1)];
+        let width = [6, 56, 19, 44, 6, 3, 2, 13, 31, 2, 3][usize::from(self.records[at].kind - 1)];
         let field = edit.field.below(width);
         let Record { kind, fields: before } = self.records[at];
         match edit.how.0 {
