@@ -35,17 +35,20 @@ impl Listed for Crossing {
 #[derive(Clone, Copy)]
 pub(super) struct Route {
     next: Option<usize>,
-    meet: Option<usize>,
+    /// Not an `Option`: the compiler would compare its unset half, and valgrind would report that to every C user.
+    meet: usize,
     second: usize,
 }
 
 impl Route {
+    const NO_MEET: usize = usize::MAX;
+
     #[inline(always)]
     pub fn step<S: Storage>(&mut self, pools: &Pools<S>) -> Option<usize> {
         let id = self.next?;
         self.next = pools[id].parent();
-        if S::LEFT_OUT & CROSSES == 0 && self.meet.is_some() && self.next == self.meet {
-            (self.next, self.meet) = (Some(self.second), None);
+        if S::LEFT_OUT & CROSSES == 0 && self.next == Some(self.meet) {
+            (self.next, self.meet) = (Some(self.second), Self::NO_MEET);
         }
         Some(id)
     }
@@ -60,10 +63,10 @@ impl<S: Storage> Pools<S> {
     #[inline(always)]
     fn route_from(&self, pool: usize) -> Route {
         if !self[pool].is(Traits::CROSSES) {
-            return Route { next: Some(pool), meet: None, second: 0 };
+            return Route { next: Some(pool), meet: Route::NO_MEET, second: 0 };
         }
         let Crossing { second, meet, .. } = self.crossings[pool];
-        Route { next: Some(pool), meet: Some(meet.into()), second: second.into() }
+        Route { next: Some(pool), meet: meet.into(), second: second.into() }
     }
 
     #[inline(always)]
