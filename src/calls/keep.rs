@@ -5,7 +5,7 @@ use crate::api::handle::{Agent, Which};
 use crate::api::status::Refusal;
 use crate::fight::Fight;
 use crate::fit::Want;
-use crate::rows::claim::{Claim, GROUPED, State};
+use crate::rows::claim::{Claim, GROUPED, State, WRITING};
 use crate::store::storage::Storage;
 use crate::store::sync::PARALLEL;
 
@@ -19,11 +19,12 @@ pub(crate) fn names(f: &Fight<impl Storage>, agent: Agent, which: Which, claim: 
     }
 }
 
-/// Whether `which` is any of the pools that the ask behind an active claim names.
+/// Whether `which` is any of the pools that the ask behind an active claim names. While a racing call is still writing
+/// that ask, the stored one is its predecessor, and says nothing of this claim.
 #[cold]
 pub(crate) fn names_a_choice(f: &Fight<impl Storage>, row: usize, which: Which, claim: Claim) -> bool {
     let Which::Pool(pool) = which else { return false };
-    claim.is_active() && f.pools.find(pool).is_ok() && Want::of(f, row).names(pool.id())
+    claim.is_active() && !claim.has(WRITING) && f.pools.find(pool).is_ok() && Want::of(f, row).names(pool.id())
 }
 
 /// Why `which` names nothing in a row with this claim.
