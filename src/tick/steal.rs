@@ -42,7 +42,9 @@ fn steal(f: &mut Fight<impl StorageMut>) {
         let pool = f.rows.known(row).pool();
         *f.contests.thieves(f.pools.root_of(pool)) = 0;
         match rob::plan(f, row, Force::Steal) {
-            Some((fit, victims)) if gets_past_own_line(f, row, pool, &victims, &thieves) => {
+            Some((fit, victims))
+                if !serve::yields_any(f, row, fit) && gets_past_own_line(f, row, pool, &victims, &thieves) =>
+            {
                 rob::rob(f, row, fit, victims);
                 f.lines.wake(pool);
             }

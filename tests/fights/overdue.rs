@@ -109,3 +109,16 @@ fn a_thief_does_not_keep_its_pool_from_a_lesser_thief() {
         watch(game, rats.into_iter().chain([fighter(elites, 1, 740), boss]));
     }
 }
+
+#[test]
+fn a_thief_does_not_keep_a_shared_cooldown_from_an_enemy_with_no_line() {
+    for (mut game, way) in games(LINES, secs(30)) {
+        let slam = game.add_cooldown(Scope::Shared, ms(1_000));
+        let player = game.arbiter.add_pool(budget(1).steal(300, ms(50)).grant(way)).unwrap();
+        let squad = game.arbiter.add_pool(budget(1).grant(Grant::SpotOrRefuse)).unwrap();
+        let boss = Enemy { priority: 2_000, ..fighter(player, 1, 200).cooling(slam) };
+        let pawns = [fighter(player, 1, 330), fighter(player, 1, 470)];
+        let slams = watch(game, [fighter(squad, 1, 300).cooling(slam), boss].into_iter().chain(pawns)).finished();
+        assert!(slams[0] >= 10 && slams[1] >= 10, "{slams:?}");
+    }
+}

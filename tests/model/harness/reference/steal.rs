@@ -17,6 +17,9 @@ impl Model {
         let mut unsupported = Vec::new();
         for thief in self.thieves(followed_up) {
             let Some((fit, victims)) = self.plan_steal(thief, &self.safe(followed_up)) else { continue };
+            if self.leaves_a_cooldown(thief, &self.claim(thief).terms, fit) {
+                continue;
+            }
             if let Some(first) = self.passed_by_steal(thief, &victims) {
                 if self.claim(first).standing.passes >= self.pool(self.claim(thief).pool).bound() {
                     continue;
