@@ -115,7 +115,8 @@ pub(super) fn set_aside(f: &mut Fight<impl StorageMut>, row: usize, block: Block
             let own = f.pools.own_pools(block.share.pool()).filter(|&id| needed(&f.pools, block).any(|it| it == id));
             passed_at = own.last().map(with_passes);
             // Only the first can have the second pool next, and the others' pools need not lie idle meanwhile.
-            may_hold = !f.lines.has_blocked(block.at);
+            // Nobody can have one of no capacity.
+            may_hold = !f.lines.has_blocked(block.at) && f.pools[block.at].capacity != 0;
         } else {
             passed_at = Some((block.at, 0));
         }

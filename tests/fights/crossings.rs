@@ -164,3 +164,20 @@ fn finishers_do_not_keep_the_fire_from_a_mage() {
         }
     }
 }
+
+#[test]
+fn a_waiter_whose_second_pool_has_no_capacity_holds_nobody_up() {
+    let mut arbiter = combat_tokens::Arbiter::<2, 4>::boxed();
+    let level = arbiter.add_pool(budget(10)).unwrap();
+    let [player, fire] = [1, 0].map(|capacity| arbiter.add_child(level, budget(capacity)).unwrap());
+    let fireball = arbiter.add_crossing(player, fire, budget(1)).unwrap();
+    let [mage, grunt] = [0, 1].map(|index| Agent::new(index, 0));
+    [mage, grunt].into_iter().for_each(|agent| arbiter.add_agent(agent).unwrap());
+    assert!(arbiter.request(mage, Ask::new(fireball)).is_waiting());
+    for turn in 0..20 {
+        assert!(arbiter.request(grunt, Ask::new(player)).is_waiting());
+        arbiter.tick(ms(16));
+        assert!(arbiter.holds(grunt, player), "turn {turn}");
+        arbiter.release(grunt, player);
+    }
+}
