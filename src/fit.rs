@@ -97,7 +97,9 @@ impl Block {
         } else if self.at == other.at {
             self.why == Why::Full && other.why != Why::Full
         } else {
-            pools.is_within(other.at, self.at)
+            // Waiting for a stopped pool must not keep an ask from a choice that does without it.
+            let is_way_round = || !pools.is_stopped(self.at) && !pools.is_within(self.at, other.at);
+            pools.is_within(other.at, self.at) || pools.is_stopped(other.at) && is_way_round()
         }
     }
 }
@@ -117,7 +119,8 @@ impl Fit {
     }
 }
 
-/// The first choice that `place` finds room for. With `insist`, a first choice that is blocked has no fallback.
+/// The first choice that `place` finds room for. With `insist`, a first choice that is blocked has no fallback,
+/// unless by a pool that is stopped.
 #[inline(always)]
 pub(crate) fn choose(
     f: &Fight<impl Storage>,
@@ -132,7 +135,7 @@ pub(crate) fn choose(
             Ok(share) => return Ok(Fit { share, fell_back }),
             Err(block) => block,
         };
-        if at == 0 && insist && block.why.is_block() {
+        if at == 0 && insist && block.why.is_block() && !f.pools.is_stopped(block.at) {
             return Err(block);
         }
         fell_back |= at == 0 && block.why.is_lack();
@@ -212,6 +215,16 @@ pub(crate) fn place(
     if pools[share.pool()].is(Traits::BYPASSED) && supply(share.pool()).has(SHUT) {
         return Err(Block::new(Why::Shut, share.pool(), share));
     }
+    // Or it would wait on its own side, and hold room there, for a turn that the other side cannot give.
+    if pools[share.pool()].is(Traits::CROSSES)
+        && let Some(id) = first_stopped(pools, share)
+    {
+        if supply(id).has(SHUT) {
+            return Err(Block::new(Why::Shut, id, share));
+        } else if pools[id].capacity == 0 {
+            return Err(Block::new(Why::Full, id, share));
+        }
+    }
     for id in pools.drawn_on(share) {
         let (pool, supply, mut placed) = (&pools[id], supply(id), share);
         if pool.is(Traits::SLOTS) {
@@ -222,6 +235,11 @@ pub(crate) fn place(
         share = placed;
     }
     Ok(share)
+}
+
+#[inline(never)]
+fn first_stopped(pools: &Pools<impl Storage>, share: Claim) -> Option<usize> {
+    pools.drawn_on(share).find(|&id| pools.is_stopped(id))
 }
 
 /// The best free slot. With none free it is a taken one, for the pool to refuse.

@@ -40,11 +40,14 @@ pub(crate) fn choose(f: &Fight<impl Storage>, want: Want<impl ReadTerms>, exchan
             fit::place(&f.pools, want, share, supply)?
         };
         if !f.pools[want.pool].is(Traits::SHARES_TURNS) {
-            return Ok(placed);
-        } else if same_turn || jumps {
-            return turns::leave_cooldowns(f, want, placed).inspect_err(|_| yielded.set(true));
+            let gate = f.pools.gate(want.pool);
+            if want.terms.choice(placed.choice()).cooldowns.is_empty() || !gate.has_line() || !gate.is_on_the_spot() {
+                return Ok(placed);
+            }
+        } else if !same_turn && !jumps {
+            return turns::give_way(f, want, placed, supply).inspect_err(|_| yielded.set(true));
         }
-        turns::give_way(f, want, placed, supply).inspect_err(|_| yielded.set(true))
+        turns::leave_cooldowns(f, want, placed).inspect_err(|_| yielded.set(true))
     });
     fit.map_err(|block| Refused { block, yielded: yielded.get() })
 }

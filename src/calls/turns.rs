@@ -114,7 +114,7 @@ pub(crate) fn give_way(
 /// lowest of those that `share` must leave to the longest hungry of such a pool.
 #[inline(never)]
 fn owed_across(f: &Fight<impl Storage>, row: usize, share: Claim) -> Option<usize> {
-    f.lines.hungry_across.iter().find_map(|second| {
+    f.lines.hungry_across.iter().filter(|&second| !f.pools.is_stopped(second)).find_map(|second| {
         let other = f.lines.first_hungry(second).filter(|&other| is_owed_by(f, row, other))?;
         (hungry_at(f, f.rows.claim(other)) == Some(second)).then_some(())?;
         let crossings = Want::of(f, other).pools().filter(|&pool| f.pools.is_second_of(pool, second));
@@ -161,7 +161,9 @@ pub(crate) fn is_kept(f: &Fight<impl Storage>, row: usize, id: usize) -> bool {
         let (since, claim) = (f.lines.entry(other).arrival, f.rows.claim(other));
         let names_it = |at| {
             let (want, mut cooldowns) = (Want::of(f, other), f.rows.terms(other).choice(at).cooldowns.iter());
-            cooldowns.any(|it| it.id() == id) && fit::ready_share(f, want, at).is_some_and(|share| share.is_ok())
+            cooldowns.any(|it| it.id() == id)
+                && fit::ready_share(f, want, at).is_some_and(|share| share.is_ok())
+                && !f.pools.reach(want.pool_of(at)).any(|id| f.pools.is_stopped(id))
         };
         since < own
             && rounds.after(since) <= f.clock.now

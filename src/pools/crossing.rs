@@ -4,6 +4,7 @@
 
 use core::iter;
 
+use super::supply::SHUT;
 use super::{Pools, Traits};
 use crate::api::error::Error;
 use crate::rows::claim::{BYPASSED, Claim};
@@ -102,6 +103,11 @@ impl<S: Storage> Pools<S> {
     #[inline(always)]
     pub fn is_second_of(&self, pool: usize, id: usize) -> bool {
         self.second_parent(pool).is_some_and(|second| self.is_within(second, id) && !self.is_within(pool, id))
+    }
+
+    /// Whether a pool is shut or has no capacity. Nobody's leaving would open it, and the game may never do so.
+    pub fn is_stopped(&self, id: usize) -> bool {
+        self[id].supply().has(SHUT) || self[id].capacity == 0 && !self[id].is(Traits::BYPASSED)
     }
 
     /// A crossing and the pools above it, short of where its parents meet.

@@ -1,6 +1,6 @@
 //! Holders that wait for the next move of a combo. They go ahead of the line, and keep their tickets meanwhile.
 
-use super::{drain, overdue, turn};
+use super::{drain, overdue, serve, turn};
 use crate::api::terms::ReadTerms;
 use crate::api::time::Instant;
 use crate::calls::follow_up::{enters_owed_pool, takes_owed_slot};
@@ -49,7 +49,7 @@ fn serve_one(f: &mut Fight<impl StorageMut>, row: usize, earlier: Instant) -> bo
         Ok(fit) if enters_owed_pool(f, row, held, fit.share) => {
             settle(f, row, held.with_follow_up(FollowUp::TurnedDown))
         }
-        Ok(fit) if has_just_cooled(f, row, fit, earlier) || takes_owed_slot(f, row, held, fit.share) => {}
+        Ok(fit) if leaves_a_cooldown(f, row, fit, earlier) || takes_owed_slot(f, row, held, fit.share) => {}
         Ok(fit) => grant(f, row, held, fit.share),
         // Each would wait for the other to finish.
         Err(block)
@@ -69,10 +69,12 @@ fn serve_one(f: &mut Fight<impl StorageMut>, row: usize, earlier: Instant) -> bo
     false
 }
 
-/// In the tick in which a shared cooldown ends, the lines go first. Otherwise combos could keep it for ever.
-fn has_just_cooled(f: &Fight<impl Storage>, row: usize, fit: Fit, earlier: Instant) -> bool {
+/// Combos must not keep a shared cooldown for ever. The lines go first in the tick in which it ends, and those with no
+/// line for as long as they have waited longer.
+fn leaves_a_cooldown(f: &Fight<impl Storage>, row: usize, fit: Fit, earlier: Instant) -> bool {
     let cooldowns = f.rows.terms(row).choice(fit.share.choice()).cooldowns;
     cooldown::shared(&f.pools, cooldowns).any(|id| f.pools.pacing(id).opens_at.get() > earlier)
+        || serve::yields_any(f, row, fit)
 }
 
 fn grant(f: &mut Fight<impl StorageMut>, row: usize, held: Claim, share: Claim) {

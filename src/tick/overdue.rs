@@ -16,11 +16,13 @@ use crate::store::storage::{Storage, StorageMut};
 use crate::store::sync::ALONE;
 use crate::why::Why;
 
-/// The pools that a blocked choice needs others to leave alone, from the lowest up. Holding a pool would not free a slot.
+/// The pools that a blocked choice needs others to leave alone, from the lowest up. Holding a pool would not free a slot,
+/// nor open one that is stopped.
 pub(crate) fn needed(pools: &Pools<impl Storage>, block: Block) -> impl Iterator<Item = usize> {
     let below = pools.reach(block.share.pool()).take_while(move |&id| id != block.at);
     let needed = below.chain(Some(block.at).filter(|_| !block.why.is_for_slot()));
-    needed.filter(move |&id| !(block.share.has(BYPASSED) && id == block.share.pool()))
+    let is_stopped = pools.is_stopped(block.at);
+    needed.filter(move |&id| !is_stopped && !(block.share.has(BYPASSED) && id == block.share.pool()))
 }
 
 /// How many more offers may pass a waiter at `pool`, the highest that it needs. With none, it is overdue.
@@ -115,8 +117,7 @@ pub(super) fn set_aside(f: &mut Fight<impl StorageMut>, row: usize, block: Block
             let own = f.pools.own_pools(block.share.pool()).filter(|&id| needed(&f.pools, block).any(|it| it == id));
             passed_at = own.last().map(with_passes);
             // Only the first can have the second pool next, and the others' pools need not lie idle meanwhile.
-            // Nobody can have one of no capacity.
-            may_hold = !f.lines.has_blocked(block.at) && f.pools[block.at].capacity != 0;
+            may_hold = !f.lines.has_blocked(block.at);
         } else {
             passed_at = Some((block.at, 0));
         }

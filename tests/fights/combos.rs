@@ -82,3 +82,17 @@ fn finishers_do_not_keep_a_slot_from_a_waiter() {
         );
     }
 }
+
+#[test]
+fn finishers_do_not_keep_a_shared_cooldown_from_an_enemy_with_no_line() {
+    for (mut game, way) in games(WAYS, secs(20)) {
+        let [player, squad] =
+            [way, Grant::SpotOrRefuse].map(|way| game.arbiter.add_pool(budget(4).grant(way)).unwrap());
+        let slam = game.add_cooldown(Scope::Shared, ms(900));
+        let finisher = Move { cooldown: Some(slam), ..Move::new(1, ms(100)) };
+        let duellist = |lasts| Enemy { follow_up: Some(finisher), ..fighter(player, 1, lasts) };
+        let grunt = Enemy { arrives: secs(2), thinks_every: ms(250), ..fighter(squad, 1, 500).cooling(slam) };
+        let finished = watch(game, [grunt, duellist(100), duellist(130), duellist(170)]).finished();
+        assert!(finished[0] >= 6, "{finished:?}");
+    }
+}

@@ -22,5 +22,6 @@ mod shared_cooldowns;
 mod shuffles;
 mod squads;
 mod statistics;
+mod stopped_pools;
 mod thinkers;
 mod urgent;

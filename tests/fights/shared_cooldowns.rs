@@ -40,6 +40,19 @@ fn a_pool_with_no_line_gets_a_cooldown_that_a_line_also_wants() {
     }
 }
 
+#[test]
+fn an_enemy_that_never_has_to_queue_leaves_a_cooldown_to_one_with_no_line() {
+    for (mut game, _) in games([Grant::SpotOrQueue], secs(20)) {
+        let ways = [Grant::SpotOrQueue, Grant::SpotOrRefuse];
+        let [lined, squad] = ways.map(|way| game.arbiter.add_pool(budget(2).grant(way)).unwrap());
+        let grenade = game.add_cooldown(Scope::Shared, ms(990));
+        // Each of its attacks is over just after the cooldown, and so it always finds that free.
+        let quick = fighter(lined, 1, 1_000).cooling(grenade);
+        let slow = Enemy { arrives: ms(300), thinks_every: ms(200), ..fighter(squad, 1, 400).cooling(grenade) };
+        watch(game, [quick, slow]).assert_shared();
+    }
+}
+
 /// The second enemy has room only now and then, and the third takes the cooldown as soon as it ends.
 fn a_busy_pool_and_an_empty_one_share_a_cooldown(busy: Grant, empty: Grant) {
     for lasts in [700, 1_000, 1_300] {

@@ -94,8 +94,10 @@ fn a_row_that_lacks_a_slot_of_a_second_pool_is_yielded_only_that_slot() {
 #[test]
 fn a_cooldown_is_kept_for_a_hungry_row_as_soon_as_it_names_it() {
     let (mut arbiter, open) = fight(NO_LINE);
-    let full = arbiter.add_pool(NO_LINE.capacity(0)).unwrap();
+    let full = arbiter.add_pool(NO_LINE.capacity(1)).unwrap();
     let grenade = arbiter.add_cooldown(Scope::Shared, FRAME).unwrap();
+    arbiter.add_agent(THIRD).unwrap();
+    assert!(arbiter.request(THIRD, Ask::new(full)).is_held());
     let _ = arbiter.request(FIRST, Ask::new(full));
     arbiter.tick(4 * FRAME);
     let _ = arbiter.request(FIRST, Ask::new(full).cooldown(grenade));

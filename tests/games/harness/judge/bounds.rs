@@ -97,8 +97,9 @@ fn is_owed_a_place(record: &Record, me: &Role) -> bool {
         let best = i64::from(other.enemy.priority) + i64::from(other.enemy.sway);
         strict(other, best) > strict(me, me.enemy.priority.into()) && contend(record, me, other)
     };
+    let has_no_room = |it| record.source(me, it).path.iter().any(|&at| record.limits[at].rules.capacity == 0);
     if me.is_position
-        || me.enemy.moves.is_empty()
+        || me.enemy.moves.iter().all(has_no_room)
         || me.enemy.gives_up_after.is_some()
         || record.roles.iter().any(outranks)
     {

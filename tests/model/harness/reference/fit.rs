@@ -53,6 +53,7 @@ pub enum Occasion {
     Line,
     Spot,
     FollowUp,
+    FollowUpOnTheSpot,
     /// A follow-up, as it would be once every pause and refill was over.
     FollowUpAtLast,
     Partner,
@@ -100,7 +101,10 @@ impl Model {
             (Miss::Blocked(later), Miss::Blocked(earlier)) if later.at == earlier.at => {
                 later.why == Refusal::Full && earlier.why != Refusal::Full
             }
-            (Miss::Blocked(later), Miss::Blocked(earlier)) => self.is_within(earlier.at, later.at),
+            (Miss::Blocked(later), Miss::Blocked(earlier)) if self.is_within(earlier.at, later.at) => true,
+            (Miss::Blocked(later), Miss::Blocked(earlier)) => {
+                self.is_stopped(earlier.at) && !self.is_stopped(later.at) && !self.is_within(later.at, earlier.at)
+            }
             _ => rank(later) < rank(earlier),
         };
         let telling = misses.iter().copied().reduce(|so_far, miss| if outranks(miss, so_far) { miss } else { so_far });
@@ -113,7 +117,10 @@ impl Model {
         self.rows[&attempt.id].record.fallbacks >= pool.bound()
             && pool.rules.grant != Grant::SpotOrRefuse
             && matches!(attempt.occasion, Occasion::Line | Occasion::Spot)
-            && matches!(self.fit_choice(attempt, 0), Ok(_) | Err(Miss::Blocked(_)))
+            && match self.fit_choice(attempt, 0) {
+                Err(Miss::Blocked(block)) => !self.is_stopped(block.at),
+                fit => fit.is_ok(),
+            }
     }
 
     /// Whether a fallback was taken because the first choice had no room or no slot.
@@ -166,7 +173,19 @@ impl Model {
         let Attempt { terms, occasion, spared, holds, .. } = attempt;
         let old = spared.iter().find_map(|id| self.rows[id].claim.as_ref()?.draw());
         let is_supposed = matches!(occasion, FollowUpAtLast | PartnerInEmptyPools);
-        for at in self.full_path(wanted.pool) {
+        let is_shut = |at| !is_supposed && self.pool(at).shut_until > self.now;
+        let (path, counted) = (self.full_path(wanted.pool), self.counted_path(wanted.pool));
+        let is_crossing = self.pool(wanted.pool).second.is_some();
+        let first_stopped = counted.into_iter().find(|&at| is_crossing && self.is_stopped(at));
+        match first_stopped {
+            _ if is_shut(wanted.pool) => {}
+            Some(at) if is_shut(at) || self.pool(at).rules.capacity == 0 => {
+                let why = if is_shut(at) { Refusal::Shut } else { Refusal::Full };
+                return Err(Block { why, at, wanted, for_slot: false });
+            }
+            _ => {}
+        }
+        for at in path {
             let state = self.pool(at);
             let (in_use, taken) = if occasion == PartnerInEmptyPools { (0, 0) } else { self.usage(at, spared) };
             let slots = state.unblocked() & !taken & !holds.slots(at) & terms.choices[wanted.choice].slots;
@@ -175,7 +194,7 @@ impl Model {
             let headroom = if wanted.jumps { state.rules.headroom.min(u16::MAX - state.rules.capacity) } else { 0 };
             let out = (in_use + refilling).saturating_sub(headroom.into()) + holds.units(at);
             let why = match () {
-                () if !is_supposed && state.shut_until > self.now => Refusal::Shut,
+                () if is_shut(at) => Refusal::Shut,
                 () if holds.closed.contains(&at) => Refusal::Gap,
                 () if state.bypassed => continue,
                 () if matches!(occasion, Line | Spot | Partner) && self.is_in_gap(at) => Refusal::Gap,

@@ -36,7 +36,7 @@ impl Model {
             self.reach(Reach::FollowUpWithinTicket);
             return Ok(Some(ticket));
         }
-        match self.fit(attempt) {
+        match self.fit(Attempt { occasion: Occasion::FollowUpOnTheSpot, ..attempt }) {
             Ok(fit) if grant != Grant::AtTick && !self.takes_owed_slot(id, fit) && !self.enters_owed_pool(id, fit) => {
                 self.reach(Reach::FollowUpOnTheSpot);
                 Ok(Some(self.grant_follow_up(id, fit, terms)))
@@ -83,7 +83,9 @@ impl Model {
             match self.fit(attempt) {
                 Ok(fit) if self.enters_owed_pool(id, fit) => self.turn_down_follow_up(id),
                 Ok(fit)
-                    if self.has_just_cooled(&terms.choices[fit.choice], earlier) || self.takes_owed_slot(id, fit) =>
+                    if self.has_just_cooled(&terms.choices[fit.choice], earlier)
+                        || self.leaves_a_cooldown(id, &terms, fit)
+                        || self.takes_owed_slot(id, fit) =>
                 {
                     self.reach(Reach::FollowUpGaveWay);
                 }

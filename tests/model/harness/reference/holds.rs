@@ -37,6 +37,9 @@ impl Holds {
 impl Model {
     /// The pools that a blocked waiter needs, from its own up.
     pub fn needs(&self, block: Block) -> Vec<Pool> {
+        if self.is_stopped(block.at) {
+            return Vec::new();
+        }
         let below = self.full_path(block.wanted.pool).into_iter().take_while(|&pool| pool != block.at);
         below.chain((!block.for_slot).then_some(block.at)).filter(|&pool| !self.pool(pool).bypassed).collect()
     }
@@ -46,6 +49,11 @@ impl Model {
             // Any grant from a paced pool could start a pause, which would keep the waiter from what is held.
             if self.pool(pool).is_paced() { holds.closed.push(pool) } else { holds.take(pool, wanted) }
         }
+    }
+
+    pub fn is_stopped(&self, pool: Pool) -> bool {
+        let state = self.pool(pool);
+        state.shut_until > self.now || state.rules.capacity == 0 && !state.bypassed
     }
 
     pub fn is_closed(&self, pool: Pool, holds: &Holds) -> bool {

@@ -90,14 +90,18 @@ impl Model {
 
     /// The last step for a choice that fits: it may have to leave what it would take to another row.
     pub fn yield_to_the_hungry(&self, attempt: Attempt<'_>, mut fit: Fit) -> Result<Fit, Miss> {
-        if !self.yields(attempt.terms.pool()) {
+        let takes_turns = self.yields(attempt.terms.pool());
+        let skips_its_line = self.pool(attempt.terms.pool()).rules.grant == Grant::SpotOrQueue
+            && matches!(attempt.occasion, Occasion::Spot | Occasion::FollowUpOnTheSpot | Occasion::JumpOnTheSpot);
+        if !takes_turns && !skips_its_line {
             return Ok(fit);
         }
         let (choice, why, hungry) =
             (&attempt.terms.choices[fit.choice], Refusal::Line, self.owed_a_turn_by(attempt.id));
         let lacking = |lack| hungry.iter().filter(move |(_, last)| last.lacks == Some(lack));
-        // A follow-up or a jump yields only cooldowns.
-        let path = if attempt.occasion == Occasion::Spot { self.counted_path(fit.pool) } else { Vec::new() };
+        // A follow-up, a jump or an ask in a pool with a line yields only cooldowns.
+        let path =
+            if takes_turns && attempt.occasion == Occasion::Spot { self.counted_path(fit.pool) } else { Vec::new() };
         for &at in &path {
             // A row that lacks a slot will need the pools below the slots at the same moment.
             let shares_a_child = |&(_, last): &(RowId, &TurnedAway)| {
@@ -135,6 +139,7 @@ impl Model {
     fn owed_to_a_crossing(&self, path: &[Pool], hungry: &[(RowId, &TurnedAway)]) -> Option<Pool> {
         let owed = hungry.iter().filter_map(|&(id, last)| {
             let Some(Lack::Pool { at, .. }) = last.lacks else { return None };
+            (!self.is_stopped(at)).then_some(())?;
             let mut branches = last.terms.pools().map(|pool| self.branches(pool));
             let lowest =
                 branches.find_map(|[own, second]| path.iter().find(|pool| second.contains(&at) && own.contains(pool)));
@@ -167,6 +172,7 @@ impl Model {
                 choice.cooldowns.contains(&name)
                     && self.check_asker(attempt, at, &[]).is_ok()
                     && self.first_cooling(choice, attempt.holds).is_none()
+                    && !self.full_path(choice.pool).into_iter().any(|pool| self.is_stopped(pool))
             };
             since < own_since
                 && since + 4 * self.cooldowns[&name].length <= self.now

@@ -121,7 +121,7 @@ impl Model {
             || standing.misses >= self.pool(pool).bound()
             || is_strict
             || at_second && !at_closed_second;
-        let holds = is_overdue && (is_first && self.pool(block.at).rules.capacity != 0 || !at_closed_second);
+        let holds = is_overdue && (is_first || !at_closed_second);
         if holds {
             self.hold(&needs, block.wanted, &mut round.holds);
             self.reach_if(long_passed && standing.passes > 0, Reach::OverdueHeld);
