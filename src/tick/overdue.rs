@@ -22,7 +22,7 @@ pub(crate) fn needed(pools: &Pools<impl Storage>, block: Block) -> impl Iterator
     let below = pools.reach(block.share.pool()).take_while(move |&id| id != block.at);
     let needed = below.chain(Some(block.at).filter(|_| !block.why.is_for_slot()));
     let is_stopped = pools.is_stopped(block.at);
-    needed.filter(move |&id| !is_stopped && !(block.share.has(BYPASSED) && id == block.share.pool()))
+    needed.filter(move |&id| !(is_stopped || block.share.has(BYPASSED) && id == block.share.pool()))
 }
 
 /// How many more offers may pass a waiter at `pool`, the highest that it needs. With none, it is overdue.
