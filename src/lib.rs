@@ -81,6 +81,7 @@ mod rules_file;
 mod shape;
 mod snapshot;
 mod store;
+mod text;
 mod tick;
 mod why;
 

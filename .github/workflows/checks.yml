@@ -49,7 +49,7 @@ jobs:
               rustup component add rust-src
             run: CMAKE_PREFIX_PATH=$HOME/entt checks/cross
           - name: platforms
-            toolchain: "1.93"
+            toolchain: "1.88"
             install: |
               sudo apt-get update && sudo apt-get install -y qemu-user gcc-aarch64-linux-gnu libc6-dev-arm64-cross
               rustup component add rust-src
