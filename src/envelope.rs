@@ -2,8 +2,6 @@
 //!
 //! Everything is a little-endian 64-bit word.
 
-use core::fmt;
-
 use xxhash_rust::xxh64::xxh64;
 
 use crate::store::extent::Sizes;
@@ -16,53 +14,40 @@ const OVERHEAD: usize = 3 * 8;
 const BLOCK: usize = 64;
 
 /// Why a save or a restore failed. A failed restore leaves its target as it was.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, thiserror::Error)]
 #[non_exhaustive]
 pub enum SnapshotError {
     /// The buffer cannot hold the snapshot.
+    #[error("the snapshot needs a buffer of {needed} bytes")]
     BufferTooShort {
         /// The snapshot's size in bytes.
         needed: usize,
     },
     /// The bytes do not start as this kind of snapshot does.
+    #[error("the bytes are not this kind of snapshot")]
     WrongKind,
     /// A later release wrote the snapshot, in this format version.
+    #[error("the snapshot has version {0}; this release reads up to {VERSION}")]
     NewerVersion(u32),
     /// The bytes end before the snapshot does.
+    #[error("the snapshot is cut short")]
     Truncated,
     /// The bytes go on after the snapshot ends.
+    #[error("there are bytes after the end of the snapshot")]
     TrailingBytes,
     /// The bytes were changed after they were saved.
+    #[error("the snapshot's checksum does not match")]
     BadChecksum,
     /// The checksum holds, but the contents describe no possible state.
+    #[error("the snapshot describes no possible state")]
     Inconsistent,
     /// The snapshot does not fit its target.
+    #[error("the snapshot needs room for {} agents, {} pools and {} lanes", .needed.agents, .needed.pools, .needed.lanes)]
     TooLarge {
         /// The least sizes that would hold it.
         needed: Sizes,
     },
 }
-
-impl fmt::Display for SnapshotError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::BufferTooShort { needed } => write!(f, "the snapshot needs a buffer of {needed} bytes"),
-            Self::WrongKind => f.write_str("the bytes are not this kind of snapshot"),
-            Self::NewerVersion(version) => {
-                write!(f, "the snapshot has version {version}; this release reads up to {VERSION}")
-            }
-            Self::Truncated => f.write_str("the snapshot is cut short"),
-            Self::TrailingBytes => f.write_str("there are bytes after the end of the snapshot"),
-            Self::BadChecksum => f.write_str("the snapshot's checksum does not match"),
-            Self::Inconsistent => f.write_str("the snapshot describes no possible state"),
-            Self::TooLarge { needed: Sizes { agents, pools, lanes } } => {
-                write!(f, "the snapshot needs room for {agents} agents, {pools} pools and {lanes} lanes")
-            }
-        }
-    }
-}
-
-impl core::error::Error for SnapshotError {}
 
 /// Takes a body word by word, and counts, hashes and stores it. Words past the end of the buffer are not stored.
 pub(crate) struct Writer<'a> {

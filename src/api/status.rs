@@ -87,42 +87,59 @@ impl From<Result<(), Refusal>> for Outcome {
 }
 
 /// Why a call was turned down.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, thiserror::Error)]
 #[non_exhaustive]
 pub enum Refusal {
     /// The input was bad.
+    #[error(transparent)]
     Invalid(Error),
     /// The claim was taken away.
+    #[error("the claim was lost: {0}")]
     Lost(End),
     /// The agent has no such claim or ticket.
+    #[error("the agent has no such claim")]
     NoClaim,
     /// The lane is in use for another pool or other terms. [`switch`](crate::ArbiterIn::switch) changes them.
+    #[error("the lane is in use for another pool or other terms")]
     Busy,
     /// A locked ticket cannot be switched to another pool.
+    #[error("the ticket is locked")]
     Locked,
     /// The agent was revoked, or the end of its last claim has yet to be reported.
+    #[error("the agent is barred from this lane")]
     Barred,
     /// Another thread is in the middle of a call on the same agent, cooldown or spaced pool. Ask again.
+    #[error("another thread is in the middle of a call")]
     Contended,
     /// A pool's budget has no room.
+    #[error("the budget has no room")]
     Full,
     /// Every acceptable slot is taken or blocked.
+    #[error("every acceptable slot is taken")]
     SlotsTaken,
     /// A pool is in a gap or its pressure meter has closed it, or an offer that is out may bring that about.
+    #[error("the pool is between attacks")]
     Gap,
     /// The game holds a pool shut.
+    #[error("the pool is shut")]
     Shut,
     /// Others are in line, or with no line, it is another's turn.
+    #[error("others are in line")]
     Line,
     /// A cooldown is running.
+    #[error("a cooldown is running")]
     Cooling,
     /// The agent's reissue delay is running.
+    #[error("the reissue delay is running")]
     Reissue,
     /// The ask is not ready, or every choice is above its `max_cost`. For a shove: not close for long enough.
+    #[error("the agent is not ready")]
     NotReady,
     /// From [`explain`](crate::ArbiterIn::explain) only: the agent has an offer, and has yet to take it.
+    #[error("an offer is waiting to be taken")]
     Offered,
     /// From [`explain`](crate::ArbiterIn::explain) and `would_grant` only: its group is short, or has not all accepted.
+    #[error("waiting for partners")]
     Partners,
 }
 
@@ -132,32 +149,6 @@ impl From<Error> for Refusal {
         Self::Invalid(error)
     }
 }
-
-impl fmt::Display for Refusal {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Invalid(error) => return error.fmt(f),
-            Self::Lost(end) => return write!(f, "the claim was lost: {end}"),
-            Self::NoClaim => "the agent has no such claim",
-            Self::Busy => "the lane is in use for another pool or other terms",
-            Self::Locked => "the ticket is locked",
-            Self::Barred => "the agent is barred from this lane",
-            Self::Contended => "another thread is in the middle of a call",
-            Self::Full => "the budget has no room",
-            Self::SlotsTaken => "every acceptable slot is taken",
-            Self::Gap => "the pool is between attacks",
-            Self::Shut => "the pool is shut",
-            Self::Line => "others are in line",
-            Self::Cooling => "a cooldown is running",
-            Self::Reissue => "the reissue delay is running",
-            Self::NotReady => "the agent is not ready",
-            Self::Offered => "an offer is waiting to be taken",
-            Self::Partners => "waiting for partners",
-        })
-    }
-}
-
-impl core::error::Error for Refusal {}
 
 /// Why a claim ended. The first four are the agent's own doing, and are never reported as events.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

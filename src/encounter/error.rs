@@ -29,7 +29,8 @@ pub enum Problem {
 /// Why a file or a call was refused. The call changed nothing. It prints as one line: the place, the cause and any fix.
 ///
 /// It holds its text, in about 420 bytes, so box it to pass it far.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{message}")]
 pub struct EncounterError {
     /// Its kind.
     pub problem: Problem,
@@ -62,13 +63,5 @@ impl From<Error> for EncounterError {
         KitError::from(error).into()
     }
 }
-
-impl fmt::Display for EncounterError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.message)
-    }
-}
-
-impl core::error::Error for EncounterError {}
 
 pub(super) type Result<T> = core::result::Result<T, EncounterError>;

@@ -1,7 +1,5 @@
 //! Checks the arbiter against itself.
 
-use core::fmt;
-
 use super::members;
 use crate::api::handle::{Agent, Lane, Pool};
 use crate::api::terms::mix;
@@ -17,53 +15,34 @@ use crate::store::marks::ones;
 use crate::store::storage::Storage;
 
 /// The invariant that an [audit](crate::ArbiterIn::audit) found broken. Any of these is a bug in this library.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, thiserror::Error)]
 #[non_exhaustive]
 pub enum Broken {
     /// A pool's units in use are not the sum of its tickets and offers.
+    #[error("pool {}: usage is not the sum of live leases", .0.index())]
     Usage(Pool),
     /// A slot has two holders, or is marked taken with none.
+    #[error("pool {}: taken slots do not match their holders", .0.index())]
     Slots(Pool),
     /// A pool's line is out of order, miscounted, or has someone in it who does not wait there.
+    #[error("pool {}: the line is out of order or miscounted", .0.index())]
     Line(Pool),
     /// A pool or cooldown is closed, and nothing will reopen it.
+    #[error("pool {}: closed, with nothing to reopen it", .0.index())]
     Stuck(Pool),
     /// A claim differs from what the tick knows, and it has not been told.
+    #[error("agent {}, lane {}: the claim differs from what the tick knows", .0.index(), _1.0)]
     Books(Agent, Lane),
     /// A claim has a time limit, and no timer for it.
+    #[error("agent {}, lane {}: a time limit has no timer", .0.index(), _1.0)]
     Timer(Agent, Lane),
     /// A call was left half done.
+    #[error("agent {}, lane {}: a call was left half done", .0.index(), _1.0)]
     Unfinished(Agent, Lane),
     /// A claim that the tick knows is in no pool's line or list of holders.
+    #[error("a claim is in no pool's line or list of holders")]
     Unlisted,
 }
-
-impl fmt::Display for Broken {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let fault = match self {
-            Self::Usage(_) => "usage is not the sum of live leases",
-            Self::Slots(_) => "taken slots do not match their holders",
-            Self::Line(_) => "the line is out of order or miscounted",
-            Self::Stuck(_) => "closed, with nothing to reopen it",
-            Self::Books(..) => "the claim differs from what the tick knows",
-            Self::Timer(..) => "a time limit has no timer",
-            Self::Unfinished(..) => "a call was left half done",
-            Self::Unlisted => "a claim is in no pool's line or list of holders",
-        };
-        match self {
-            Self::Usage(pool) | Self::Slots(pool) | Self::Line(pool) | Self::Stuck(pool) => {
-                write!(f, "pool {}: ", pool.index())?
-            }
-            Self::Books(agent, lane) | Self::Timer(agent, lane) | Self::Unfinished(agent, lane) => {
-                write!(f, "agent {}, lane {}: ", agent.index(), lane.0)?;
-            }
-            Self::Unlisted => {}
-        }
-        f.write_str(fault)
-    }
-}
-
-impl core::error::Error for Broken {}
 
 fn ensure(holds: bool, broken: Broken) -> Result<(), Broken> {
     if holds { Ok(()) } else { Err(broken) }
