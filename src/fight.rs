@@ -1,6 +1,6 @@
 //! The parts of an arbiter. Each owns its tables, and code that needs several takes them from here.
 
-use crate::api::handle::{Agent, Pool, Ticket};
+use crate::api::handle::Ticket;
 use crate::clock::Clock;
 use crate::lines::Lines;
 use crate::log::{Change, Log};
@@ -59,12 +59,6 @@ impl<S: Storage> Fight<S> {
     #[inline(always)]
     pub fn ticket(&self, row: usize, claim: Claim) -> Ticket {
         claim.ticket(self.rows.agent_in(row), self.pools.handle(claim.pool()))
-    }
-
-    /// The same for a caller that has the handles already, or all but a fallback's pool.
-    #[inline(always)]
-    pub fn ticket_for(&self, agent: Agent, asked: Pool, claim: Claim) -> Ticket {
-        claim.ticket(agent, if claim.pool() == asked.id() { asked } else { self.pools.handle(claim.pool()) })
     }
 
     /// The next part from agent index `from` on that this or `other` uses, in each lane, and the index after it.

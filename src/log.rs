@@ -1,5 +1,6 @@
 //! What ticks write down: events for the game, and history for whoever debugs it.
 
+use core::ops::Range;
 use core::time::Duration;
 
 use crate::api::handle::{Agent, Lane, Pool};
@@ -48,6 +49,8 @@ struct Entry {
 #[derive(Default)]
 struct Counts {
     events: u32,
+    /// How many of the events have been handed out by `unreviewed`.
+    reviewed: u32,
     /// How many transitions there have ever been.
     transitions: u64,
 }
@@ -94,7 +97,14 @@ impl<S: Storage> Log<S> {
 impl<S: StorageMut> Log<S> {
     #[inline(always)]
     pub fn clear_events(&mut self) {
-        self.counts.events = 0;
+        (self.counts.events, self.counts.reviewed) = (0, 0);
+    }
+
+    /// The positions of the events that this has not given before.
+    #[inline(always)]
+    pub fn unreviewed(&mut self) -> Range<usize> {
+        let events = self.counts.events;
+        core::mem::replace(&mut self.counts.reviewed, events) as usize..events as usize
     }
 
     /// Reports an end, or with none a grant.

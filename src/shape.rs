@@ -23,8 +23,13 @@ pub(crate) const CROSSES: u32 = 1 << 16;
 pub(crate) const GROUPED: u32 = 1 << 17;
 pub(crate) const MINIMUM: u32 = 1 << 18;
 
-/// What a pool that is a whole tree leaves out, unless it has one of the rarest rules.
-pub(crate) const ALONE: u32 = HAS_PARENT | HAS_CHILDREN | CROSSES | GROUPED | MINIMUM;
+/// A root's tree has had a pool with any of those three.
+pub(crate) const INTRICATE: u32 = 1 << 23;
+
+/// What most trees leave out.
+pub(crate) const NESTED: u32 = CROSSES | GROUPED | MINIMUM | INTRICATE;
+/// What most pools leave out that are a whole tree.
+pub(crate) const ALONE: u32 = NESTED | HAS_PARENT | HAS_CHILDREN;
 /// What a pool leaves out that is a budget and nothing else.
 pub(crate) const BARE: u32 = !IDLE;
 

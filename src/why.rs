@@ -58,6 +58,11 @@ impl Why {
     }
 
     #[inline(always)]
+    pub fn is_for_cooldown(self) -> bool {
+        matches!(self, Self::SharedCooldown | Self::YieldsCooldown)
+    }
+
+    #[inline(always)]
     pub fn is_for_slot(self) -> bool {
         matches!(self, Self::SlotsTaken | Self::YieldsSlot)
     }

@@ -188,7 +188,9 @@ impl Ask {
     /// Field by field, so that the original may stay in registers.
     #[inline(always)]
     pub(crate) fn copied(&self) -> Self {
-        Self { terms: Terms { words: core::array::from_fn(|at| (&self.terms).word(at)), ..self.terms }, ..*self }
+        // A loop would be turned back into one copy.
+        let [a, b, c, d, e, f, g, h, i, j] = self.terms.words;
+        Self { terms: Terms { words: [a, b, c, d, e, f, g, h, i, j], ..self.terms }, ..*self }
     }
 
     /// Whether it has a priority or a bearing.

@@ -21,18 +21,6 @@ pub enum Status {
 }
 
 impl Status {
-    /// Field by field, so that an answer that comes back through memory does not drag the inlined ones there too.
-    #[inline(always)]
-    pub(crate) fn copied(self) -> Self {
-        match self {
-            Self::Held(Ticket { agent, pool, serial, cost, slot, choice, bypassed }) => {
-                Self::Held(Ticket { agent, pool, serial, cost, slot, choice, bypassed })
-            }
-            Self::Waiting { lost } => Self::Waiting { lost },
-            Self::Refused(refusal) => Self::Refused(refusal),
-        }
-    }
-
     /// Whether the agent may act.
     #[inline]
     pub const fn is_held(self) -> bool {

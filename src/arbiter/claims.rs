@@ -62,19 +62,20 @@ impl<S: Storage> ArbiterIn<S> {
     /// Use it to skip checks of your own that the first ask has already passed.
     #[inline(always)]
     pub fn poll(&self, agent: Agent, ask: Ask) -> Option<Status> {
-        repeat::answer(&self.fight, agent, &ask)
+        repeat::answer(&self.fight, agent, &ask).map(|answer| answer.status(&self.fight, agent, ask.pool))
     }
 
     #[inline(always)]
     fn ask(&self, agent: Agent, ask: Ask, switching: bool) -> Status {
-        match repeat::answer(&self.fight, agent, &ask) {
-            Some(status) => status,
+        let answer = match repeat::answer(&self.fight, agent, &ask) {
+            Some(answer) => answer,
             None => {
                 rarely();
                 // A copy, so that only this branch needs the ask in memory.
-                ask::ask(&self.fight, agent, &ask.copied(), switching).copied()
+                ask::ask(&self.fight, agent, &ask.copied(), switching)
             }
-        }
+        };
+        answer.status(&self.fight, agent, ask.pool)
     }
 
     /// Whether the agent may act. If it has an offer, this takes it, so a game that uses events need not keep its asks.
@@ -87,7 +88,7 @@ impl<S: Storage> ArbiterIn<S> {
     ///
     /// With no such claim the answer is [`NoClaim`](Refusal::NoClaim), or [`Lost`](Refusal::Lost) if one was taken
     /// away since the agent's last request.
-    #[inline]
+    #[inline(always)]
     pub fn status(&self, agent: Agent, which: impl Into<Which>) -> Status {
         match keep::find(&self.fight, agent, which.into()) {
             Ok((_, claim)) if claim.is_ticket() => {

@@ -2,12 +2,13 @@
 //!
 //! A function that is not inlined gets a copy of the call, `&{ *call }`, so that the original can stay in registers.
 
-use super::publish::{Attempt, Call};
+use super::answer::{Answer, Attempt};
+use super::publish::Call;
 use super::{end, follow_up, spot, take, turns};
 use crate::api::ask::Ask;
 use crate::api::error::Error;
 use crate::api::handle::Agent;
-use crate::api::status::{End, Refusal, Status};
+use crate::api::status::{End, Refusal};
 use crate::api::terms::{GIVE_UP_AFTER, ReadTerms};
 use crate::api::time::Span;
 use crate::fight::Fight;
@@ -24,28 +25,28 @@ use crate::why::Why;
 /// How long the news of a loss may refuse a request, so that a planner that waits for a yes is not left waiting.
 const NEWS_LASTS: Span = Span::millis(1_000);
 
-/// Most calls that get here join a line again on the last turn's terms. Telling that case apart first spares it the
-/// registers and the stack that the others need.
+/// Most calls that get here are an idle row's, on the last turn's terms, and so have passed every check before.
 #[inline(never)]
-pub(crate) fn ask(f: &Fight<impl Storage>, agent: Agent, ask: &Ask, switching: bool) -> Status {
+pub(crate) fn ask(f: &Fight<impl Storage>, agent: Agent, ask: &Ask, switching: bool) -> Answer {
     let stored = ask.stamp(agent);
-    if f.pools.find(ask.pool).is_ok_and(|gate| !gate.is_on_the_spot())
+    if let Ok(gate) = f.pools.find(ask.pool)
         && !may_be_spoiled(f, ask)
         && let Some(Stamped { row, claim, .. }) = f.rows.find_stamped(agent.index() as usize, ask.pool.lane(), stored)
         && claim.is_just(State::Idle)
         && !claim.has_news_or_bar()
-        && let Some(status) = join(f, &Call { agent, ask, row, old: claim.in_state(State::Idle), stored }, false)
+        && let Some(answer) =
+            replace(f, &Call { agent, ask, row, old: claim.in_state(State::Idle), stored }, gate).transpose()
     {
-        return status;
+        return answer.unwrap_or_else(Answer::Refused);
     }
     ask_in_any_case(f, agent, ask, switching)
 }
 
 #[inline(never)]
-fn ask_in_any_case(f: &Fight<impl Storage>, agent: Agent, ask: &Ask, switching: bool) -> Status {
+fn ask_in_any_case(f: &Fight<impl Storage>, agent: Agent, ask: &Ask, switching: bool) -> Answer {
     match attempt(f, agent, ask, switching) {
-        Ok(Some(status)) => status,
-        Err(refusal) => Status::Refused(refusal),
+        Ok(Some(answer)) => answer,
+        Err(refusal) => Answer::Refused(refusal),
         Ok(None) => ask_again(f, agent, ask, switching),
     }
 }
@@ -53,10 +54,10 @@ fn ask_in_any_case(f: &Fight<impl Storage>, agent: Agent, ask: &Ask, switching: 
 /// In a loop, every step's arithmetic would be hoisted to the start of every call, so the first attempt is apart.
 #[cold]
 #[inline(never)]
-fn ask_again(f: &Fight<impl Storage>, agent: Agent, ask: &Ask, switching: bool) -> Status {
+fn ask_again(f: &Fight<impl Storage>, agent: Agent, ask: &Ask, switching: bool) -> Answer {
     loop {
         if let Some(answer) = attempt(f, agent, ask, switching).transpose() {
-            return answer.unwrap_or_else(Status::Refused);
+            return answer.unwrap_or_else(Answer::Refused);
         }
     }
 }
@@ -152,11 +153,11 @@ fn change(f: &Fight<impl Storage>, call: &Call<'_>, switching: bool) -> Attempt 
     if accepts && !old.has(ACCEPTED) {
         return Ok(take::accept(f, call.row, old).map(|old| {
             Call { old, ..*call }.keep(f);
-            Status::Waiting { lost: None }
+            Answer::WAITING
         }));
     }
     if accepts || here && old.is(State::Waiting) && call.has_stored_terms() {
-        return Ok(call.keep(f).then_some(Status::Waiting { lost: None }));
+        return Ok(call.keep(f).then_some(Answer::WAITING));
     }
     if here && old.is(State::Offered) && call.has_stored_terms() {
         let ticket = take::as_offered(f, call.row, old, State::Held);
@@ -187,8 +188,6 @@ fn replace(f: &Fight<impl Storage>, call: &Call<'_>, gate: Gate) -> Attempt {
 fn on_the_spot(f: &Fight<impl Storage>, call: &Call<'_>, gate: Gate) -> Attempt {
     if !call.old.draws() && f.pools[call.ask.pool.id()].uses_none_of(shape::ALONE) {
         claim_or_wait(f.narrow::<{ shape::ALONE }>(), &{ *call }, gate)
-    } else if f.pools[call.ask.pool.id()].is(Traits::GROUPED) {
-        Ok(join(f, call, true))
     } else {
         claim_or_wait(f, &{ *call }, gate)
     }
@@ -196,6 +195,9 @@ fn on_the_spot(f: &Fight<impl Storage>, call: &Call<'_>, gate: Gate) -> Attempt 
 
 #[inline(never)]
 fn claim_or_wait(f: &Fight<impl Storage>, call: &Call<'_>, gate: Gate) -> Attempt {
+    if f.pools[call.ask.pool.id()].is(Traits::GROUPED) {
+        return Ok(join(f, call, true));
+    }
     let seal = f.pools.seal(call.ask.pool.id());
     if call.ask.terms.is_urgent()
         && let Some(answer) = jump(f, &{ *call })
@@ -203,7 +205,7 @@ fn claim_or_wait(f: &Fight<impl Storage>, call: &Call<'_>, gate: Gate) -> Attemp
         return answer;
     }
     match spot::claim(f, call, false) {
-        Ok(status) => Ok(status),
+        Ok(answer) => Ok(answer),
         Err(refused) if gate.has_line() && !call.old.is_ticket() => Ok(join(f, call, refused.block.why.is_block())),
         Err(refused) if call.old.is(State::Idle) => turns::turn_away(f, call, refused, seal),
         Err(refused) => Err(refused.block.why.into()),
@@ -214,14 +216,14 @@ fn claim_or_wait(f: &Fight<impl Storage>, call: &Call<'_>, gate: Gate) -> Attemp
 #[inline(never)]
 fn jump(f: &Fight<impl Storage>, call: &Call<'_>) -> Option<Attempt> {
     match spot::claim(f.whole(), call, true) {
-        Ok(status) => Some(Ok(status)),
+        Ok(answer) => Some(Ok(answer)),
         Err(refused) => (refused.block.why == Why::Contended).then_some(Err(Refusal::Contended)),
     }
 }
 
 /// With `forms_line`, later claims on the spot must wait behind this one.
 #[inline(always)]
-fn join(f: &Fight<impl Storage>, call: &Call<'_>, forms_line: bool) -> Option<Status> {
+fn join(f: &Fight<impl Storage>, call: &Call<'_>, forms_line: bool) -> Option<Answer> {
     let (old, pool) = (call.old, call.want().line(&f.pools));
     let new = old.waiting(pool, call.ask.terms.choice(0).cost);
     call.publish(f, if old.is_ticket() { new.with(ENDED, true) } else { new }).then_some(())?;
@@ -231,7 +233,7 @@ fn join(f: &Fight<impl Storage>, call: &Call<'_>, forms_line: bool) -> Option<St
     if forms_line {
         f.pools.form_line(f.pools.root_of(pool));
     }
-    Some(Status::Waiting { lost: old.lost() })
+    Some(Answer::Waiting { lost: old.lost() })
 }
 
 /// An offer only goes back, and its row is still the same waiter. A ticket ends.

@@ -1,9 +1,10 @@
 //! A holder that asks its own pool: for what it has, or for the next move of a combo.
 
-use super::publish::{Attempt, Call};
+use super::answer::{Answer, Attempt};
+use super::publish::Call;
 use super::{ask, spot, take};
 use crate::api::error::Error;
-use crate::api::status::{Refusal, Status};
+use crate::api::status::Refusal;
 use crate::api::terms::{Cooldowns, LEASE, ReadTerms};
 use crate::fight::Fight;
 use crate::fit::{Block, Want};
@@ -13,15 +14,13 @@ use crate::store::storage::Storage;
 use crate::store::sync::PARALLEL;
 use crate::why::Why;
 
-const WAITING: Status = Status::Waiting { lost: None };
-
 pub(crate) fn ask_as_holder(f: &Fight<impl Storage>, call: &Call<'_>, switching: bool) -> Attempt {
     // Whatever terms are stored from here on, the ticket keeps the lease that it began with.
     let (mut ask, stored) = (*call.ask, f.rows.terms(call.row));
     ask.terms.set(LEASE, stored.get(LEASE));
     let (call, old) = (&Call { ask: &ask, ..*call }, call.old);
     if old.follow_up() == FollowUp::Waits && call.has_stored_terms() {
-        return Ok(call.keep(f).then_some(WAITING));
+        return Ok(call.keep(f).then_some(Answer::WAITING));
     }
     if let Some(choice) = covered_choice(old, stored, call.want(), switching) {
         return Ok(call.keep(f).then(|| call.held(f, old.with_choice(choice))));
@@ -63,7 +62,7 @@ pub(crate) fn ask_as_holder(f: &Fight<impl Storage>, call: &Call<'_>, switching:
     if waits && gate.is_on_the_spot() {
         f.pools.form_line(f.pools.root_of(old.pool()));
     }
-    Ok(waits.then_some(WAITING))
+    Ok(waits.then_some(Answer::WAITING))
 }
 
 /// Whether the ask is of a crossing that has the ticket's pool as a parent, or the other way round.

@@ -2,6 +2,7 @@
 //!
 //! With a pool that grants at the tick, that is all, which is why the order of calls cannot matter.
 
+pub(crate) mod answer;
 pub(crate) mod ask;
 pub(crate) mod end;
 pub(crate) mod follow_up;

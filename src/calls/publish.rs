@@ -1,9 +1,9 @@
 //! Making an ask the row's own: its claim, its terms and its priority.
 
+use super::answer::Answer;
 use super::repeat;
 use crate::api::ask::{Ask, Stamp};
 use crate::api::handle::Agent;
-use crate::api::status::{Refusal, Status};
 use crate::api::terms::{GIVE_UP_AFTER, LEASE, ReadTerms, Terms};
 use crate::fight::Fight;
 use crate::fit::Want;
@@ -13,9 +13,6 @@ use crate::rows::record::Summary;
 use crate::rules::cooldown;
 use crate::store::storage::Storage;
 use crate::store::sync::PARALLEL;
-
-/// One attempt's answer. `Ok(None)` is for when another thread changed something first, and means to try again.
-pub(crate) type Attempt = Result<Option<Status>, Refusal>;
 
 /// An ask by a live agent, and its row as one attempt found it.
 #[derive(Clone, Copy)]
@@ -103,9 +100,9 @@ impl<'a> Call<'a> {
     }
 
     #[inline(always)]
-    pub fn held(&self, f: &Fight<impl Storage>, claim: Claim) -> Status {
+    pub fn held(&self, f: &Fight<impl Storage>, claim: Claim) -> Answer {
         repeat::renew(f, self.row, claim, self.ask);
-        Status::Held(f.ticket_for(self.agent, self.ask.pool, claim))
+        Answer::Held(claim)
     }
 }
 

@@ -1,9 +1,10 @@
 //! Answering an ask that the row has already stored. This is inlined into the game's loop.
 
+use super::answer::Answer;
 use super::take;
 use crate::api::ask::Ask;
 use crate::api::handle::Agent;
-use crate::api::status::{Refusal, Status};
+use crate::api::status::Refusal;
 use crate::fight::Fight;
 use crate::pools::Traits;
 use crate::rows::Stamped;
@@ -13,13 +14,13 @@ use crate::store::storage::Storage;
 
 /// The answer, if the ask takes an offer, or changes nothing but a priority, a bearing or the time of a renewal.
 #[inline(always)]
-pub(crate) fn answer(f: &Fight<impl Storage>, agent: Agent, ask: &Ask) -> Option<Status> {
+pub(crate) fn answer(f: &Fight<impl Storage>, agent: Agent, ask: &Ask) -> Option<Answer> {
     let found = f.rows.find_stamped(agent.index() as usize, ask.pool.lane(), ask.stamp(agent))?;
     let Stamped { row, claim, .. } = found;
     if claim.is_just(State::Waiting) {
         // A racing request may have replaced the terms since. Then this call counts as the earlier of the two.
         store_extras(f, row, ask);
-        return Some(Status::Waiting { lost: None });
+        return Some(Answer::WAITING);
     }
     if claim.is_just_ticket() {
         if found.has_changed() {
@@ -28,11 +29,11 @@ pub(crate) fn answer(f: &Fight<impl Storage>, agent: Agent, ask: &Ask) -> Option
         }
         store_extras(f, row, ask);
         renew(f, row, claim, ask);
-        return Some(Status::Held(f.ticket_for(agent, ask.pool, claim)));
+        return Some(Answer::Held(claim));
     }
     if claim.is_just(State::Idle) && claim.is_turned_away() && f.rows.memo(row) == f.pools.seal(claim.pool()).lasting {
         f.rows.set_time(row, f.clock.now);
-        return Some(Status::Refused(claim.refusal().map_or(Refusal::NoClaim, |(why, _)| why.into())));
+        return Some(Answer::Refused(claim.refusal().map_or(Refusal::NoClaim, |(why, _)| why.into())));
     }
     rarely();
     let offer = Some(claim).filter(|claim| claim.is_just(State::Offered))?;
@@ -42,7 +43,7 @@ pub(crate) fn answer(f: &Fight<impl Storage>, agent: Agent, ask: &Ask) -> Option
     }
     store_near(f, row, ask);
     renew(f, row, ticket, ask);
-    Some(Status::Held(f.ticket_for(agent, ask.pool, ticket)))
+    Some(Answer::Held(ticket))
 }
 
 #[inline(always)]

@@ -2,9 +2,10 @@
 
 use core::cell::Cell;
 
+use super::answer::Answer;
 use super::publish::Call;
 use super::{end, jump, take, turns};
-use crate::api::status::{End, Status};
+use crate::api::status::End;
 use crate::api::terms::{Cooldowns, ReadTerms};
 use crate::fight::Fight;
 use crate::fit::{self, Block, Fit, Want};
@@ -54,7 +55,7 @@ pub(crate) fn choose(f: &Fight<impl Storage>, want: Want<impl ReadTerms>, exchan
 
 /// Starts a new turn in place of whatever the row has. `Ok(None)` means to try again.
 #[inline(always)]
-pub(crate) fn claim(f: &Fight<impl Storage>, call: &Call<'_>, jumps: bool) -> Result<Option<Status>, Refused> {
+pub(crate) fn claim(f: &Fight<impl Storage>, call: &Call<'_>, jumps: bool) -> Result<Option<Answer>, Refused> {
     let Call { row, old, .. } = *call;
     let exchange = Exchange { jumps, ..Exchange::of(old) };
     let fit = match choose(f, call.want(), exchange) {

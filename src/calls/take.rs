@@ -1,6 +1,7 @@
 //! Taking an offer, which is when a turn begins, and giving one back.
 
-use super::publish::{Attempt, Call};
+use super::answer::Attempt;
+use super::publish::Call;
 use super::{end, follow_up, spot};
 use crate::api::terms::{Cooldowns, ReadTerms};
 use crate::fight::Fight;
@@ -86,7 +87,7 @@ pub(crate) fn on_other_terms(f: &Fight<impl Storage>, call: &Call<'_>) -> Option
     let ticket = call.old.drawing(share, State::Held).with_next_serial();
     let cooldowns = call.ask.terms.choice(share.choice()).cooldowns;
     let taken = shrink(f, call, ticket, cooldowns, cooldowns.without(promised));
-    Some(taken.inspect(|status| _ = status.inspect(|_| count_offer(f, call.row, ticket))))
+    Some(taken.inspect(|answer| _ = answer.inspect(|_| count_offer(f, call.row, ticket))))
 }
 
 /// An offer to an urgent ask may stand in a gap, where no other attack may begin.

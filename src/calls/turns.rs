@@ -3,7 +3,8 @@
 //! A row that is refused remembers why, and the tick lists it as *hungry* at whatever it lacked. An agent that has had a
 //! turn since then gives way to it. Nothing is held for a hungry row, and it is forgotten soon after it stops asking.
 
-use super::publish::{Attempt, Call};
+use super::answer::Attempt;
+use super::publish::Call;
 use super::spot::Refused;
 use crate::api::terms::ReadTerms;
 use crate::api::time::Span;

@@ -181,11 +181,10 @@ impl Ring {
     /// [`Lost`](Refusal::Lost) if an attack claim was taken away.
     #[inline(always)]
     pub fn attack(self, arbiter: &ArbiterIn<impl Storage>, agent: Agent, ask: Ask) -> Status {
-        let ask = ask.of(self.attacks);
         if arbiter.status(agent, self.grid).is_held() {
-            arbiter.request(agent, ask)
+            arbiter.request(agent, ask.of(self.attacks))
         } else {
-            self.attack_from_outside(arbiter, agent, ask)
+            self.attack_from_outside(arbiter, agent, ask.of(self.attacks))
         }
     }
 

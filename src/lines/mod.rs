@@ -69,7 +69,9 @@ tables! {
         hungry: Table<S, Heap, PerPool>,
         /// Those of the pools where some hungry row may name a shared cooldown.
         pub hungry_for_shared: Marks<S, PoolWords>,
-        /// Those where some row may be hungry as at a crossing's second pool.
+        /// The shared cooldowns that have hungry rows.
+        pub hungry_for_cooldown: Marks<S, PoolWords>,
+        /// The pools where some row may be hungry as at a crossing's second pool.
         pub hungry_across: Marks<S, PoolWords>,
         /// The pools whose offers to a group are out.
         pub unsettled: Marks<S, PoolWords>,
@@ -405,19 +407,24 @@ impl<S: StorageMut> Lines<S> {
         self.second_links[row] = Links::holding(time);
     }
 
+    #[inline(always)]
     pub fn add_hungry(&mut self, rows: &Rows<S>, id: usize, row: usize) {
         if rows.summary(row).contains(Summary::NAMES_SHARED) {
             self.hungry_for_shared.insert::<ALONE>(id);
+        }
+        if rows.known(row).refusal().is_some_and(|(why, _)| why.is_for_cooldown()) {
+            self.hungry_for_cooldown.insert::<ALONE>(id);
         }
         (self.entries[row].weight, self.entries.filings[row]) = (0, Filing::new(Place::Hungry, false, false));
         self.hungry[id].push(&mut self.entries, row);
     }
 
+    #[inline(always)]
     pub fn remove_hungry(&mut self, id: usize, row: usize) {
         self.hungry[id].remove(&mut self.entries, row);
-        if !(self.hungry_for_shared.is_empty() && self.hungry_across.is_empty()) && self.hungry[id].first().is_none() {
-            self.hungry_for_shared.remove(id);
-            self.hungry_across.remove(id);
+        let marks = [&self.hungry_for_shared, &self.hungry_for_cooldown, &self.hungry_across];
+        if !marks.iter().all(|marks| marks.is_empty()) && self.hungry[id].first().is_none() {
+            marks.iter().for_each(|marks| marks.remove(id));
         }
         self.entries.filings[row] = Filing::default();
     }

@@ -171,7 +171,8 @@ impl<S: StorageMut> Pools<S> {
 
     /// Gives a new pool a second parent in its tree.
     pub fn cross(&mut self, id: usize, second: usize) {
-        self.rows[id].traits.insert(Traits::CROSSES);
+        self.add_traits(id, Traits::CROSSES);
+        self.add_traits(self.root_of(id), Traits::INTRICATE);
         self.crossings[id].second = second as u16;
         let mut siblings = self.crossings[second].crossings;
         siblings.push(&mut self.crossings, id);

@@ -68,6 +68,7 @@ bitflags::bitflags! {
         /// A cooldown that starts when its ticket ends. A shared one is personal too, so that its holder has a record of it.
         const FROM_END = 1 << 21;
         const LEASE_SPREAD = 1 << 22;
+        const INTRICATE = shape::INTRICATE;
 
         const COOLDOWN = Self::SHARED_COOLDOWN.bits() | Self::PERSONAL_COOLDOWN.bits();
     }
@@ -128,8 +129,8 @@ pub(crate) struct PoolRow {
     idle_clock: u64,
     /// Its slots, less the blocked ones.
     pub open_slots: u32,
-    /// It goes up with each change of its rules or dials, and outlasts the pool.
-    revision: u32,
+    /// For its [`Seal`]. It goes up by [`SALT`] with each change of its rules or dials, and outlasts the pool.
+    salt: u64,
     /// The row that it last granted on the spot, plus one.
     pub last_granted: Atomic32,
     pub capacity: u16,
@@ -208,6 +209,8 @@ impl PoolRow {
         }
     }
 }
+
+const SALT: u64 = 0x9E37_79B9_7F4A_7C15;
 
 /// A digest of all that a pool's path could refuse an ask for.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -338,6 +341,12 @@ impl<S: Storage> Pools<S> {
         unless_left_out::<S, _>(shape::HAS_PARENT, id, || self.rows[id].root.into())
     }
 
+    /// Whether code for [`shape::NESTED`] may serve the pool's tree.
+    #[inline(always)]
+    pub fn is_just_nested(&self, id: usize) -> bool {
+        self[self.root_of(id)].uses_none_of(shape::NESTED)
+    }
+
     #[inline(always)]
     pub fn handle(&self, id: usize) -> Pool {
         self.gates[id].handle()
@@ -370,8 +379,7 @@ impl<S: Storage> Pools<S> {
     #[inline(always)]
     pub fn seal(&self, pool: usize) -> Seal {
         let add = |seal: Seal, pool: &PoolRow| {
-            let (salted, supply) =
-                ((seal.lasting ^ u64::from(pool.revision)).wrapping_mul(0x9E37_79B9_7F4A_7C15), pool.supply());
+            let (salted, supply) = (seal.lasting.wrapping_mul(SALT).wrapping_add(pool.salt), pool.supply());
             Seal { lasting: salted.wrapping_add(supply.without_refunds()), refunds: seal.refunds + supply.refunds() }
         };
         let mut seal = add(Seal::default(), &self[pool]);
@@ -462,7 +470,7 @@ impl<S: StorageMut> Pools<S> {
 
     /// Ends the refusals that callers have remembered, and has the next tick look at the pool.
     fn revise(&mut self, id: usize) {
-        self.rows[id].revision = self.rows[id].revision.wrapping_add(1);
+        self.rows[id].salt = self.rows[id].salt.wrapping_add(SALT);
         self.due.insert::<ALONE>(id);
     }
 }

@@ -92,7 +92,7 @@ impl Supply {
 
     #[inline(always)]
     pub(super) fn without_refunds(self) -> u64 {
-        self.0 % ONE_REFUND
+        self.0 << (u64::BITS - ONE_REFUND.ilog2())
     }
 
     /// What to subtract from a pool's word, wrapping, to give this back.

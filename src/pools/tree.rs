@@ -2,7 +2,7 @@
 
 use core::iter;
 
-use super::{Detail, Gate, PoolRow, Pools, Traits};
+use super::{Detail, Gate, PoolRow, Pools, SALT, Traits};
 use crate::api::error::Error;
 use crate::api::handle::Pool;
 use crate::api::inherit::Setting;
@@ -200,6 +200,9 @@ impl<S: StorageMut> Pools<S> {
         ] {
             pool.traits.set(flag, on);
         }
+        if pool.traits.intersects(Traits::CROSSES | Traits::GROUPED | Traits::MINIMUM) {
+            self.add_traits(root, Traits::INTRICATE);
+        }
         self.revise(id);
     }
 
@@ -211,8 +214,7 @@ impl<S: StorageMut> Pools<S> {
     pub fn remove(&mut self, id: usize) {
         self.uncross(id);
         self.set_parent(id, None);
-        self.rows[id] =
-            PoolRow { revision: self.rows[id].revision.wrapping_add(1), root: id as u16, ..PoolRow::default() };
+        self.rows[id] = PoolRow { salt: self.rows[id].salt.wrapping_add(SALT), root: id as u16, ..PoolRow::default() };
         (self.gates[id], self.details[id]) = (Gate::default(), Detail::default());
         self.counts.in_use -= 1;
         self.timers.set(id, NEVER);

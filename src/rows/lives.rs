@@ -74,7 +74,8 @@ impl<S: StorageMut> Rows<S> {
         self.serials.retired = self.serials.retired.wrapping_add(turns);
         for row in self.of_index(index) {
             let (old, report) = (self.claim(row), self.report(row));
-            (self.hot[row], self.watches[row], self.delays[row], self.records[row]) = Default::default();
+            (self.hot[row], self.priorities[row], self.memos[row], self.delays[row], self.records[row]) =
+                Default::default();
             self.set_claim(row, old.idle(None).in_state(State::Vacant).with(BARRED, report.is_some()));
             self.set_report(row, report);
             self.timers.set(row, 0);

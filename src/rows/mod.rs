@@ -7,7 +7,6 @@ pub(crate) mod watch;
 
 use self::claim::{Claim, ENDED, State, WRITING};
 use self::record::{Ending, Facts, Record, Report, Summary};
-use self::watch::{Bounds, Watch};
 use crate::api::ask::Stamp;
 use crate::api::error::Error;
 use crate::api::handle::{Agent, Lane};
@@ -19,7 +18,7 @@ use crate::store::flags::Flags;
 use crate::store::marks::Marks;
 use crate::store::rarely;
 use crate::store::storage::{Storage, StorageMut};
-use crate::store::sync::{Atomic64, PARALLEL};
+use crate::store::sync::{Atomic32, Atomic64, PARALLEL};
 use crate::store::table::{Table, tables};
 use crate::store::timers::Timers;
 
@@ -69,7 +68,9 @@ tables! {
     struct Rows {
         hot: Table<S, Hot, PerRow>,
         generations: Table<S, u32, PerAgent>,
-        watches: Table<S, Watch, PerRow>,
+        priorities: Table<S, Atomic32, PerRow>,
+        /// See [`watch`].
+        memos: Table<S, Atomic64, PerRow>,
         /// See [`Rows::time`].
         times: Table<S, Atomic64, PerRow>,
         records: Table<S, Record, PerRow>,
@@ -129,7 +130,7 @@ impl<S: Storage> Rows<S> {
 
     #[inline(always)]
     pub fn lane_of(&self, row: usize) -> Lane {
-        Lane((row as u32 / (self.agent_count() as u32).max(1)) as u8)
+        Lane(if row < self.agent_count() { 0 } else { (row as u32 / (self.agent_count() as u32).max(1)) as u8 })
     }
 
     #[inline(always)]
@@ -237,60 +238,6 @@ impl<S: Storage> Rows<S> {
         if !self.summary(row).contains(summary) {
             self.records[row].summary.insert::<SHARED>(summary.bits());
         }
-    }
-
-    #[inline(always)]
-    pub fn priority(&self, row: usize) -> i32 {
-        self.watches[row].priority.get().cast_signed()
-    }
-
-    /// For a row that is being marked anyway.
-    #[inline(always)]
-    pub fn set_priority(&self, row: usize, priority: i32) {
-        self.watches[row].priority.set(priority.cast_unsigned());
-    }
-
-    /// One store, and a mark only if the tick has asked to hear of this priority.
-    #[inline(always)]
-    pub fn rescore(&self, row: usize, priority: i32) {
-        self.set_priority(row, priority);
-        if !self.watches[row].is_within_bounds(priority) {
-            self.mark_rescored(row);
-        }
-    }
-
-    #[cold]
-    #[inline(never)]
-    fn mark_rescored(&self, row: usize) {
-        self.changed.insert(row);
-    }
-
-    #[inline(always)]
-    pub fn set_bounds(&self, row: usize, bounds: Bounds) {
-        self.watches[row].set_bounds(bounds);
-    }
-
-    /// For a row that is turned away or newly granted on the spot: see [`Watch`].
-    #[inline(always)]
-    pub fn memo(&self, row: usize) -> u64 {
-        self.watches[row].word()
-    }
-
-    #[inline(always)]
-    pub fn set_memo(&self, row: usize, memo: u64) {
-        self.watches[row].set_word(memo);
-    }
-
-    /// The memo of a row that is newly granted on the spot: the row granted before it, plus one.
-    #[inline(always)]
-    pub fn link(&self, row: usize) -> u32 {
-        !(self.memo(row) as u32)
-    }
-
-    /// Inverted, so that a racing refusal that clears the memo does not look like the end of the chain.
-    #[inline(always)]
-    pub fn set_link(&self, row: usize, link: u32) {
-        self.set_memo(row, (!link).into());
     }
 
     #[inline(always)]

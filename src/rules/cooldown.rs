@@ -124,18 +124,22 @@ impl<S: Storage> Timers<S> {
     /// An agent's running timers, and when each ends.
     #[inline(always)]
     pub fn timers(&self, index: usize, now: Instant) -> impl Iterator<Item = (u16, Instant)> + Clone {
+        self.used(index).filter(move |&(_, at)| at > now)
+    }
+
+    /// The timers that an agent has ever started. It takes the first that is free, and so most agents use only one or two.
+    #[inline(always)]
+    fn used(&self, index: usize) -> impl Iterator<Item = (u16, Instant)> + Clone {
         let all = self.uses[index].cooldowns.iter().zip(&self.ready_at[index].0);
-        all.map(|(cooldown, ready_at)| (cooldown, ready_at.get()))
-            .filter(move |&(_, at)| at > now)
-            .map(|(it, at)| (it.get(), at))
+        all.map_while(|(name, ready_at)| Some(name.get()).filter(|&name| name != 0).map(|name| (name, ready_at.get())))
     }
 
     /// When the first of an agent's running timers ends.
     #[inline(always)]
     pub fn first_end(&self, index: usize, now: Instant) -> Instant {
         // Counted from now, a timer that is over wraps round to above every other.
-        let ahead = |first: u64, timer: &Atomic64| first.min(timer.get().wrapping_sub(now + 1));
-        self.ready_at[index].0.iter().fold(NEVER - (now + 1), ahead) + now + 1
+        let ahead = |first: u64, (_, ready_at): (u16, Instant)| first.min(ready_at.wrapping_sub(now + 1));
+        self.used(index).fold(NEVER - (now + 1), ahead) + now + 1
     }
 
     /// The lanes in which an agent has named a personal cooldown, as bits.
@@ -171,10 +175,9 @@ impl<S: Storage> Timers<S> {
         for cooldown in personal(pools, cooldowns) {
             // With no branch, since which timers are running is anyone's guess.
             let (mut running, mut own) = (0, 0);
-            for (name, ready_at) in self.uses[index].cooldowns.iter().zip(&self.ready_at[index].0) {
-                let ready_at = ready_at.get();
+            for (name, ready_at) in self.used(index) {
                 running += usize::from(ready_at > now);
-                own = own.max(select_unpredictable(name.get() == cooldown.to_bits(), ready_at, 0));
+                own = own.max(select_unpredictable(name == cooldown.to_bits(), ready_at, 0));
             }
             needed += usize::from(own <= now);
             let until = if own > now {
@@ -362,8 +365,11 @@ impl<S: StorageMut> Timers<S> {
         ready_at: [Instant; PERSONAL_TIMERS],
     ) {
         self.uses[index].lanes.set(lanes);
-        self.uses[index].cooldowns.iter().zip(cooldowns).for_each(|(name, saved)| name.set(saved));
-        self.ready_at[index].0.iter().zip(ready_at).for_each(|(timer, saved)| timer.set(saved));
+        let saved = cooldowns.into_iter().zip(ready_at).filter(|&(name, _)| name != 0);
+        for ((name, timer), saved) in self.uses[index].cooldowns.iter().zip(&self.ready_at[index].0).zip(saved) {
+            name.set(saved.0);
+            timer.set(saved.1);
+        }
         for (bits, _) in cooldowns.into_iter().zip(ready_at).filter(|&(_, at)| holder_in(at).is_some()) {
             self.shared[usize::from(bits).wrapping_sub(1)].holders.update::<ALONE>(|count| count.saturating_add(1));
         }

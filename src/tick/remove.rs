@@ -63,10 +63,10 @@ pub(crate) fn forget_hunger(f: &mut Fight<impl StorageMut>, top: usize) {
         forget_at(f, id);
         above = f.pools[id].parent();
     }
-    for id in 0..f.pools.end() {
-        if f.pools[id].is(Traits::SHARED_COOLDOWN) {
-            forget_at(f, id);
-        }
+    let mut next = f.lines.hungry_for_cooldown.next(0);
+    while let Some(id) = next {
+        forget_at(f, id);
+        next = f.lines.hungry_for_cooldown.next(id + 1);
     }
 }
 

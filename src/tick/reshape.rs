@@ -40,8 +40,10 @@ pub(crate) fn move_pool(f: &mut Fight<impl StorageMut>, top: usize, parent: Opti
     take_in::calls(f);
     remove::forget_hunger(f, top);
     spans::cut(f, top, End::Revoked, |f, id| f.pools.is_within(id, top), |f, id| !f.pools.is_within(id, top));
-    // The slots that a stored ask names may no longer be on its path.
-    f.pools.spoil_terms();
+    if f.pools.path(top).skip(1).any(|id| f.pools[id].is(Traits::OWNS_SLOTS)) {
+        // The slots that a stored ask names may no longer be on its path.
+        f.pools.spoil_terms();
+    }
     for_tickets(f, top, lift);
     let old_root = f.pools.root_of(top);
     f.lines.detach(&f.pools, top);

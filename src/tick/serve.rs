@@ -62,20 +62,27 @@ fn lines(f: &mut Fight<impl StorageMut>) {
                 f.contests.touch(&f.pools, pool);
                 if f.pools[pool].uses_none_of(shape::ALONE) {
                     tree(f.narrow_mut::<{ shape::ALONE }>(), pool, pace);
+                } else if f.pools.is_just_nested(pool) {
+                    gather(f.narrow_mut::<{ shape::NESTED }>(), pool);
                 } else {
-                    f.lines.link(&f.pools, &f.rows, pool, None);
-                    if let Some(second) = f.pools.second_parent(pool) {
-                        wake_second(f, second);
-                    }
-                    let root = f.pools.root_of(pool);
-                    if f.lines.may_serve(root) || f.pools.gate(root).is_on_the_spot() {
-                        f.lines.gathered.insert::<ALONE>(root);
-                    }
+                    gather(f, pool);
                 }
             }
         },
     );
-    drain(f, |f| &mut f.lines.gathered, |f, roots| roots.iter().for_each(|root| tree(f, root, pace)));
+    drain(
+        f,
+        |f| &mut f.lines.gathered,
+        |f, roots| {
+            for root in roots.iter() {
+                if f.pools.is_just_nested(root) {
+                    tree(f.narrow_mut::<{ shape::NESTED }>(), root, pace)
+                } else {
+                    tree(f, root, pace)
+                }
+            }
+        },
+    );
     if f.lines.has_contenders() {
         contenders(f, pace, first_event);
     }
@@ -84,6 +91,19 @@ fn lines(f: &mut Fight<impl StorageMut>) {
     }
     if f.lines.has_follow_ups() {
         follow_ups::mark_lines(f);
+    }
+}
+
+/// Links a woken pool into its tree, and notes the tree for serving.
+#[inline(always)]
+fn gather(f: &mut Fight<impl StorageMut>, pool: usize) {
+    f.lines.link(&f.pools, &f.rows, pool, None);
+    if let Some(second) = f.pools.second_parent(pool) {
+        wake_second(f, second);
+    }
+    let root = f.pools.root_of(pool);
+    if f.lines.may_serve(root) || f.pools.gate(root).is_on_the_spot() {
+        f.lines.gathered.insert::<ALONE>(root);
     }
 }
 

@@ -20,7 +20,7 @@ use crate::{rules, shape};
 pub(crate) fn calls(f: &mut Fight<impl StorageMut>) {
     flagged(f);
     // Most offers are taken within a frame, and finding them here spares each a mark.
-    for at in 0..f.log.event_count() {
+    for at in f.log.unreviewed() {
         let (agent, pool) = f.log.names(at);
         let row = f.rows.at(agent.index() as usize, pool.lane());
         if f.rows.has_new_offer(row) {
@@ -65,6 +65,8 @@ fn within_pool(f: &mut Fight<impl StorageMut>, at: usize, id: usize) {
         bring_up_to_date(f.narrow_mut::<{ shape::BARE }>(), at);
     } else if f.pools[id].uses_none_of(shape::ALONE) {
         bring_up_to_date(f.narrow_mut::<{ shape::ALONE }>(), at);
+    } else if f.pools.is_just_nested(id) {
+        row(f.narrow_mut::<{ shape::NESTED }>(), at);
     } else {
         row(f, at);
     }

@@ -12,7 +12,7 @@ use self::memory::Memory;
 pub use self::memory::Sighting;
 pub use self::rules::{Enemy, HalfLifeSlots, Recruit, Split, SquadRules};
 use super::error::KitError;
-use crate::{Agent, ArbiterIn, Ask, Error, Outcome, Pool, Refusal, Status, Storage};
+use crate::{Agent, ArbiterIn, Ask, Error, Outcome, Pool, Refusal, Status, Storage, Ticket};
 
 /// An enemy, and the squad's pool of slots against it.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -140,34 +140,37 @@ impl Squad {
     #[inline(always)]
     pub fn claim(&self, arbiter: &ArbiterIn<impl Storage>, member: Agent, ask: Ask) -> Status {
         // Only a member's ask can have been stored, so a repeat needs no look at the roster.
-        let ask = ask.renew(true).of(self.common);
-        match arbiter.poll(member, ask) {
-            Some(status) => status,
-            None => self.claim_anew(arbiter, member, &ask.copied()).copied(),
+        let ask = ask.renew(true);
+        if let Some(status) = arbiter.poll(member, ask.of(self.common)) {
+            return status;
+        }
+        let status = match self.pool_to_claim(arbiter, member) {
+            Ok(pool) => arbiter.switch(member, ask.of(pool)),
+            Err(refusal) => Status::Refused(refusal),
+        };
+        match status {
+            Status::Refused(Refusal::Locked | Refusal::NotReady) => {
+                self.last_swing(arbiter, member).map_or(status, Status::Held)
+            }
+            _ => status,
         }
     }
 
     /// The roster is seldom in the cache, so it is read only if the member's tie does not settle the pool.
     #[cold]
     #[inline(never)]
-    fn claim_anew(&self, arbiter: &ArbiterIn<impl Storage>, agent: Agent, ask: &Ask) -> Status {
-        match arbiter.is_tied(agent, self.common).then(|| arbiter.switch(agent, *ask)) {
-            None | Some(Status::Refused(Refusal::Locked)) => self.claim_by_roster(arbiter, agent, *ask),
-            Some(status) => status,
+    fn pool_to_claim(&self, arbiter: &ArbiterIn<impl Storage>, agent: Agent) -> Result<Pool, Refusal> {
+        if arbiter.is_tied(agent, self.common) {
+            return Ok(self.common);
         }
+        Ok(self.member(agent).ok_or(Error::UnknownAgent)?.front.ok_or(Refusal::NotReady)?.pool)
     }
 
+    /// The ticket that a member still has against its last enemy.
+    #[cold]
     #[inline(never)]
-    fn claim_by_roster(&self, arbiter: &ArbiterIn<impl Storage>, agent: Agent, ask: Ask) -> Status {
-        let Some(member) = self.member(agent) else { return Status::Refused(Error::UnknownAgent.into()) };
-        let status =
-            member.front.map_or(Status::Refused(Refusal::NotReady), |front| arbiter.switch(agent, ask.of(front.pool)));
-        match (status, member.finishing) {
-            (Status::Refused(Refusal::Locked | Refusal::NotReady), Some(old)) => {
-                arbiter.status(agent, old.pool).ticket().map_or(status, Status::Held)
-            }
-            _ => status,
-        }
+    fn last_swing(&self, arbiter: &ArbiterIn<impl Storage>, agent: Agent) -> Option<Ticket> {
+        arbiter.status(agent, self.member(agent)?.finishing?.pool).ticket()
     }
 
     /// The member's plan has changed: gives its slot back, or leaves the line.
