@@ -61,6 +61,12 @@ impl<S: Storage> Fight<S> {
         claim.ticket(self.rows.agent_in(row), self.pools.handle(claim.pool()))
     }
 
+    /// The same, for a rule that needs it only to draw from a range.
+    #[inline(always)]
+    pub fn lazy_ticket(&self, row: usize, claim: Claim) -> impl Fn() -> Ticket + Copy {
+        move || self.ticket(row, claim)
+    }
+
     /// The next part from agent index `from` on that this or `other` uses, in each lane, and the index after it.
     fn next_portions<O: Storage>(
         &self,

@@ -194,13 +194,16 @@ pub(crate) fn cooled(f: &Fight<impl Storage>, row: usize, share: Claim, cooldown
     if cooldowns.is_empty() {
         return Ok(share);
     }
+    cooling(f, row, cooldowns).map_or(Ok(share), |(why, at, until)| Err(Block { why, at, share, until }))
+}
+
+/// Not inlined: in the loop over the choices, its arithmetic would be done up front for every ask.
+#[inline(never)]
+fn cooling(f: &Fight<impl Storage>, row: usize, cooldowns: Cooldowns) -> Option<(Why, usize, Instant)> {
     if let Some((at, until)) = f.cooldowns.running(&f.pools, &f.rows, row, cooldowns, f.clock.now) {
-        Err(Block { why: Why::OwnCooldown, at, share, until })
-    } else if let Some((at, until)) = cooldown::first_busy(&f.pools, &f.lines, cooldowns) {
-        Err(Block { why: Why::SharedCooldown, at, share, until })
-    } else {
-        Ok(share)
+        return Some((Why::OwnCooldown, at, until));
     }
+    cooldown::first_busy(&f.pools, &f.lines, cooldowns).map(|(at, until)| (Why::SharedCooldown, at, until))
 }
 
 /// `share` with its slot, or the lowest pool that it does not fit. `supply` gives each pool's state as the asker meets it.
@@ -296,8 +299,7 @@ pub(crate) fn check_terms(pools: &Pools<impl Storage>, want: Want<&Terms>) -> Re
 #[inline(never)]
 fn check_pools(pools: &Pools<impl Storage>, want: Want<&Terms>) -> Result<(), Error> {
     let are_live = want.pools().all(|id| id < pools.count() && pools.is_pool(id));
-    // The terms keep only the pools' rows, so it is the digest that shows whether they are still the same pools.
-    if !are_live || Terms::copy_of(want.terms, |id| pools.handle(id)).digest != want.terms.digest {
+    if !are_live || !want.terms.names_handles(|id| pools.handle(id)) {
         Err(Error::UnknownPool)
     } else if want.pools().any(|id| pools.root_of(id) != pools.root_of(want.pool)) {
         Err(Error::OtherTree)

@@ -81,6 +81,8 @@ pub(crate) struct Terms {
     pub words: [u64; Terms::WORDS],
     /// The sum of each field times its weight. Its two lowest bits are zero.
     pub digest: u64,
+    /// The part of that which the fallbacks' pool handles make up.
+    pub handles: u64,
 }
 
 /// The cost, with its lowest bit flipped; the slots, inverted; and the cooldowns.
@@ -96,10 +98,15 @@ fn pool_field(at: usize) -> Field {
     Field(POOLS, 16 * (at % CHOICES) as u32, 16)
 }
 
+#[inline(always)]
+fn handle_digest(at: usize, pool: Pool) -> u64 {
+    pool.to_bits().wrapping_mul(Field(Terms::WORDS + at, 0, 64).weight())
+}
+
 impl Terms {
     pub const WORDS: usize = POOLS + 1;
     /// One unit, and any slot.
-    pub const PLAIN: Self = Self { words: [0; Self::WORDS], digest: 0 };
+    pub const PLAIN: Self = Self { words: [0; Self::WORDS], digest: 0, handles: 0 };
 
     #[inline(always)]
     pub fn set(&mut self, field: Field, value: u64) {
@@ -133,7 +140,15 @@ impl Terms {
     #[inline(always)]
     pub fn set_pool(&mut self, at: usize, pool: Pool) {
         self.set(pool_field(at), pool.index().saturating_add(1).into());
-        self.set(Field(Self::WORDS + at, 0, 64), pool.to_bits());
+        self.digest = self.digest.wrapping_add(handle_digest(at, pool));
+        self.handles = self.handles.wrapping_add(handle_digest(at, pool));
+    }
+
+    /// Whether the fallbacks' pools are the ones that `handle` gives for their rows.
+    #[inline(always)]
+    pub fn names_handles(&self, handle: impl Fn(usize) -> Pool) -> bool {
+        let digests = (1..CHOICES).filter_map(|at| self.pool(at).map(|id| handle_digest(at, handle(id))));
+        digests.fold(0, u64::wrapping_add) == self.handles
     }
 
     /// The words to store for an ask of `pool`. A claim may come to name another, so the row must keep it.

@@ -186,15 +186,17 @@ fn replace(f: &Fight<impl Storage>, call: &Call<'_>, gate: Gate) -> Attempt {
 
 #[inline(always)]
 fn on_the_spot(f: &Fight<impl Storage>, call: &Call<'_>, gate: Gate) -> Attempt {
-    if !call.old.draws() && f.pools[call.ask.pool.id()].uses_none_of(shape::ALONE) {
-        claim_or_wait(f.narrow::<{ shape::ALONE }>(), &{ *call }, gate)
+    if call.old.is(State::Idle) && f.pools[call.ask.pool.id()].uses_none_of(shape::ALONE) {
+        claim_or_wait::<true>(f.narrow::<{ shape::ALONE }>(), &{ *call }, gate)
     } else {
-        claim_or_wait(f, &{ *call }, gate)
+        claim_or_wait::<false>(f, &{ *call }, gate)
     }
 }
 
+/// With `IDLE`, the compiler knows that the row has nothing to give up.
 #[inline(never)]
-fn claim_or_wait(f: &Fight<impl Storage>, call: &Call<'_>, gate: Gate) -> Attempt {
+fn claim_or_wait<const IDLE: bool>(f: &Fight<impl Storage>, call: &Call<'_>, gate: Gate) -> Attempt {
+    let call = &Call { old: if IDLE { call.old.in_state(State::Idle) } else { call.old }, ..*call };
     if f.pools[call.ask.pool.id()].is(Traits::GROUPED) {
         return Ok(join(f, call, true));
     }

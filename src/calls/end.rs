@@ -73,7 +73,7 @@ pub(crate) fn note_ending(f: &Fight<impl Storage>, row: usize, old: Claim, endin
 #[inline(never)]
 pub(crate) fn refund<const SHARED: bool>(f: &Fight<impl Storage>, row: usize, old: Claim, ending: Ending) {
     if old.draws() && f.pools.gate(old.pool()).is_on_the_spot() {
-        f.pools.refund::<SHARED>(&f.clock, old, ending, &|| f.ticket(row, old));
+        f.pools.refund::<SHARED>(&f.clock, old, ending, f.lazy_ticket(row, old));
     }
 }
 

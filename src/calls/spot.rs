@@ -71,7 +71,7 @@ pub(crate) fn claim(f: &Fight<impl Storage>, call: &Call<'_>, jumps: bool) -> Re
     if old.is_active() {
         end::note_ending(f, row, old, Ending::of(old, End::Switched));
     }
-    f.pools.start_turn::<PARALLEL>(&f.clock, new, &|| new.ticket(call.agent, call.ask.pool));
+    f.pools.start_turn::<PARALLEL>(&f.clock, new, f.lazy_ticket(row, new));
     if jumps {
         jump::count::<PARALLEL>(f.whole(), call.want(), new);
     } else if f.pools.has_jumps() {

@@ -4,13 +4,18 @@
 //! is unlinked until something in it changes, so a tick never looks at it.
 
 use super::Lines;
+use crate::api::terms::ReadTerms;
 use crate::pools::{Pools, Traits};
 use crate::rows::Rows;
+use crate::rows::record::Summary;
 use crate::store::extent::PerPool;
 use crate::store::heap::{Key, Keyed, Node, Nodes};
 use crate::store::storage::{Storage, StorageMut};
 use crate::store::sync::ALONE;
 use crate::store::table::Table;
+
+/// A longer line is served without a look ahead, since serving gives up once enough of it is blocked.
+const LONGEST_LOOK: u32 = 256;
 
 #[derive(Default)]
 pub(super) struct Branch {
@@ -51,6 +56,36 @@ impl<S: Storage> Lines<S> {
     pub fn may_serve(&self, pool: usize) -> bool {
         let queue = &self.queues[pool];
         queue.sorted.first().is_some() | queue.loose.first().is_some() | queue.branches.first().is_some()
+    }
+
+    /// Whether going through a pool's waiters, and those below it, could do anything.
+    #[inline(always)]
+    fn is_worth_serving(&self, pools: &Pools<S>, rows: &Rows<S>, id: usize) -> bool {
+        self.may_serve(id)
+            && !self.is_closed(pools, id)
+            && !(pools[id].is(Traits::MEETS) && self.is_stalled(pools, rows, id))
+    }
+
+    /// Whether all who wait here ask only of closed pools below. Each would be blocked where nobody could pass it.
+    #[inline(never)]
+    fn is_stalled(&self, pools: &Pools<S>, rows: &Rows<S>, id: usize) -> bool {
+        let is_blocked = |row: usize| {
+            let terms = rows.terms(row);
+            let first = terms.pool(0).unwrap_or(id);
+            // One that may rest must be looked at, to be parked.
+            let may_rest = rows.summary(row).intersects(Summary::NAMES_SHARED | Summary::NAMES_PERSONAL);
+            let is_shut_out = |at| {
+                let pool = terms.pool(at).unwrap_or(first);
+                let lacks_slot =
+                    |id: usize| pools[id].is(Traits::SLOTS) && pools[id].open_slots & terms.choice(at).slots == 0;
+                pools.admits_nothing(pool) && !(pools.may_any_be(Traits::SLOTS) && pools.path(pool).any(lacks_slot))
+            };
+            !may_rest && (0..terms.fallbacks() + 1).all(is_shut_out)
+        };
+        self.queues[id].branches.first().is_none()
+            && self.waiting(id) <= LONGEST_LOOK
+            && pools.is_just_nested(id)
+            && self.queued(id).all(is_blocked)
     }
 
     /// The children whose waiters may be granted or may hold this pool, and perhaps others.
@@ -105,7 +140,7 @@ impl<S: StorageMut> Lines<S> {
         if !pools[root].is(Traits::HAS_CHILDREN) {
             return if self.is_closed(pools, root) { None } else { self.first(rows, root) };
         }
-        while self.may_serve(root) && !self.is_closed(pools, root) {
+        while self.is_worth_serving(pools, rows, root) {
             let row = match self.first_below(rows, root)? {
                 First::Own(row) => return Some(row),
                 First::In(child) => self.branches[child].key.id as usize,
@@ -132,7 +167,7 @@ impl<S: StorageMut> Lines<S> {
             if stopped && !linked {
                 return;
             }
-            if !self.is_closed(pools, pool) && self.may_serve(pool) {
+            if self.is_worth_serving(pools, rows, pool) {
                 self.link_to(rows, parent, pool);
             } else if linked {
                 self.unlink(parent, pool);

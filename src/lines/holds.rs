@@ -56,7 +56,16 @@ impl<S: Storage> Lines<S> {
     pub fn is_closed(&self, pools: &Pools<S>, id: usize) -> bool {
         pools[id].admits_nothing(self.supply(pools, id))
             || self.is_closed_for_tick(id)
-            || pools[id].is(Traits::GROUPED) && (self.lacks_partners(pools, id, 0) || self.unsettled.contains(id))
+            || pools[id].is(Traits::GROUPED)
+                && (self.lacks_partners(pools, id, 0)
+                    || self.unsettled.contains(id)
+                    || self.lacks_room_for_all(pools, id))
+    }
+
+    /// Whether a pool has fewer units free than a group has members.
+    fn lacks_room_for_all(&self, pools: &Pools<S>, id: usize) -> bool {
+        let least = Supply::of(pools.rules(id).together.into(), 0);
+        !pools[id].is(Traits::BYPASSED) && self.supply(pools, id).has_room_for(least, pools[id].capacity).is_err()
     }
 
     /// Whether a pool would have too few in line for a group, with `more` of them.

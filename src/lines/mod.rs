@@ -54,6 +54,7 @@ struct Header {
     serving: Link,
     /// The holders that wait for a follow-up, the latest first.
     follow_ups: List,
+    oldest_follow_up: Link,
 }
 
 tables! {
@@ -192,10 +193,7 @@ impl<S: Storage> Lines<S> {
     /// The holder whose follow-up was taken in next after `row`'s. With `None`, the first.
     #[inline(always)]
     pub fn follow_up_after(&self, row: Option<usize>) -> Option<usize> {
-        row.map_or_else(
-            || self.header.follow_ups.iter(&self.second_links).last(),
-            |row| self.second_links[row].prev.get(),
-        )
+        row.map_or(self.header.oldest_follow_up, |row| self.second_links[row].prev).get()
     }
 
     /// The holders whose follow-ups wait, in the order in which they were taken in.
@@ -430,8 +428,16 @@ impl<S: StorageMut> Lines<S> {
     }
 
     pub fn set_follow_up(&mut self, row: usize, waits: bool) {
-        let list = &mut self.header.follow_ups;
-        if waits { list.push(&mut self.second_links, row) } else { list.remove(&mut self.second_links, row) }
+        let Header { follow_ups: list, oldest_follow_up: oldest, .. } = &mut *self.header;
+        if waits {
+            *oldest = Link::to(oldest.get().unwrap_or(row));
+            list.push(&mut self.second_links, row);
+        } else {
+            if *oldest == Link::to(row) {
+                *oldest = self.second_links[row].prev;
+            }
+            list.remove(&mut self.second_links, row);
+        }
     }
 
     /// Adds a waiter to `list`, and leaves it in line.

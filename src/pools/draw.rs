@@ -25,15 +25,18 @@ impl<S: Storage> PoolIn<S> {
     /// Whether the pool could give `need`, if its state were `supply`.
     #[inline(always)]
     pub fn admits(&self, supply: Supply, need: Supply) -> Result<(), Why> {
-        if supply.has(SHUT | GAP | PENDING) {
-            return Err(if supply.has(SHUT) { Why::Shut } else { Why::Gap });
+        let room = supply.has_room_for(need, self.capacity);
+        // One branch for a caller that needs no reason.
+        if room.is_ok() & !supply.has(SHUT | GAP | PENDING | GRANTING | LINE) {
+            return Ok(());
         }
-        supply.has_room_for(need, self.capacity)?;
-        if supply.has(GRANTING | LINE) {
-            Err(if supply.has(GRANTING) { Why::Contended } else { Why::Line })
-        } else {
-            Ok(())
-        }
+        Err(match room {
+            _ if supply.has(SHUT) => Why::Shut,
+            _ if supply.has(GAP | PENDING) => Why::Gap,
+            Err(why) => why,
+            Ok(()) if supply.has(GRANTING) => Why::Contended,
+            Ok(()) => Why::Line,
+        })
     }
 
     /// Whether no ask at all could draw on the pool, or pass it by if it is bypassed.
@@ -186,11 +189,17 @@ impl<S: Storage> Pools<S> {
 
     /// Gives back an offer or a ticket that has ended, and starts what that kind of end sets going.
     #[inline(always)]
-    pub fn refund<const SHARED: bool>(&self, clock: &Clock, share: Claim, ending: Ending, ticket: &dyn Fn() -> Ticket) {
+    pub fn refund<const SHARED: bool>(
+        &self,
+        clock: &Clock,
+        share: Claim,
+        ending: Ending,
+        ticket: impl Fn() -> Ticket + Copy,
+    ) {
         for id in self.drawn_on(share) {
             let (pool, names_gap) = (&self[id], ending.names_gap && id == share.pool());
             if ending.of_ticket && (names_gap || pool.is(Traits::GAPPED | Traits::REFILLS)) {
-                self.end_turn::<SHARED>(clock, id, pool.portion(share), Ending { names_gap, ..ending }, ticket);
+                self.end_turn::<SHARED>(clock, id, pool.portion(share), Ending { names_gap, ..ending }, &{ ticket });
             } else {
                 pool.supply.subtract::<SHARED>(pool.portion(share).as_refund());
             }

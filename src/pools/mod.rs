@@ -69,6 +69,8 @@ bitflags::bitflags! {
         const FROM_END = 1 << 21;
         const LEASE_SPREAD = 1 << 22;
         const INTRICATE = shape::INTRICATE;
+        /// An ask of several pools has waited here.
+        const MEETS = 1 << 24;
 
         const COOLDOWN = Self::SHARED_COOLDOWN.bits() | Self::PERSONAL_COOLDOWN.bits();
     }
@@ -268,8 +270,8 @@ struct Counts {
     in_use: u32,
     /// Something that an ask can name has been taken away, so terms that were good when they were stored may not be.
     spoils_terms: bool,
-    /// Some cooldown starts when its ticket ends.
-    holds_cooldowns: bool,
+    /// Those that any pool or cooldown has had from its kind or its rules.
+    traits: Traits,
     /// One, once any urgent ask has jumped.
     has_jumps: Atomic8,
 }
@@ -318,9 +320,10 @@ impl<S: Storage> Pools<S> {
         self.counts.spoils_terms
     }
 
+    /// Whether any pool or cooldown may have one of `traits`, which follow from its kind or its rules.
     #[inline(always)]
-    pub fn holds_cooldowns(&self) -> bool {
-        self.counts.holds_cooldowns
+    pub fn may_any_be(&self, traits: Traits) -> bool {
+        self.counts.traits.intersects(traits)
     }
 
     /// The row of a live pool.

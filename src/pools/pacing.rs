@@ -1,5 +1,7 @@
 //! What closes a pool for a time: gaps, pressure, offers that may start either, and the game's `shut`.
 
+use core::hint::select_unpredictable;
+
 use super::supply::{GAP, GRANTING, PENDING, SHUT, Supply};
 use super::{Pools, Traits};
 use crate::api::handle::Ticket;
@@ -44,9 +46,9 @@ impl<S: Storage> Pools<S> {
 
     /// Starts the gap after a grant, and raises the pressure, in each pool that a new turn draws on.
     #[inline(always)]
-    pub fn start_turn<const SHARED: bool>(&self, clock: &Clock, share: Claim, ticket: &dyn Fn() -> Ticket) {
+    pub fn start_turn<const SHARED: bool>(&self, clock: &Clock, share: Claim, ticket: impl Fn() -> Ticket + Copy) {
         for id in self.drawn_on(share).filter(|&id| self[id].is(Traits::SPACED)) {
-            self.space_out::<SHARED>(clock, id, ticket);
+            self.space_out::<SHARED>(clock, id, &{ ticket });
         }
     }
 
@@ -208,7 +210,8 @@ impl<S: StorageMut> Pools<S> {
         for (flag, until) in
             [(GAP, detail.pacing.opens_at.get()), (SHUT, detail.pacing.shut_until), (PENDING, pending_until)]
         {
-            (word, deadline) = if until > now { (word | flag, deadline.min(until)) } else { (word & !flag, deadline) };
+            (word, deadline) =
+                select_unpredictable(until > now, (word | flag, deadline.min(until)), (word & !flag, deadline));
         }
         self.rows[id].supply.set(word);
         self.timers.set(id, deadline);

@@ -60,16 +60,18 @@ impl<S: Storage> Pools<S> {
 
     /// The pool after `pool` in a walk over `top` and all below it, parents first. It leaves out what is below `pool`
     /// unless `descend`.
-    #[inline]
+    #[inline(always)]
     pub fn next_below(&self, top: usize, pool: usize, descend: bool) -> Option<usize> {
         if descend && self[pool].is(Traits::HAS_CHILDREN) {
             return self.details[pool].children.first();
         }
+        // With no parent it is `top`, and saying so lets the compiler drop the walk for a pool that is a whole tree.
+        self[pool].parent()?;
         self.path(pool).take_while(|&at| at != top).find_map(|at| self.details[at].siblings.next.get())
     }
 
     /// A pool and all below it.
-    #[inline]
+    #[inline(always)]
     pub fn subtree(&self, top: usize) -> impl Iterator<Item = usize> + Clone {
         iter::successors(Some(top), move |&pool| self.next_below(top, pool, true))
     }
@@ -149,7 +151,7 @@ impl<S: StorageMut> Pools<S> {
             self.gates[id] = Gate::new(Pool::new(id, generation, rules.lane), rules);
         }
         self.rows[id].traits = kind.traits();
-        self.counts.holds_cooldowns |= kind.traits().contains(Traits::FROM_END);
+        self.counts.traits |= kind.traits();
     }
 
     /// It changes only the links. All that follows from a pool's place comes with its rules.
@@ -200,6 +202,7 @@ impl<S: StorageMut> Pools<S> {
         ] {
             pool.traits.set(flag, on);
         }
+        self.counts.traits |= pool.traits;
         if pool.traits.intersects(Traits::CROSSES | Traits::GROUPED | Traits::MINIMUM) {
             self.add_traits(root, Traits::INTRICATE);
         }

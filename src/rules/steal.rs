@@ -33,8 +33,15 @@ struct Contest {
     after: Span,
     /// Some waiter leads some holder by more than the margin, so any change of priority may allow a steal.
     restless: bool,
-    /// On a root, while the tick picks thieves: how many it has.
-    thieves: u8,
+    /// On a root.
+    picking: Picking,
+}
+
+/// What a tree has, while the tick picks thieves.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Picking {
+    pub suspects: u8,
+    pub thieves: u8,
 }
 
 impl Contest {
@@ -210,7 +217,7 @@ impl<S: StorageMut> Contests<S> {
 
     /// Reads every priority, and sets the ceiling and the floor afresh, with the slack shared between them. Returns the
     /// priority that a thief must beat, if some waiter does.
-    #[inline(never)]
+    #[inline(always)]
     pub fn look_through(
         &mut self,
         pools: &Pools<S>,
@@ -261,9 +268,9 @@ impl<S: StorageMut> Contests<S> {
         (slack < 0).then(|| weakest_ripe + margin)
     }
 
-    /// How many thieves the tick has picked in a tree.
-    pub fn thieves(&mut self, root: usize) -> &mut u8 {
-        &mut self.contests[root].thieves
+    #[inline(always)]
+    pub fn picking(&mut self, root: usize) -> &mut Picking {
+        &mut self.contests[root].picking
     }
 }
 

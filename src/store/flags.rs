@@ -77,18 +77,14 @@ impl<S: StorageMut> Drain for Flags<S> {
             let group = groups.trailing_zeros() as usize;
             for first in (0..1 << (shift - 3)).map(|eighth| (group << shift) + eighth * 8) {
                 let mut raised = take_bits(self.octets.all_mut().get_mut(first..).unwrap_or_default());
-                // One loop for both levels: a loop for each octet would end unpredictably, about once for each row.
                 while raised != 0 {
-                    if batch.is_full() {
+                    if !batch.has_room_for(8) {
                         ones(raised).for_each(|octet| self.octets[first + octet / 8].raise(octet));
                         return ones(groups).for_each(|group| self.upper.groups[group / 8 % 8].raise(group));
                     }
                     let at = first * 8 + raised.trailing_zeros() as usize;
-                    let bytes = self.rows[at].replace(0);
-                    let rest = bytes & bytes.wrapping_sub(1);
-                    self.rows[at].replace(rest);
-                    batch.push(at * 8 + bytes.trailing_zeros() as usize / 8);
-                    raised &= raised - u64::from(rest == 0);
+                    ones(self.rows[at].replace(0)).for_each(|bit| batch.push(at * 8 + bit / 8));
+                    raised &= raised - 1;
                 }
             }
             groups &= groups - 1;

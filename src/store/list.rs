@@ -1,5 +1,6 @@
 //! Unordered lists, linked through the rows of a table.
 
+use core::hint::select_unpredictable;
 use core::iter;
 use core::ops::{Index, IndexMut};
 
@@ -18,7 +19,12 @@ impl Link {
     /// For a prefetch, which a wrong row does no harm.
     #[inline(always)]
     pub fn or_any(self) -> usize {
-        self.0.saturating_sub(1) as usize
+        (self.0 as usize).wrapping_sub(1)
+    }
+
+    #[inline(always)]
+    fn or(self, id: usize) -> usize {
+        select_unpredictable(self == Self::NONE, id, self.or_any())
     }
 
     #[inline(always)]
@@ -75,23 +81,18 @@ impl List {
 
     #[inline(always)]
     pub fn push(&mut self, rows: &mut impl IndexMut<usize, Output: Listed>, id: usize) {
+        rows[self.0.or(id)].links_mut().prev = Link::to(id);
         *rows[id].links_mut() = Links { next: self.0, prev: Link::NONE };
-        if let Some(next) = self.first() {
-            rows[next].links_mut().prev = Link::to(id);
-        }
         self.0 = Link::to(id);
     }
 
     #[inline(always)]
     pub fn remove(&mut self, rows: &mut impl IndexMut<usize, Output: Listed>, id: usize) {
         let Links { next, prev } = *rows[id].links();
-        match prev.get() {
-            Some(prev) => rows[prev].links_mut().next = next,
-            None => self.0 = next,
-        }
-        if let Some(next) = next.get() {
-            rows[next].links_mut().prev = prev;
-        }
+        // Where in a list a row is, is anyone's guess. So a missing neighbour is stood in for by the row itself.
+        rows[prev.or(id)].links_mut().next = next;
+        rows[next.or(id)].links_mut().prev = prev;
+        self.0 = select_unpredictable(prev == Link::NONE, next, self.0);
     }
 
     pub fn pop(&mut self, rows: &mut impl IndexMut<usize, Output: Listed>) -> Option<usize> {

@@ -34,8 +34,8 @@ pub(crate) struct Batch(ArrayVec<u32, 64>);
 
 impl Batch {
     #[inline(always)]
-    pub fn is_full(&self) -> bool {
-        self.0.is_full()
+    pub fn has_room_for(&self, count: usize) -> bool {
+        self.0.remaining_capacity() >= count
     }
 
     #[inline(always)]
@@ -164,7 +164,7 @@ impl<S: Storage, E: Extent> Drain for Marks<S, E> {
         for at in ones(self.upper.top.get()) {
             let mut middle = self.middle(at).get();
             // One loop for both levels: a loop for each leaf would end unpredictably, about once for each number.
-            while middle != 0 && !batch.is_full() {
+            while middle != 0 && batch.has_room_for(1) {
                 let first = (at * 64 + middle.trailing_zeros() as usize) << shift;
                 let last = first + (1 << shift) - 1;
                 let word = (first..last).find(|&word| self.word(word) != 0).unwrap_or(last);

@@ -72,7 +72,7 @@ pub(super) fn remove_share(f: &mut Fight<impl StorageMut>, row: usize, known: Cl
     let (pool, gate) = (known.pool(), f.pools.gate(known.pool()));
     f.lines.remove_holder(pool, row);
     if !gate.is_on_the_spot() {
-        f.pools.refund::<ALONE>(&f.clock, known, ending, &|| f.ticket(row, known));
+        f.pools.refund::<ALONE>(&f.clock, known, ending, f.lazy_ticket(row, known));
     }
     f.pools.time_idleness(known, f.clock.now);
     if gate.has_line() {

@@ -40,6 +40,7 @@ fn parks(f: &mut Fight<impl StorageMut>, row: usize) -> bool {
 pub(crate) fn note_unusual(f: &mut Fight<impl StorageMut>, row: usize) -> bool {
     if f.rows.terms(row).names_pools() {
         spans::entangle(f, f.rows.claim(row).pool());
+        f.pools.add_traits(f.rows.claim(row).pool(), Traits::MEETS);
     }
     if f.rows.terms(row).is_urgent() {
         f.urgency.waiters.insert::<ALONE>(row);

@@ -6,18 +6,20 @@ use crate::api::time::Instant;
 use crate::calls::follow_up::{enters_owed_pool, takes_owed_slot};
 use crate::fight::Fight;
 use crate::fit::{self, Block, Fit, Want};
-use crate::pools::Exchange;
 use crate::pools::supply::Supply;
+use crate::pools::{Exchange, Traits};
 use crate::rows::claim::{Claim, FollowUp};
 use crate::rows::record::{Facts, Summary};
 use crate::rules::cooldown;
+use crate::shape;
 use crate::store::storage::{Storage, StorageMut};
 use crate::store::sync::ALONE;
 
 /// Whether a follow-up fits pools whose states are `supply`.
-fn choose(f: &Fight<impl Storage>, row: usize, supply: impl Fn(usize) -> Supply) -> Result<Fit, Block> {
+#[inline(always)]
+fn choose(f: &Fight<impl Storage>, row: usize, supply: impl Fn(usize) -> Supply + Copy) -> Result<Fit, Block> {
     let want = Want::of(f, row);
-    fit::choose(f, want, false, |share| fit::place(&f.pools, want, share, &supply))
+    fit::choose(f, want, false, |share| fit::place(&f.pools, want, share, supply))
 }
 
 /// One that lacks only room is left alone while its tree is not going to be served: it could neither get nor hold any.
@@ -31,8 +33,16 @@ pub(super) fn serve(f: &mut Fight<impl StorageMut>, earlier: Instant) {
     let mut next = f.lines.follow_up_after(None);
     while let Some(row) = next {
         next = f.lines.follow_up_after(Some(row));
-        let pool = f.rows.known(row).pool();
-        if (may_wake_any || f.lines.gathered.contains(f.pools.root_of(pool))) && !serve_one(f, row, earlier) {
+        let pool = f.rows.claim(row).pool();
+        if !may_wake_any && !f.lines.gathered.contains(f.pools.root_of(pool)) {
+            continue;
+        }
+        let lacks_only_room = if f.pools[pool].uses_none_of(shape::ALONE) {
+            serve_one(f.narrow_mut::<{ shape::ALONE }>(), row, earlier)
+        } else {
+            serve_one(f, row, earlier)
+        };
+        if !lacks_only_room {
             f.pools.due.insert::<ALONE>(pool);
         }
     }
@@ -106,7 +116,7 @@ fn settle(f: &mut Fight<impl StorageMut>, row: usize, claim: Claim) {
 /// In a tree that grants on the spot, a follow-up counts as a line.
 #[inline(never)]
 pub(super) fn mark_lines(f: &mut Fight<impl StorageMut>) {
-    let mut next = f.lines.follow_up_after(None);
+    let mut next = f.lines.follow_up_after(None).filter(|_| f.pools.may_any_be(Traits::ON_THE_SPOT));
     while let Some(row) = next {
         let pool = f.rows.known(row).pool();
         if f.pools.gate(pool).is_on_the_spot() {

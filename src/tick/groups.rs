@@ -28,11 +28,11 @@ fn fits(group: &Group) -> impl Iterator<Item = (usize, Fit)> {
 /// Finds a share for each of `rows` in pools whose states are `supply`.
 fn place(
     f: &Fight<impl Storage>,
-    rows: impl Iterator<Item = usize>,
+    rows: impl IntoIterator<Item = usize>,
     supply: &dyn Fn(usize) -> Supply,
 ) -> Result<Group, Block> {
     let mut group = Group::new();
-    rows.for_each(|row| _ = group.try_push((row, None)));
+    rows.into_iter().for_each(|row| _ = group.try_push((row, None)));
     // The choosiest go first, so that one who would take either side does not take its partner's only one.
     let mut ranks = [0; MAX_GROUP];
     for (rank, &(row, _)) in ranks.iter_mut().zip(&group) {
@@ -97,11 +97,12 @@ fn gather(f: &mut Fight<impl StorageMut>, pool: usize) -> Group {
     while group.len() < f.pools.rules(pool).together.into()
         && let Some(row) = f.lines.first(&f.rows, pool)
     {
-        let with = |others: &Group| place(f, fits(others).map(|(row, _)| row).chain([row]), &|_| Supply::NONE);
-        let alone = with(&Group::new()).map(|alone| fits(&alone).all(|(_, fit)| !serve::yields_any(f, row, fit)));
-        match (alone, with(&group)) {
-            (Err(block), _) if !block.why.is_block() => overdue::pass_over(f, row, pool, block),
-            (Ok(true), Ok(larger)) => {
+        let alone = place(f, [row], &|_| Supply::NONE);
+        let is_free = alone.as_ref().is_ok_and(|alone| fits(alone).all(|(_, fit)| !serve::yields_any(f, row, fit)));
+        let larger = || place(f, fits(&group).map(|(row, _)| row).chain([row]), &|_| Supply::NONE);
+        match if is_free && !group.is_empty() { larger() } else { alone } {
+            Err(block) if !is_free && !block.why.is_block() => overdue::pass_over(f, row, pool, block),
+            Ok(larger) if is_free => {
                 f.lines.step_out(pool, row);
                 group = larger;
             }

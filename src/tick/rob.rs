@@ -16,6 +16,7 @@ use crate::rows::claim::{Claim, State};
 use crate::rows::record::Facts;
 use crate::rows::{Rows, StoredTerms};
 use crate::rules::steal::{is_safe, ripe_at};
+use crate::shape;
 use crate::store::heap::Key;
 use crate::store::storage::{Storage, StorageMut};
 use crate::store::sync::ALONE;
@@ -66,7 +67,17 @@ pub(crate) fn victim_key(rows: &Rows<impl Storage>, row: usize) -> Key {
 }
 
 /// The first choice that can be met by robbing, and from whom.
+#[inline(always)]
 pub(super) fn plan(f: &Fight<impl Storage>, row: usize, force: Force) -> Option<(Fit, Victims)> {
+    if f.pools[f.rows.known(row).pool()].uses_none_of(shape::ALONE) {
+        plan_in_tree(f.narrow::<{ shape::ALONE }>(), row, force)
+    } else {
+        plan_in_tree(f, row, force)
+    }
+}
+
+#[inline(never)]
+fn plan_in_tree(f: &Fight<impl Storage>, row: usize, force: Force) -> Option<(Fit, Victims)> {
     let thief = Thief { f, want: Want::of(f, row), pool: f.rows.known(row).pool(), force };
     if f.pools[thief.pool].is(Traits::GROUPED) || thief.highest_allowing().is_none() {
         return None;

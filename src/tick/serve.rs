@@ -142,7 +142,11 @@ fn serve_tree(f: &mut Fight<impl StorageMut>, root: usize, mut pace: Pace) {
         let (known, summary) = (f.rows.known(row), f.rows.summary(row));
         // Any of its partners may name a shared cooldown.
         let is_grouped = f.pools[known.pool()].is(Traits::GROUPED);
-        if !core::mem::take(&mut pace.has_turn) && (pace.all || is_grouped || meets_other_trees(f, row, summary)) {
+        if !core::mem::take(&mut pace.has_turn)
+            && (pace.all
+                || is_grouped && f.pools.may_any_be(Traits::SHARED_COOLDOWN)
+                || meets_other_trees(f, row, summary))
+        {
             return f.lines.contend(root, offer::key_of(f, row));
         }
         let pool = known.pool();
@@ -210,7 +214,7 @@ pub(super) fn mark_line(f: &mut Fight<impl StorageMut>, root: usize) {
 }
 
 #[inline(always)]
-fn meets_other_trees(f: &Fight<impl Storage>, row: usize, summary: Summary) -> bool {
+pub(super) fn meets_other_trees(f: &Fight<impl Storage>, row: usize, summary: Summary) -> bool {
     summary.intersects(Summary::NAMES_SHARED | Summary::NAMES_PERSONAL)
         && (summary.contains(Summary::NAMES_SHARED) || f.cooldowns.spans_lanes(f.rows.index_of(row)))
 }

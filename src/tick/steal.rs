@@ -8,7 +8,8 @@ use crate::fight::Fight;
 use crate::lines::entries::{self, Entry};
 use crate::pools::Traits;
 use crate::rows::Rows;
-use crate::rules::steal::next_reaching;
+use crate::rules::steal::{Picking, next_reaching};
+use crate::shape;
 use crate::store::heap::{Heap, Key};
 use crate::store::list::List;
 use crate::store::storage::{Storage, StorageMut};
@@ -30,9 +31,9 @@ fn steal(f: &mut Fight<impl StorageMut>) {
     // All are picked before any steals, so that the result does not depend on which pools happened to be awake.
     while let Some(row) = f.lines.pop_by(&mut suspects, best_first(&f.rows)) {
         let pool = f.rows.known(row).pool();
-        let has_room = *f.contests.thieves(f.pools.root_of(pool)) < THIEVES_IN_A_TREE;
-        if has_room && rob::plan(f, row, Force::Steal).is_some() {
-            *f.contests.thieves(f.pools.root_of(pool)) += 1;
+        let has_room = f.contests.picking(f.pools.root_of(pool)).thieves < THIEVES_IN_A_TREE;
+        if has_room && (is_undisturbed(f, row) || rob::plan(f, row, Force::Steal).is_some()) {
+            f.contests.picking(f.pools.root_of(pool)).thieves += 1;
             f.lines.push_by(&mut thieves, row, best_first(&f.rows));
         } else {
             put_back(f, row, pool, !has_room);
@@ -40,7 +41,6 @@ fn steal(f: &mut Fight<impl StorageMut>) {
     }
     while let Some(row) = f.lines.pop_by(&mut thieves, best_first(&f.rows)) {
         let pool = f.rows.known(row).pool();
-        *f.contests.thieves(f.pools.root_of(pool)) = 0;
         match rob::plan(f, row, Force::Steal) {
             Some((fit, victims))
                 if !serve::yields_any(f, row, fit) && gets_past_own_line(f, row, pool, &victims, &thieves) =>
@@ -48,12 +48,21 @@ fn steal(f: &mut Fight<impl StorageMut>) {
                 rob::rob(f, row, fit, victims);
                 f.lines.wake(pool);
             }
-            _ => put_back(f, row, pool, true),
+            plan => {
+                let try_again = plan.is_some() || !is_undisturbed(f, row);
+                put_back(f, row, pool, try_again);
+            }
         }
     }
     if f.log.event_count() != first_event {
         rob::end_what_the_robbed_supported(f, first_event);
     }
+}
+
+/// Whether no other steal of this tick can change a suspect's plan, which then need not be made twice.
+fn is_undisturbed(f: &mut Fight<impl StorageMut>, row: usize) -> bool {
+    let root = f.pools.root_of(f.rows.known(row).pool());
+    f.contests.picking(root).suspects == 1 && !serve::meets_other_trees(f, row, f.rows.summary(row))
 }
 
 /// A thief that robs outside its own pool takes the room there from the first in line in or below it. That counts
@@ -95,6 +104,7 @@ fn suspects(f: &mut Fight<impl StorageMut>) -> Heap {
         |f| &mut f.contests.touched,
         |f, pools| {
             for pool in pools.iter() {
+                *f.contests.picking(f.pools.root_of(pool)) = Picking::default();
                 f.contests.escalate(&f.pools, &f.lines, pool, |id| f.lines.gathered.insert::<ALONE>(id));
             }
         },
@@ -105,8 +115,10 @@ fn suspects(f: &mut Fight<impl StorageMut>) -> Heap {
         |f| &mut f.lines.gathered,
         |f, pools| {
             for top in pools.iter() {
-                if let Some(to_beat) = f.contests.look_through(&f.pools, &f.lines, &mut f.rows, top, f.clock.now) {
-                    take_out_above(f, top, to_beat, &mut suspects);
+                if f.pools[top].uses_none_of(shape::ALONE) {
+                    take_out_suspects(f.narrow_mut::<{ shape::ALONE }>(), top, &mut suspects);
+                } else {
+                    take_out_suspects(f, top, &mut suspects);
                 }
             }
         },
@@ -116,7 +128,9 @@ fn suspects(f: &mut Fight<impl StorageMut>) -> Heap {
     suspects
 }
 
-fn take_out_above(f: &mut Fight<impl StorageMut>, top: usize, to_beat: i64, suspects: &mut Heap) {
+#[inline(never)]
+fn take_out_suspects(f: &mut Fight<impl StorageMut>, top: usize, suspects: &mut Heap) {
+    let Some(to_beat) = f.contests.look_through(&f.pools, &f.lines, &mut f.rows, top, f.clock.now) else { return };
     let (mut list, mut pool) = (List::default(), Some(top));
     while let Some(id) = pool {
         let mut next = f.lines.queued_after(id, None);
@@ -131,6 +145,8 @@ fn take_out_above(f: &mut Fight<impl StorageMut>, top: usize, to_beat: i64, susp
     while let Some(row) = f.lines.pop_shortlist(&mut list) {
         f.lines.leave(&f.pools, f.rows.known(row).pool(), row);
         f.lines.push_by(suspects, row, best_first(&f.rows));
+        let picking = f.contests.picking(f.pools.root_of(top));
+        picking.suspects = picking.suspects.saturating_add(1);
     }
 }
 

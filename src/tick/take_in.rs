@@ -84,7 +84,7 @@ fn bring_up_to_date(f: &mut Fight<impl StorageMut>, row: usize) {
         claim = claim.with(ENDED, false);
         f.rows.set_claim(row, claim);
         close::ended(f, row);
-        if f.pools.holds_cooldowns() {
+        if f.pools.may_any_be(Traits::FROM_END) {
             cooldowns::start_held(f.narrow_mut::<0>(), row);
         }
         if claim.is_just(State::Idle) && !claim.is_turned_away() && claim.serial_alone() == f.rows.known(row) {

@@ -19,7 +19,7 @@ pub(super) fn start_from_offer(f: &mut Fight<impl StorageMut>, row: usize) {
     let (now, made_at) = (f.clock.now, offer::made_at(f, row));
     let ticket = f.rows.known(row).with_next_serial().in_state(State::Held);
     f.lines.entry_mut(row).last_turn = f.lines.offer_number(row, made_at);
-    f.pools.start_turn::<ALONE>(&f.clock, ticket, &|| f.ticket(row, ticket));
+    f.pools.start_turn::<ALONE>(&f.clock, ticket, f.lazy_ticket(row, ticket));
     offer::close(f, row);
     let record = f.rows.record_mut(row);
     rules::offer::took(record, Span::between(made_at, now));

@@ -57,7 +57,12 @@ impl Model {
     }
 
     pub fn is_closed(&self, pool: Pool, holds: &Holds) -> bool {
-        self.admits_nothing(pool, holds) || self.awaits_partners(pool)
+        self.admits_nothing(pool, holds) || self.awaits_partners(pool) || self.lacks_room_for_a_group(pool, holds)
+    }
+
+    fn lacks_room_for_a_group(&self, pool: Pool, holds: &Holds) -> bool {
+        let free = self.room(pool).saturating_sub(holds.units(pool));
+        self.is_group(pool) && !self.pool(pool).bypassed && (free as usize) < self.size_of_group(pool)
     }
 
     pub fn admits_nothing(&self, pool: Pool, holds: &Holds) -> bool {
