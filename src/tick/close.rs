@@ -34,6 +34,9 @@ pub(super) fn ended(f: &mut Fight<impl StorageMut>, row: usize) {
     if ending.end == End::Released {
         record.finished_at.set(now + 1);
         record.robbed = 0;
+    } else if record.finished_at.get() > now {
+        // A later claim, won on the spot, was released.
+        record.robbed = 0;
     }
     let facts = core::mem::take(&mut record.facts);
     if known.is_active() {

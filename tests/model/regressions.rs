@@ -149,3 +149,23 @@ fn the_time_of_an_old_loss_is_not_in_the_hash_of_a_new_one() {
     assert_eq!(restored.revoke(FIRST), arbiter.revoke(FIRST));
     assert_eq!(restored.state_hash(), arbiter.state_hash());
 }
+
+#[test]
+fn a_release_ends_a_run_of_robberies_though_another_claim_ended_first_in_that_frame() {
+    let (mut arbiter, pool) = fight(PoolRules::budget(1).steal(0, Duration::ZERO).grant(Grant::SpotOrQueue));
+    let other = arbiter.add_pool(PoolRules::budget(1).grant(Grant::SpotOrQueue)).unwrap();
+    let (victim, thief) = (Ask::new(pool), Ask::new(pool).priority(1));
+    let is_robbed = |arbiter: &mut Subject| {
+        while !arbiter.request(FIRST, victim).is_held() {
+            arbiter.tick(FRAME);
+        }
+        assert!(arbiter.request(SECOND, thief).is_waiting());
+        arbiter.tick(FRAME);
+        let has_robbed = arbiter.holds(SECOND, pool);
+        arbiter.release(SECOND, pool);
+        has_robbed
+    };
+    assert_eq!([(); 5].map(|()| is_robbed(&mut arbiter)), [true, true, true, true, false]);
+    assert!(arbiter.switch(FIRST, Ask::new(other)).is_held() && arbiter.release(FIRST, other).is_done());
+    assert!(is_robbed(&mut arbiter));
+}
