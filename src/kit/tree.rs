@@ -2,7 +2,7 @@
 
 use super::save::{agent_in, agent_word, load, pool_in, saving};
 use crate::envelope::Writer;
-use crate::{Agent, ArbiterIn, Ask, End, Pool, Refusal, SnapshotError, Status, Storage};
+use crate::{Agent, ArbiterIn, Ask, End, Pool, Refusal, SnapshotError, Status, Storage, Ticket};
 
 /// What a node answers. Map it to the tree library's own status.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -51,6 +51,8 @@ pub struct TreeNodes {
     agent: Agent,
     /// The pool that a node last asked.
     asked: Option<Pool>,
+    /// Of the ticket that it was granted, which a merge may move to another pool.
+    serial: Option<u16>,
     /// A node has run since the last `after_tick`.
     visited: bool,
 }
@@ -59,7 +61,7 @@ impl TreeNodes {
     /// Nodes that have asked for nothing.
     #[inline]
     pub const fn new(agent: Agent) -> Self {
-        Self { agent, asked: None, visited: false }
+        Self { agent, asked: None, serial: None, visited: false }
     }
 
     /// The request action: succeeds if the ticket is held. On failure the agent stays in line, for
@@ -85,14 +87,21 @@ impl TreeNodes {
     /// The condition: whether the ticket is held. It takes an offer. Guard the attack with it, so that a loss breaks it off.
     pub fn holds(&mut self, arbiter: &ArbiterIn<impl Storage>) -> NodeStatus {
         self.visited = true;
-        self.asked.is_some_and(|pool| arbiter.holds(self.agent, pool)).into()
+        let Some(pool) = self.asked.filter(|&pool| arbiter.holds(self.agent, pool)) else {
+            return self.ticket().is_some_and(|ticket| arbiter.holds(self.agent, ticket)).into();
+        };
+        self.serial = self.serial.or_else(|| Some(arbiter.status(self.agent, pool).ticket()?.serial));
+        NodeStatus::Success
     }
 
     /// The return action, and the abort hook: gives the ticket back, or leaves the line. It always succeeds.
     pub fn release(&mut self, arbiter: &ArbiterIn<impl Storage>) {
-        if let Some(pool) = self.asked.take() {
-            arbiter.release(self.agent, pool);
+        if self.asked.is_some_and(|pool| !arbiter.release(self.agent, pool).is_done())
+            && let Some(ticket) = self.ticket()
+        {
+            arbiter.release(self.agent, ticket);
         }
+        (self.asked, self.serial) = (None, None);
     }
 
     /// Call this after each tick of the tree. If none of these nodes ran, the tree has moved on, and the claim goes.
@@ -119,8 +128,15 @@ impl TreeNodes {
         // A claim that other code made is not these nodes' to give back.
         if status != Status::Refused(Refusal::Busy) {
             (self.asked, self.visited) = (Some(status.ticket().map_or(ask.pool(), |ticket| ticket.pool)), true);
+            self.serial = status.ticket().map(|ticket| ticket.serial);
         }
         status
+    }
+
+    /// Enough of the ticket to name it.
+    fn ticket(&self) -> Option<Ticket> {
+        let (pool, serial) = self.asked.zip(self.serial)?;
+        Some(Ticket { agent: self.agent, pool, serial, cost: 0, slot: None, choice: 0, bypassed: false })
     }
 
     const TAG: [u8; 4] = *b"CTKT";
@@ -131,14 +147,17 @@ impl TreeNodes {
         for word in [agent_word(self.agent), self.asked.map_or(0, Pool::to_bits), self.visited.into()] {
             writer.put(word);
         }
+        self.serial.inspect(|&serial| writer.put(serial.into()));
     }
 
     /// The nodes that [`save`](Self::save) wrote.
     pub fn restore(bytes: &[u8]) -> Result<Self, SnapshotError> {
-        load(Self::TAG, bytes, |_, body| {
+        load(Self::TAG, bytes, |version, body| {
             let (agent, pool, visited) = (agent_in(body.next()?), body.next()?, body.next()?);
             let asked = if pool == 0 { None } else { Some(pool_in(pool)?) };
-            (visited <= 1).then_some(Self { agent, asked, visited: visited == 1 })
+            let serial = if version >= 2 && asked.is_some() { body.next() } else { None };
+            let serial = serial.map(u16::try_from).transpose().ok()?;
+            (visited <= 1).then_some(Self { agent, asked, serial, visited: visited == 1 })
         })
     }
 }

@@ -266,7 +266,8 @@ fn assert_impossible_contents_are_refused(version: u64) {
     for body in [&[0][..], &[], &[grid, 0]] {
         assert_eq!(Flanks::restore(&sealed(b"CTKF", body)).err(), inconsistent);
     }
-    for body in [[9, pool, 2], [9, no_handle, 0]] {
-        assert_eq!(TreeNodes::restore(&sealed(b"CTKT", &body)).err(), inconsistent);
+    for body in [&[9, pool, 2][..], &[9, no_handle, 0], &[9, pool, 0, 1 << 16], &[9, 0, 0, 1]] {
+        assert_eq!(TreeNodes::restore(&sealed(b"CTKT", body)).err(), inconsistent);
     }
+    assert_eq!(TreeNodes::restore(&sealed(b"CTKT", &[9, pool, 0, 1])).is_ok(), version >= 2);
 }

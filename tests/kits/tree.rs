@@ -106,3 +106,33 @@ fn a_claim_that_other_code_made_is_left_alone() {
     nodes.release(&arbiter);
     assert!(arbiter.holds(agent, ask.pool()));
 }
+
+#[test]
+fn a_ticket_is_held_and_given_back_after_its_pool_has_been_merged() {
+    for grant in [Grant::AtTick, Grant::SpotOrQueue] {
+        let (mut arbiter, ask, [mut nodes], _) = duel(grant);
+        let merged = arbiter.add_pool(PoolRules::budget(1).grant(grant)).unwrap();
+        if nodes.wait_for(&arbiter, ask) == Running {
+            step(&mut arbiter, FRAME);
+            assert_eq!(nodes.holds(&arbiter), Success);
+        }
+        arbiter.merge_pools(ask.pool(), merged).unwrap();
+        assert_eq!(nodes.holds(&arbiter), Success);
+        nodes.release(&arbiter);
+        step(&mut arbiter, FRAME);
+        assert_eq!(arbiter.pool_stats(merged).unwrap().in_use, 0);
+    }
+}
+
+#[test]
+fn a_later_ticket_is_left_alone_when_the_pool_has_gone() {
+    let (mut arbiter, ask, [mut nodes], [agent]) = duel(Grant::SpotOrQueue);
+    let other = arbiter.add_pool(PoolRules::budget(1).grant(Grant::SpotOrQueue)).unwrap();
+    assert_eq!(nodes.request(&arbiter, ask), Success);
+    arbiter.remove_pool(ask.pool()).unwrap();
+    step(&mut arbiter, FRAME);
+    assert!(arbiter.request(agent, Ask::new(other)).is_held());
+    assert_eq!(nodes.holds(&arbiter), Failure);
+    nodes.release(&arbiter);
+    assert!(arbiter.holds(agent, other));
+}
