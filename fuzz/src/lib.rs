@@ -41,19 +41,7 @@ pub fn overflow(bytes: &[u8]) {
 /// The library does what the reference model does.
 pub fn model(bytes: &[u8]) {
     let [palette, script @ ..] = bytes else { return };
-    play(
-        script,
-        Die(*palette).of(&[
-            Palette::SMALL,
-            Palette::SMALL,
-            Palette::TIGHT,
-            Palette::EDGES,
-            Palette::NESTED_SLOTS,
-            Palette::SCARCE,
-            Palette::NO_LINE,
-        ]),
-        Modelled::new(Subject::boxed()),
-    );
+    play(script, Palette::modelled(Die(*palette)), Modelled::new(Subject::boxed()));
 }
 
 /// A restored fight goes on as the original does, and any other bytes are refused or make a sound fight.

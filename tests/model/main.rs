@@ -22,6 +22,7 @@ use harness::forge::Forged;
 use harness::guarantees::{Counted, Drained};
 use harness::palette::Palette;
 use harness::reference::Reach;
+use harness::script::{Die, Script};
 
 #[test]
 fn the_library_does_what_the_manual_says() {
@@ -103,6 +104,15 @@ fn skipping_the_pools_that_sleep_never_shows() {
 #[test]
 fn the_manual_holds_at_the_edges_of_every_type() {
     seeded::check(30, Palette::EDGES, || Modelled::new(Subject::boxed()), |_| {});
+}
+
+#[test]
+#[ignore = "shrinks the input of the `model` fuzz target that MODEL_INPUT names"]
+fn shrink_a_fuzz_input() {
+    let path = std::env::var("MODEL_INPUT").expect("MODEL_INPUT is the path of an input");
+    let [palette, script @ ..] = &std::fs::read(&path).unwrap()[..] else { panic!("{path} is empty") };
+    let (script, palette) = (Script::from_bytes(script), Palette::modelled(Die(*palette)));
+    seeded::check_script(&path, script, palette, || Modelled::new(Subject::boxed()));
 }
 
 fn never_seen<T: Eq + Hash>(all: impl IntoIterator<Item = T>, seen: &HashSet<T>) -> Vec<T> {

@@ -73,17 +73,21 @@ pub fn check_in_turn<P: Player>(
     mut watch: impl FnMut(&Recorded<P>),
 ) {
     for (seed, script) in scripts(count) {
-        let palette = palettes[seed as usize % palettes.len()];
-        let (recorded, result) = Recorded::of(&script, palette, player());
-        if result.is_err() {
-            let script = shrink(script, |script| Recorded::of(script, palette, player()).1.is_err());
-            let calls = Recorded::of(&script, palette, player()).0.log.into_iter().map(|(call, _)| call).collect();
-            let calls = thin_out(calls, |calls| Recorded::replay(calls, player()).1.is_err());
-            let (recorded, result) = Recorded::replay(&calls, player());
-            panic!("seed {seed}, shrunk:\n{}{}", transcript(&recorded.log), result.unwrap_err());
-        }
-        watch(&recorded);
+        watch(&check_script(&format!("seed {seed}"), script, palettes[seed as usize % palettes.len()], &player));
     }
+}
+
+/// Runs one script. If it fails, the panic has the fewest calls that still do.
+pub fn check_script<P: Player>(name: &str, script: Script, palette: Palette, player: impl Fn() -> P) -> Recorded<P> {
+    let (recorded, result) = Recorded::of(&script, palette, player());
+    if result.is_err() {
+        let script = shrink(script, |script| Recorded::of(script, palette, player()).1.is_err());
+        let calls = Recorded::of(&script, palette, player()).0.log.into_iter().map(|(call, _)| call).collect();
+        let calls = thin_out(calls, |calls| Recorded::replay(calls, player()).1.is_err());
+        let (recorded, result) = Recorded::replay(&calls, player());
+        panic!("{name}, shrunk:\n{}{}", transcript(&recorded.log), result.unwrap_err());
+    }
+    recorded
 }
 
 /// Takes away steps and features for as long as the script still fails.

@@ -112,6 +112,20 @@ impl Palette {
         ..Self::SMALL
     };
 
+    /// For the `model` fuzz target: any that the reference model can play, and half the time with the further rules.
+    pub fn modelled(die: Die) -> Self {
+        let palette = die.of(&[
+            Self::SMALL,
+            Self::SMALL,
+            Self::TIGHT,
+            Self::EDGES,
+            Self::NESTED_SLOTS,
+            Self::SCARCE,
+            Self::NO_LINE,
+        ]);
+        if die.is_high() { palette.and_further(0) } else { palette }
+    }
+
     /// The edges of every type.
     pub const EXTREME: Self = Self {
         frames: &[ms(10), ms(0), Duration::from_nanos(1), Duration::MAX, ms(10_000), ms(1 << 31), SIXTIETH],
