@@ -105,3 +105,17 @@ fn breathers_do_not_take_back_every_offer_to_a_slow_thinker() {
         watch(game, [slow, fighter(pool, 4, 200), fighter(pool, 4, 200)]);
     }
 }
+
+/// At worst it takes one think to hear that it gave up, one to ask again and one to take the offer.
+#[test]
+fn a_slow_thinker_that_gives_up_just_before_the_gap_ends_is_back_in_three_thinks() {
+    for gap in (1_500..2_400).step_by(100).map(ms) {
+        for (mut game, way) in games(LINES, secs(10)) {
+            let gate = game.arbiter.add_pool(budget(1).gap_after_grant(gap).grant(way)).unwrap();
+            let speaker = Enemy { thinks_every: ms(200), gives_up_after: Some(ms(700)), ..fighter(gate, 1, 800) };
+            let starts = watch(game, [speaker]).starts([0]);
+            let silence = starts.windows(2).map(|pair| pair[1] - pair[0]).max().unwrap();
+            assert!(silence <= gap + ms(3 * 200), "{silence:?} with a gap of {gap:?}");
+        }
+    }
+}

@@ -176,3 +176,17 @@ fn dead_air_beyond_the_wait_for_a_heavy_attack() {
     };
     assert_eq!([1_000, 5_000].map(start_at), [None, Some(Fault::DeadAir)]);
 }
+
+#[test]
+fn dead_air_beyond_the_round_for_which_a_cooldown_is_kept() {
+    let start_at = |at| {
+        let mut game = Game::new(100);
+        let [mine, squad] =
+            [(); 2].map(|()| game.arbiter.add_pool(PoolRules::budget(1).grant(Grant::SpotOrRefuse)).unwrap());
+        let grenade = Move { cooldown: Some(game.add_cooldown(Scope::Shared, ms(100))), ..Move::new(1, ms(1_000)) };
+        [mine, squad].into_iter().for_each(|pool| game.add_enemy(Enemy::new(pool, [grenade])));
+        (0..4).for_each(|_| game.add_enemy(Enemy::new(squad, [Move::new(1, ms(1_000))])));
+        fault(Record::new(&game), &[(0, 2, START), (0, 1, ASK), (0, 0, ASK), (at, 0, START)])
+    };
+    assert_eq!([7_000, 9_000].map(start_at), [None, Some(Fault::DeadAir)]);
+}

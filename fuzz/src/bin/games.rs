@@ -6,5 +6,7 @@
 mod harness;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    harness::check(harness::draw::game(bytes)).unwrap_or_else(|failure| panic!("{failure}"));
+    let [kind, dice @ ..] = bytes else { return };
+    let draw = if kind % 2 == 0 { harness::draw::game } else { harness::draw::further::game };
+    harness::check(draw(dice)).unwrap_or_else(|failure| panic!("{failure}"));
 });

@@ -31,6 +31,8 @@ pub fn failure(record: &Record, verdict: &Verdict) -> String {
         Fact::Deed(role, _) if !rivals.contains(&role) => None,
         Fact::Deed(role, deed) => Some(format!("{:>10.3?} {}: {deed:?}\n", entry.at, name(&record.roles[role]))),
         Fact::Disturbed(pool) => Some(format!("{:>10.3?} the line of {pool:?} is disturbed\n", entry.at)),
+        Fact::Replaced(pool) => Some(format!("{:>10.3?} {pool:?} is replaced\n", entry.at)),
+        Fact::Retired(cooldown) => Some(format!("{:>10.3?} {cooldown:?} is removed\n", entry.at)),
         Fact::Shut(pool, time) => Some(format!("{:>10.3?} {pool:?} is shut for {time:?}\n", entry.at)),
     });
     let moments: Vec<_> = before.take(MOMENTS).collect();

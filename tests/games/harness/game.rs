@@ -11,9 +11,23 @@ pub const fn ms(millis: u64) -> Duration {
     Duration::from_millis(millis)
 }
 
-/// The agent of the enemy at this index of the cast.
+/// The agent of the enemy at this index of the cast, unless the arbiter hands them out.
 pub fn agent(enemy: usize) -> Agent {
     Agent::new(enemy as u32, 0)
+}
+
+/// Adds the agent of the enemy at this index of the cast.
+pub(super) fn admit(arbiter: &mut World, enemy: usize, spawns: bool) -> Agent {
+    if spawns {
+        return arbiter.spawn_agent(enemy as u64).unwrap();
+    }
+    arbiter.add_agent(agent(enemy)).unwrap();
+    agent(enemy)
+}
+
+/// Adds an agent that is no enemy, to own pools. The cast must be complete.
+pub fn add_target(arbiter: &mut World) -> Agent {
+    arbiter.spawn_agent(u64::MAX).unwrap()
 }
 
 /// Saves a sound arbiter, and puts a new one that has loaded the save in its place.
@@ -37,7 +51,10 @@ pub struct Game {
     pub releases: Releases,
     /// What happens when. All of it must come within `length`.
     pub cues: Vec<(Duration, Cue)>,
+    /// Whether the arbiter hands out the agents, with their indices in the cast as keys. Set it before adding any.
+    pub spawns_agents: bool,
     pub(super) cast: Vec<Enemy>,
+    pub(super) agents: Vec<Agent>,
     pub(super) cooldowns: Vec<(Cooldown, Scope, Delay)>,
     pub(super) from_end: Vec<Cooldown>,
     pub(super) squads: Vec<Squad>,
@@ -52,7 +69,9 @@ impl Game {
             updates: Updates::Forward,
             releases: Releases::InUpdate,
             cues: Vec::new(),
+            spawns_agents: false,
             cast: Vec::new(),
+            agents: Vec::new(),
             cooldowns: Vec::new(),
             from_end: Vec::new(),
             squads: Vec::new(),
@@ -75,21 +94,26 @@ impl Game {
     }
 
     pub fn add_enemy(&mut self, enemy: Enemy) {
-        self.arbiter.add_agent(agent(self.cast.len())).unwrap();
+        self.add_agent();
         self.cast.push(enemy);
+    }
+
+    fn add_agent(&mut self) -> Agent {
+        let agent = admit(&mut self.arbiter, self.agents.len(), self.spawns_agents);
+        self.agents.push(agent);
+        agent
     }
 
     /// Adds a squad of two or more. `member` is given the squad's pool, once for each.
     pub fn add_squad(&mut self, rules: SquadRules, cap: Option<Pool>, mut member: impl FnMut(Pool) -> Enemy) {
         let mut squad = Squad::new(rules).unwrap();
-        let members = (self.cast.len()..).take(rules.size.into()).map(agent);
-        for member in members.clone() {
-            self.arbiter.add_agent(member).unwrap();
+        let members: Vec<_> = (0..rules.size).map(|_| self.add_agent()).collect();
+        for &member in &members {
             squad.join(&mut *self.arbiter, member).unwrap();
         }
         squad.set_enemy(&mut *self.arbiter, Some(kit::Enemy { id: 1, cap })).unwrap();
         let via = Via::Squad(self.squads.len());
-        self.cast.extend(members.map(|agent| Enemy { via, ..member(squad.pool_of(agent).unwrap()) }));
+        self.cast.extend(members.into_iter().map(|agent| Enemy { via, ..member(squad.pool_of(agent).unwrap()) }));
         self.squads.push(squad);
     }
 }
@@ -122,6 +146,12 @@ pub enum Cue {
     Detour(Pool),
     /// Each of this enemy's cooldowns is set to what is left of it.
     Rewind(usize),
+    /// The pool, which has none below it, is merged into a new one just like it.
+    Merge(Pool),
+    /// The pool's owner dies. As each of its pools goes, a new target gets one just like it. None has a pool below it.
+    Orphan(Pool),
+    /// The cooldown is removed, and the moves that named it go on without.
+    Retire(Cooldown),
     /// The game is saved, and goes on in a new arbiter.
     Reload,
 }
@@ -138,7 +168,7 @@ pub enum Mishap {
     ChangeOfMind,
     /// If it is attacking, it never finishes or releases.
     Freeze,
-    /// It dies, and comes back under the same id. Members of squads are spared.
+    /// It dies, and comes back: under the same id, unless the arbiter hands them out. Members of squads are spared.
     Respawn,
 }
 

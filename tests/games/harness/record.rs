@@ -94,6 +94,16 @@ pub enum Fact {
     Shut(Pool, Duration),
     /// Waiters there may have been sent away, or had their offers taken back.
     Disturbed(Pool),
+    /// A new pool has taken this one's place, and knows nothing of its pauses. It goes by the same name here.
+    Replaced(Pool),
+    Retired(Cooldown),
+}
+
+impl Fact {
+    /// Whether the game may have sent waiters away, or taken their offers back.
+    pub fn is_disturbance(self) -> bool {
+        matches!(self, Self::Disturbed(_) | Self::Replaced(_) | Self::Retired(_))
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -122,7 +132,7 @@ pub enum Stance {
     Asking,
     /// It has asked, and would not take a ticket now, but has not said so.
     Absent,
-    /// It has not asked, or has said that it is not ready.
+    /// It has not asked, has given up, or has said that it is not ready.
     Aside,
 }
 

@@ -4,11 +4,12 @@ use combat_tokens::{Error, Grant, Pool, PoolRules, Scope, Slots, kit};
 
 use super::cast::{Habits, supply};
 use super::{Dice, cues, empty, rules};
-use crate::harness::game::{Cue, Enemy, Game, Move, Via, World};
+use crate::harness::game::{Cue, Enemy, Game, Move, Via, World, add_target};
 
 pub fn game(bytes: &[u8]) -> Game {
     let dice = &mut Dice(bytes);
     let mut game = empty(dice);
+    game.spawns_agents = dice.one_in(2);
     for _ in 0..dice.pick(&[0, 0, 1, 2]) {
         let add = if dice.one_in(3) { Game::add_cooldown } else { Game::add_cooldown_from_end };
         add(&mut game, dice.pick(&[Scope::Shared, Scope::Personal]), rules::delay(dice, 3_000));
@@ -51,7 +52,27 @@ pub fn game(bytes: &[u8]) -> Game {
         };
         game.cues.push((at, cue));
     }
+    comings_and_goings(dice, &mut game);
     game
+}
+
+/// Gives targets the pools that have none below them. Then targets die, pools merge and cooldowns go.
+fn comings_and_goings(dice: &mut Dice, game: &mut Game) {
+    let arbiter = &mut *game.arbiter;
+    let parents: Vec<_> =
+        arbiter.pools().flat_map(|pool| [arbiter.parent(pool), arbiter.second_parent(pool)]).collect();
+    let leaves: Vec<_> = arbiter.pools().filter(|&pool| !parents.contains(&Ok(Some(pool)))).collect();
+    let targets = [(); 2].map(|()| add_target(arbiter));
+    leaves.iter().for_each(|&pool| arbiter.set_owner(pool, Some(dice.pick(&targets))).unwrap());
+    for _ in 0..dice.pick(&[0, 0, 2, 8]) {
+        let at = dice.time(0, game.length.as_millis() as u64);
+        let cue = match dice.between(0, 4) {
+            0 if !game.cooldowns.is_empty() => Cue::Retire(dice.pick(&game.cooldowns).0),
+            0..=2 => Cue::Merge(dice.pick(&leaves)),
+            _ => Cue::Orphan(dice.pick(&leaves)),
+        };
+        game.cues.push((at, cue));
+    }
 }
 
 fn crossings(dice: &mut Dice, arbiter: &mut World, pools: &[Pool]) -> Vec<Pool> {

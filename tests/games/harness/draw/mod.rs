@@ -60,7 +60,8 @@ pub fn cues(dice: &mut Dice, game: &mut Game) {
             10 => Cue::Enemy(who, Mishap::ChangeOfMind),
             11 => Cue::Enemy(who, Mishap::Freeze),
             12 | 13 => Cue::Enemy(who, Mishap::Respawn),
-            _ => Cue::Shut(dice.pick(&pools), dice.time(100, 2_000)),
+            14 => Cue::Shut(dice.pick(&pools), dice.time(100, 2_000)),
+            _ => Cue::Shut(dice.pick(&pools), dice.time(100, 20_000)),
         };
         game.cues.push((at, cue));
     }

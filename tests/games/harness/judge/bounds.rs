@@ -35,8 +35,12 @@ pub fn rivals(record: &Record, role: usize) -> Vec<usize> {
 
 /// Whether two roles draw on one tree or name one shared cooldown.
 fn contend(record: &Record, one: &Role, other: &Role) -> bool {
+    one.shares_tree(other) || share_a_cooldown(record, one, other)
+}
+
+fn share_a_cooldown(record: &Record, one: &Role, other: &Role) -> bool {
     let mut shared = one.repertoire().filter(|it| matches!(record.cooldown(it), Some((_, Scope::Shared, _))));
-    one.shares_tree(other) || shared.any(|mine| other.repertoire().any(|theirs| mine.cooldown == theirs.cooldown))
+    shared.any(|mine| other.repertoire().any(|theirs| mine.cooldown == theirs.cooldown))
 }
 
 /// The longest that one turn of a role can keep others waiting: the offer, the attack, and each pause that follows.
@@ -76,6 +80,23 @@ pub fn patience(record: &Record, role: usize) -> Option<Duration> {
     Some(round * ROUNDS + disruption(record) + if scored { SCORES } else { Duration::ZERO })
 }
 
+/// How long one of a role's shared cooldowns may be kept for a rival with no line: until that has room, and each enemy in
+/// its tree may have one more turn first. `None` if some of those never yield.
+pub fn kept_for_another(record: &Record, me: &Role) -> Option<Duration> {
+    let hungry =
+        record.roles.iter().filter(|&other| !record.asked(other).has_line() && share_a_cooldown(record, me, other));
+    let mut rounds = hungry.filter(|other| other.who != me.who).map(|other| {
+        let tree = record.roles.iter().filter(|it| it.shares_tree(other));
+        tree.map(|it| (!never_yields(record, it)).then(|| turn(record, it))).sum::<Option<Duration>>()
+    });
+    rounds.try_fold(Duration::ZERO, |longest, round| Some(longest.max(round?)))
+}
+
+/// With no line, `reissue` leaves turns to the update order.
+fn never_yields(record: &Record, role: &Role) -> bool {
+    role.repertoire().map(|it| record.source(role, it)).any(|it| !it.has_line() && it.reissue.is_some())
+}
+
 /// How far back a shuffle may put a role.
 pub fn shuffle(record: &Record, role: &Role) -> Duration {
     record.path(role).map(|limit| limit.rules.shuffle.into()).max().unwrap_or_default()
@@ -102,15 +123,13 @@ fn is_owed_a_place(record: &Record, me: &Role) -> bool {
         || me.enemy.moves.iter().all(has_no_room)
         || me.enemy.gives_up_after.is_some()
         || record.roles.iter().any(outranks)
+        || kept_for_another(record, me).is_none()
     {
         false
     } else if !asked.has_line() {
         let cost = record.cost(me, &me.enemy.moves[0]);
         let is_plain = |other: &Role| other.repertoire().all(|it| record.cost(other, it) == cost);
-        let opts_out = |other: &Role| {
-            let mut sources = other.repertoire().map(|it| record.source(other, it));
-            sources.any(|it| !it.has_line() && it.reissue.is_some()) && contend(record, me, other)
-        };
+        let opts_out = |other: &Role| never_yields(record, other) && contend(record, me, other);
         record.think(me) <= OFTEN && tree.all(is_plain) && !record.roles.iter().any(opts_out)
     } else {
         record.think(me) <= asked.lease
@@ -134,7 +153,7 @@ fn disruption(record: &Record) -> Duration {
             }
             Mishap::ChangeOfMind | Mishap::Respawn => longest_gap(role),
         },
-        Fact::Deed(..) | Fact::Disturbed(_) => Duration::ZERO,
+        Fact::Deed(..) | Fact::Disturbed(_) | Fact::Replaced(_) | Fact::Retired(_) => Duration::ZERO,
     });
     costs.sum()
 }

@@ -24,8 +24,8 @@ struct Watch {
     rivals: Vec<usize>,
     /// The rivals that may want something that it would take, as bits.
     competitors: u128,
-    /// The longest turn of any rival.
-    longest_turn: Duration,
+    /// How long what it needs may be held or kept for a rival, if the rules bound that.
+    longest_hold: Option<Duration>,
     /// When its lull began.
     lull: Option<Duration>,
     /// Until when a competitor lacked something.
@@ -46,7 +46,8 @@ impl DeadAir {
             let competitors =
                 others.filter(|&rival| competes(record, role, &record.roles[rival])).map(|it| 1 << it).sum();
             let longest_turn = rivals.iter().map(|&rival| bounds::turn(record, &record.roles[rival])).max().unwrap();
-            Watch { rivals, competitors, longest_turn, ..Watch::default() }
+            let longest_hold = bounds::kept_for_another(record, role).map(|kept| kept.max(longest_turn) + longest_turn);
+            Watch { rivals, competitors, longest_hold, ..Watch::default() }
         };
         Self { roles: record.roles.iter().enumerate().map(watch).collect() }
     }
@@ -118,10 +119,8 @@ impl DeadAir {
             let rival = &record.roles[rival];
             record.asked(rival).order == Order::StrictPriority || is_single_file(record, rival)
         };
-        if watch.rivals.iter().any(is_rigid) {
-            return Ok(());
-        }
-        check(began.max(watch.stuck_until), watch.longest_turn * 2, "perhaps held for another")
+        let Some(held) = watch.longest_hold.filter(|_| !watch.rivals.iter().any(is_rigid)) else { return Ok(()) };
+        check(began.max(watch.stuck_until), held, "perhaps held for another")
     }
 
     /// The time that its own ask and the offers to slow or absent rivals may take, in a lull that began at `since`.

@@ -65,7 +65,7 @@ pub fn judge(record: &Record) -> Result<(), Verdict> {
                 detail,
             })?;
             dead_air.hear(&scene, role, deed);
-        } else if let Fact::Disturbed(_) = entry.fact {
+        } else if entry.fact.is_disturbance() {
             dead_air.start_over();
         }
         scene.apply(entry.fact);

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use combat_tokens::{Delay, End, Scope};
+use combat_tokens::{Cooldown, Delay, End, Scope};
 
 use crate::harness::game::{Mishap, Move};
 use crate::harness::record::{Deed, Ending, Fact, Limit, Record, Stance};
@@ -14,6 +14,7 @@ pub struct Scene<'a> {
     pub roles: Vec<RoleScene<'a>>,
     /// By cooldown. Only the shared ones are used.
     shared: Vec<Wait>,
+    retired: Vec<Cooldown>,
 }
 
 /// A delay that may be drawn from a range: nothing starts before `surely`, and it is no excuse after `maybe`.
@@ -51,6 +52,7 @@ pub struct PoolScene {
     pub was_short: bool,
     /// Whether an attack that need not wait for its meter began in this frame.
     pub was_rushed: bool,
+    pub replaced_at: Option<Duration>,
 }
 
 #[derive(Clone)]
@@ -94,7 +96,7 @@ impl<'a> Scene<'a> {
             owing: Vec::new(),
         };
         let (pools, roles) = (vec![PoolScene::default(); record.limits.len()], vec![role; record.roles.len()]);
-        let mut scene = Self { record, now: Duration::ZERO, pools, roles, shared };
+        let mut scene = Self { record, now: Duration::ZERO, pools, roles, shared, retired: Vec::new() };
         scene.advance(Duration::ZERO);
         scene
     }
@@ -111,7 +113,7 @@ impl<'a> Scene<'a> {
 
     /// The cooldown that stands between a role and a move.
     pub fn cooldown(&self, role: usize, choice: &Move) -> Wait {
-        match self.record.cooldown(choice) {
+        match self.record.cooldown(choice).filter(|_| !self.retired.iter().any(|&it| Some(it) == choice.cooldown)) {
             Some((at, Scope::Shared, _)) => self.shared[at],
             Some((at, Scope::Personal, _)) => self.roles[role].personal[at],
             None => Wait::default(),
@@ -134,6 +136,8 @@ impl<'a> Scene<'a> {
             Fact::Deed(role, deed) => (role, deed),
             Fact::Shut(pool, time) => return self.pools[self.record.index(pool)].shut.extend(self.now, time.into()),
             Fact::Disturbed(_) => return,
+            Fact::Replaced(pool) => return self.pools[self.record.index(pool)].replace(self.now),
+            Fact::Retired(cooldown) => return self.retired.push(cooldown),
         };
         let (enemy, seen) = (&self.record.roles[role].enemy, &mut self.roles[role]);
         match (deed, &mut seen.hold) {
@@ -250,6 +254,11 @@ impl<'a> Scene<'a> {
 impl PoolScene {
     pub fn is_short(&self, limit: &Limit) -> bool {
         self.used < limit.rules.minimum.into()
+    }
+
+    fn replace(&mut self, now: Duration) {
+        let Self { used, slots, was_short, starters, .. } = std::mem::take(self);
+        *self = Self { used, slots, was_short, starters, replaced_at: Some(now), ..Self::default() };
     }
 
     /// The meter falls in whole units at moments that nobody sees, so it is known only to within one.

@@ -126,6 +126,9 @@ fn may_lose(scene: &Scene, role: usize, hold: Hold, reason: Option<End>) -> bool
         _ if role.is_position => true,
         Some(End::Expired) => age >= hold.source.lease,
         Some(End::Stolen) => !hold.locked && (is_interrupted || steals.any(|steal| age >= steal.after.into())),
+        Some(End::PoolRemoved) => {
+            !hold.locked && scene.pools[record.index(hold.source.pool)].replaced_at == Some(scene.now)
+        }
         Some(End::Unsupported) => matches!(role.enemy.via, Via::Ring(_)) && (!hold.locked || hold.frozen),
         _ => false,
     }

@@ -51,7 +51,10 @@ pub fn equals_keep_level(record: &Record) -> Result<(), Verdict> {
         && enemy.moves.len() == 1
         && !matches!(enemy.via, Via::Ring(_))
         && record.roles.iter().all(|role| role.enemy == *enemy)
-        && !record.log.iter().any(|entry| matches!(entry.fact, Fact::Deed(_, Deed::Suffers(_)) | Fact::Disturbed(_)));
+        && !record
+            .log
+            .iter()
+            .any(|entry| matches!(entry.fact, Fact::Deed(_, Deed::Suffers(_))) || entry.fact.is_disturbance());
     let mut turns = vec![0; record.roles.len()];
     for (index, entry) in record.log.iter().enumerate().filter(|_| applies) {
         if let Fact::Deed(role, Deed::Starts { .. }) = entry.fact {

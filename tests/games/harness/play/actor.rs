@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use combat_tokens::{Event, Status, Ticket};
+use combat_tokens::{Agent, End, Event, Status, Ticket};
 
 use super::Stage;
 use super::calls::Calls;
@@ -49,12 +49,12 @@ enum Phase {
 }
 
 impl Actor {
-    pub fn new(who: usize, stage: &Stage) -> Self {
+    pub fn new(who: usize, agent: Agent, stage: &Stage) -> Self {
         let enemy = stage.record.roles[who].enemy.clone();
         Self {
             who,
-            calls: Calls::new(who, &enemy),
-            position: Position::new(who, stage),
+            calls: Calls::new(agent, &enemy),
+            position: Position::new(who, agent, stage),
             attack: None,
             stance: Stance::Aside,
             news: None,
@@ -74,15 +74,17 @@ impl Actor {
             let mut reason = if let Some(Event::Ended { reason, .. }) = self.news { Some(reason) } else { None };
             // While it reaches, `holds` might take up the follow-up unseen.
             let holds = if attack.phase == Phase::Reaching { reason.is_none() } else { self.calls.holds(stage) };
-            if !holds {
-                // An attack that goes with its position may be reported a tick after it.
-                if self.position.is_some() {
-                    reason = reason.or(stage.arbiter.status(self.calls.agent, self.enemy.pool).lost());
-                }
+            // An attack that goes with its position or its pool may be reported a tick after it.
+            let unreported = stage.arbiter.status(self.calls.agent, self.enemy.pool.lane()).lost();
+            let unreported = unreported.filter(|&end| self.position.is_some() || end == End::PoolRemoved);
+            if !holds || unreported == Some(End::PoolRemoved) {
+                reason = reason.or(unreported);
                 self.end(stage, Ending::Lost(reason));
             }
         }
-        if self.position.as_mut().is_some_and(|position| position.finds_it_lost(stage)) {
+        // As the designer asked, it has no place in line from now until it asks again.
+        let gave_up = matches!(self.news, Some(Event::Ended { reason: End::GaveUp, .. }));
+        if self.position.as_mut().is_some_and(|position| position.finds_it_lost(stage)) || gave_up {
             self.stand(stage, Stance::Aside);
         }
     }
@@ -191,6 +193,7 @@ impl Actor {
         if self.attack.as_ref().is_some_and(|attack| attack.phase == Phase::Reaching) {
             self.reach(stage);
         } else if let (None, Status::Held(ticket)) = (&self.attack, self.calls.status(stage)) {
+            assert!(self.calls.holds(stage));
             self.start(stage, ticket);
         }
     }

@@ -4,7 +4,7 @@ use combat_tokens::kit::{NodeStatus, TreeNodes};
 use combat_tokens::{Agent, Ask, Refusal, Slots, Status, Ticket, Which};
 
 use super::Stage;
-use crate::harness::game::{Enemy, Via, agent};
+use crate::harness::game::{Enemy, Via};
 
 pub struct Calls {
     pub agent: Agent,
@@ -20,19 +20,27 @@ pub struct Calls {
 }
 
 impl Calls {
-    pub fn new(who: usize, enemy: &Enemy) -> Self {
+    pub fn new(agent: Agent, enemy: &Enemy) -> Self {
         let roams = enemy.moves.iter().chain(&enemy.follow_up).any(|it| it.pool.is_some());
         Self {
             claim: if roams { enemy.pool.lane().into() } else { enemy.pool.into() },
-            agent: agent(who),
+            agent,
             via: enemy.via,
             ask: enemy.ask(&enemy.moves),
             follow_up: enemy.ask(enemy.follow_up.as_slice()),
             priority: enemy.priority,
             sway: enemy.sway,
             flanks: enemy.moves.first().and_then(|only| only.slots).unwrap_or(Slots::all()),
-            nodes: TreeNodes::new(agent(who)),
+            nodes: TreeNodes::new(agent),
         }
+    }
+
+    /// After one of its pools or cooldowns has been replaced or removed.
+    pub fn rename(&mut self, enemy: &Enemy) {
+        *self = Self {
+            nodes: std::mem::replace(&mut self.nodes, TreeNodes::new(self.agent)),
+            ..Self::new(self.agent, enemy)
+        };
     }
 
     pub fn ask(&mut self, stage: &mut Stage, ready: bool) -> Status {

@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::Stage;
 use super::actor::Actor;
 use super::calls::Calls;
-use crate::harness::game::{Mishap, Via};
+use crate::harness::game::{Mishap, Via, admit};
 use crate::harness::record::{Deed, Ending, Fact, Stance};
 
 impl Actor {
@@ -51,8 +51,8 @@ impl Actor {
 
     fn respawn(&mut self, stage: &mut Stage) {
         stage.arbiter.remove_agent(self.calls.agent).unwrap();
-        stage.arbiter.add_agent(self.calls.agent).unwrap();
-        self.calls = Calls::new(self.who, &self.enemy);
+        let agent = admit(&mut stage.arbiter, self.who, stage.spawns_agents);
+        self.calls = Calls::new(agent, &stage.names.as_now(&self.enemy));
         // A stagger and a death in one frame are a death.
         let now = stage.record.frame() * stage.frame;
         for entry in stage.record.log.iter_mut().rev().take_while(|entry| entry.at == now) {
@@ -63,6 +63,7 @@ impl Actor {
         self.end(stage, Ending::Died);
         self.stand(stage, Stance::Aside);
         if let Some(position) = &mut self.position {
+            position.agent = agent;
             position.end(stage, Ending::Died);
             position.stand(stage, Stance::Aside);
         }

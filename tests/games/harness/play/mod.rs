@@ -2,22 +2,27 @@
 
 mod actor;
 mod calls;
+mod cues;
 mod mishaps;
+mod names;
 mod position;
 
 use std::time::Duration;
 
 use combat_tokens::kit::Squad;
-use combat_tokens::{End, Event};
+use combat_tokens::{Agent, Event};
 
-use super::game::{Cue, Game, Releases, Updates, World, agent, reload};
+use super::game::{Game, Releases, Updates, World};
 use super::judge::bounds;
-use super::record::{Deed, Entry, Fact, Record, Stance};
+use super::record::{Deed, Entry, Fact, Record};
 use actor::Actor;
+use names::Names;
 
 /// What every enemy's code can reach.
 struct Stage {
     arbiter: Box<World>,
+    spawns_agents: bool,
+    names: Names,
     squads: Vec<Squad>,
     record: Record,
     frame: u32,
@@ -31,6 +36,11 @@ impl Stage {
 
     fn log(&mut self, role: usize, deed: Deed) {
         self.write(Fact::Deed(role, deed));
+    }
+
+    /// The index in the cast of an agent that an event names, even if it has died since.
+    fn who(&self, agent: Agent) -> usize {
+        if self.spawns_agents { self.arbiter.key_of(agent).unwrap() as usize } else { agent.index() as usize }
     }
 
     /// The frame that is `time` from now. With no time, it is this one.
@@ -51,17 +61,20 @@ impl Game {
         let (step, length) = (record.frame(), record.frames(self.length));
         let mut cues: Vec<_> = self.cues.iter().map(|&(at, cue)| (record.frames(at), cue)).collect();
         cues.sort_by_key(|&(frame, _)| std::cmp::Reverse(frame));
-        let mut stage = Stage { arbiter: self.arbiter, squads: self.squads, record, frame: 0, noise: 1 };
-        let mut actors: Vec<_> = (0..self.cast.len()).map(|who| Actor::new(who, &stage)).collect();
+        let Self { arbiter, spawns_agents, squads, .. } = self;
+        let mut stage =
+            Stage { names: Names::new(&record), arbiter, spawns_agents, squads, record, frame: 0, noise: 1 };
+        let mut actors: Vec<_> = (0..).zip(self.agents).map(|(who, agent)| Actor::new(who, agent, &stage)).collect();
         let mut order: Vec<_> = (0..actors.len()).collect();
         if self.updates == Updates::Backward {
             order.reverse();
         }
 
         let mut play_frame = |stage: &mut Stage, actors: &mut [Actor]| {
+            cues::replace_lost_pools(stage, actors);
             look(stage, actors);
             while let Some((_, cue)) = cues.pop_if(|(frame, _)| *frame <= stage.frame) {
-                direct(stage, actors, cue);
+                cues::direct(stage, actors, cue);
             }
             if self.updates == Updates::Shuffled {
                 (1..order.len()).for_each(|at| order.swap(at, stage.roll(at + 1)));
@@ -91,8 +104,8 @@ impl Game {
 fn look(stage: &mut Stage, actors: &mut [Actor]) {
     for event in stage.arbiter.events() {
         let (Event::Granted { agent, pool } | Event::Ended { agent, pool, .. }) = event;
-        let actor = &mut actors[agent.index() as usize];
-        if pool.lane() == actor.enemy.pool.lane() {
+        let actor = &mut actors[stage.who(agent)];
+        if agent == actor.calls.agent && pool.lane() == actor.enemy.pool.lane() {
             actor.news = Some(event);
         }
     }
@@ -101,47 +114,7 @@ fn look(stage: &mut Stage, actors: &mut [Actor]) {
     }
     for event in stage.arbiter.events().collect::<Vec<_>>() {
         if let Event::Granted { agent, .. } = event {
-            actors[agent.index() as usize].hear_grant(stage);
-        }
-    }
-}
-
-fn direct(stage: &mut Stage, actors: &mut [Actor], cue: Cue) {
-    match cue {
-        Cue::Enemy(who, mishap) => actors[who].suffer(stage, mishap),
-        Cue::Shut(pool, time) => {
-            stage.arbiter.shut(pool, time).unwrap();
-            stage.write(Fact::Shut(pool, time));
-        }
-        Cue::Clear(pool) => {
-            stage.arbiter.clear_line(pool).unwrap();
-            stage.write(Fact::Disturbed(pool));
-            dismiss(stage, actors);
-        }
-        Cue::Detour(pool) => {
-            let parent = stage.arbiter.parent(pool).unwrap();
-            if stage.arbiter.move_pool(pool, None).is_ok() {
-                stage.arbiter.move_pool(pool, parent).unwrap();
-                stage.write(Fact::Disturbed(pool));
-                dismiss(stage, actors);
-            }
-        }
-        Cue::Rewind(who) => {
-            for &(cooldown, ..) in &stage.record.cooldowns {
-                let left = stage.arbiter.cooldown_left(agent(who), cooldown).unwrap();
-                stage.arbiter.set_cooldown_left(agent(who), cooldown, left).unwrap();
-            }
-            stage.write(Fact::Disturbed(actors[who].enemy.pool));
-        }
-        Cue::Reload => reload(&mut stage.arbiter),
-    }
-}
-
-/// Those who were sent out of a line must ask again.
-fn dismiss(stage: &mut Stage, actors: &mut [Actor]) {
-    for actor in actors {
-        if actor.calls.status(stage).lost() == Some(End::Revoked) {
-            actor.stand(stage, Stance::Aside);
+            actors[stage.who(agent)].hear_grant(stage);
         }
     }
 }

@@ -4,22 +4,22 @@ use combat_tokens::kit::{Bearing, Launch, Scoring};
 use combat_tokens::{Agent, Lane};
 
 use super::Stage;
-use crate::harness::game::{Creature, Via, agent};
+use crate::harness::game::{Creature, Via};
 use crate::harness::record::{Deed, Ending, Stance};
 
 pub struct Position {
     role: usize,
-    agent: Agent,
+    pub agent: Agent,
     creature: Creature,
     held: bool,
     pub stance: Stance,
 }
 
 impl Position {
-    pub fn new(who: usize, stage: &Stage) -> Option<Self> {
+    pub fn new(who: usize, agent: Agent, stage: &Stage) -> Option<Self> {
         let Via::Ring(creature) = stage.record.roles[who].enemy.via else { return None };
         let role = stage.record.roles.iter().position(|role| role.who == who && role.is_position)?;
-        Some(Self { role, agent: agent(who), creature, held: false, stance: Stance::Aside })
+        Some(Self { role, agent, creature, held: false, stance: Stance::Aside })
     }
 
     /// Asks for a position or keeps it, and says whether it has one.
