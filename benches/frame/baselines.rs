@@ -7,7 +7,7 @@ use crate::support::Pacer;
 const ATTACKERS: usize = 2;
 const NOBODY: u32 = u32::MAX;
 
-fn pool_of_each(agents: u32, group: u32) -> Vec<u32> {
+pub fn pool_of_each(agents: u32, group: u32) -> Vec<u32> {
     (0..agents).map(|agent| agent / group).collect()
 }
 

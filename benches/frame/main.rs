@@ -1,14 +1,22 @@
-//! The cost of a whole frame, beside three baselines. `10000x5` is 10,000 agents in pools of five.
+//! The cost of a whole frame of three games, beside baselines. `10000x5` is 10,000 agents in pools of five.
 
 mod baselines;
+mod scored;
+mod squad;
 #[path = "../support/mod.rs"]
 mod support;
+mod watched;
+
+use std::cell::{LazyCell, RefCell};
 
 use baselines::{Bitmask, Director, Queue};
 use combat_tokens::{Arbiter, Ask, PoolRules};
 use criterion::measurement::WallTime;
 use criterion::{BenchmarkGroup, Criterion, criterion_group, criterion_main};
+use scored::Scored;
+use squad::Squads;
 use support::{FRAME, Fight, Pacer, agent, populate, squads};
+use watched::{Referee, WatchedFight};
 
 fn time<P: Pacer>(group: &mut BenchmarkGroup<'_, WallTime>, name: &str, build: impl Fn() -> Fight<P>) {
     let mut fight = None;
@@ -25,6 +33,32 @@ fn scene<const AGENTS: usize, const POOLS: usize>(criterion: &mut Criterion, age
     time(group, "bitmask", || Fight::new(Bitmask::new(agents, size), agents));
     time(group, "director", || Fight::new(Director::new(agents, size), agents));
     time(group, "queue", || Fight::new(Queue::new(agents, size), agents));
+}
+
+/// A game on the arbiter and by hand. The times compare only if the two get about as many attacks done.
+fn rivals<O: Referee, H: Referee>(
+    criterion: &mut Criterion,
+    game: &str,
+    (agents, size): (u32, u32),
+    ours: fn(u32, u32) -> O,
+    by_hand: fn(u32, u32) -> H,
+) {
+    let name = format!("frame/{game} {agents}x{size}");
+    let fights = LazyCell::new(|| {
+        let fights = (WatchedFight::new(ours(agents, size), agents), WatchedFight::new(by_hand(agents, size), agents));
+        let turns = [fights.0.turns, fights.1.turns];
+        assert!(turns[0].abs_diff(turns[1]) * 20 < turns[0], "{name}: {turns:?} turns are over 5% apart");
+        RefCell::new(fights)
+    });
+    let mut group = criterion.benchmark_group(&name);
+    group.bench_function("polled", |bencher| {
+        let fight = &mut fights.borrow_mut().0;
+        bencher.iter(|| fight.step());
+    });
+    group.bench_function("by hand", |bencher| {
+        let fight = &mut fights.borrow_mut().1;
+        bencher.iter(|| fight.step());
+    });
 }
 
 /// A tick in which nothing changes, with two agents in five holding and the rest in line.
@@ -47,6 +81,12 @@ fn frames(criterion: &mut Criterion) {
         scene::<16_384, 4_096>(criterion, 10_000, size);
     }
     scene::<131_072, 32_768>(criterion, 100_000, 5);
+    rivals(criterion, "squad", (1_000, 5), Squads::<1_024, 512>::new, squad::ByHand::new);
+    rivals(criterion, "squad", (10_000, 5), Squads::<16_384, 4_096>::new, squad::ByHand::new);
+    rivals(criterion, "scored", (1_000, 5), Scored::<1_024, 512>::new, scored::ByHand::new);
+    for size in [5, 100] {
+        rivals(criterion, "scored", (10_000, size), Scored::<16_384, 4_096>::new, scored::ByHand::new);
+    }
     idle::<1_024, 512>(criterion, 1_000);
     idle::<131_072, 32_768>(criterion, 100_000);
 }
