@@ -58,7 +58,7 @@ jobs:
     env:
       RUSTUP_TOOLCHAIN: ${{ matrix.toolchain || '1.95' }}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile default
       - if: matrix.install
         run: ${{ matrix.install }}
@@ -85,8 +85,8 @@ jobs:
       SHARED: ${{ matrix.shared }}
       TARGET: ${{ matrix.platform.target }}
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
+      - uses: actions/checkout@v7
         with: { repository: skypjack/entt, ref: v3.16.0, path: target/entt }
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal --target "$TARGET"
       - name: Install EnTT and the library, then build and run the examples and tests
