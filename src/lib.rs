@@ -55,7 +55,7 @@
 
 #![no_std]
 
-#[cfg(feature = "alloc")]
+#[cfg(any(feature = "alloc", test))]
 extern crate alloc;
 
 mod api;
@@ -71,7 +71,7 @@ mod inspect;
 pub mod kit;
 mod lines;
 mod log;
-#[cfg(doctest)]
+#[cfg(all(doctest, feature = "serde"))]
 mod manual;
 mod pools;
 mod rows;
