@@ -26,6 +26,19 @@
 //! # Ok::<(), combat_tokens::Error>(())
 //! ```
 //!
+//! # The words
+//!
+//! | Word | Meaning |
+//! |---|---|
+//! | line | The agents that wait for a [`Pool`]. |
+//! | offer | Room that a tick sets aside for a waiter. Its next `request` or `holds` takes it, and its *turn* starts. |
+//! | lease | How long a [`Ticket`] lasts if nobody releases it. |
+//! | claim | An agent's place in line, offer or ticket. It has at most one in each [`Lane`]. |
+//! | choice | An [`Ask`]'s first terms, or one of its fallbacks. |
+//! | on the spot | In the call, and not at the next tick: see [`Grant`]. |
+//! | tree, path | Pools that nest under one root; a pool and all above it. |
+//! | pool table | The arbiter's room for pools and cooldowns, at one *row* each. |
+//!
 //! # The real-time contract
 //!
 //! - No call allocates, takes a lock or panics, on any input. Bad input gets a typed reason and changes nothing.

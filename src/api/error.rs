@@ -31,7 +31,7 @@ pub enum Error {
     /// A choice names more than three cooldowns, or an agent would have more than four running.
     #[error("a choice names at most three cooldowns, and an agent runs at most four")]
     TooManyCooldowns,
-    /// Every row of the pool table holds a pool or a cooldown.
+    /// The arbiter has no room for another pool or cooldown.
     #[error("the pool table is full")]
     PoolTableFull,
     /// Pools would nest more than eight deep.
@@ -73,7 +73,7 @@ pub enum Error {
     /// The memory is not aligned as the layout needs.
     #[error("the memory is not aligned as the layout needs")]
     MemoryMisaligned,
-    /// Every index has an agent, or keeps the key of a removed one that an event names.
+    /// No index is free. A removed agent keeps its index while an event names it: two ticks at most.
     #[error("the arbiter has no index left for another agent")]
     AgentTableFull,
     /// The index is that of an agent from `spawn_agent`, which is live or is named by an event.
@@ -82,7 +82,7 @@ pub enum Error {
     /// An ask's choices, or a crossing's two parents, would be in different trees of pools.
     #[error("the pools must be in one tree")]
     OtherTree,
-    /// A pool would be below a crossing or below a pool that grants to groups, or a pool with others below it would merge.
+    /// A crossing or a pool with `together` would get a child, or a pool with children would be merged.
     #[error("a crossing, a pool that grants to groups or a pool that merges can have none below it")]
     NotALeaf,
     /// `together` is zero, or is above 8, the capacity or the number of slots. Or such a pool is one of several in an ask.

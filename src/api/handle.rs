@@ -5,7 +5,8 @@ use core::num::NonZeroU16;
 
 use bitflags::Flags;
 
-/// An enemy, named by the engine's own entity index and generation.
+/// An enemy, named by an index and a generation: the engine's own, or from
+/// [`spawn_agent`](crate::ArbiterIn::spawn_agent), whose generations may be any number.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Agent {
     index: u32,

@@ -98,7 +98,7 @@ impl Pressure {
     const DECAYS: RangeInclusive<Span> = Span(1)..=Span::millis(3_600_000);
 }
 
-/// The proximity override: see [`shove`](crate::ArbiterIn::shove).
+/// Lets a waiting enemy push away a player who stands too close: see [`shove`](crate::ArbiterIn::shove).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Shove {
     /// The agent must be nearer than this, in millimetres. Default 1,000; 0 allows no shoves.
@@ -211,7 +211,7 @@ pub struct PoolRules {
     pub pressure: Option<Pressure>,
     /// Stealing. Default none.
     pub steal: Option<Steal>,
-    /// The proximity override.
+    /// When a waiting enemy may push away a player who stands too close.
     pub shove: Shove,
     /// An agent whose ticket here is taken away also loses its claim in this lane. Default none.
     pub supports: Option<Lane>,

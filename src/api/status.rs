@@ -96,7 +96,7 @@ pub enum Refusal {
     /// The agent was revoked, or the end of its last claim has yet to be reported.
     #[error("the agent is barred from this lane")]
     Barred,
-    /// Another thread is in the middle of a call on the same agent, cooldown or spaced pool. Ask again.
+    /// Another thread is in a call on the same agent, shared cooldown, or pool with a gap or pressure. Ask again.
     #[error("another thread is in the middle of a call")]
     Contended,
     /// A pool's budget has no room.
@@ -126,7 +126,8 @@ pub enum Refusal {
     /// From [`explain`](crate::ArbiterIn::explain) only: the agent has an offer, and has yet to take it.
     #[error("an offer is waiting to be taken")]
     Offered,
-    /// From [`explain`](crate::ArbiterIn::explain) and `would_grant` only: its group is short, or has not all accepted.
+    /// From [`explain`](crate::ArbiterIn::explain) and `would_grant` only: too few are in line for `together`,
+    /// or one of them has yet to take its offer.
     #[error("waiting for partners")]
     Partners,
 }
@@ -159,7 +160,7 @@ pub enum End {
     Unclaimed,
     /// The ask's own waiting time ran out.
     GaveUp,
-    /// A better waiter took the ticket.
+    /// A better waiter took the ticket, or an urgent ask interrupted it.
     Stolen,
     /// A sweep found that the agent no longer exists.
     Swept,

@@ -161,11 +161,11 @@ impl<S: Storage> ArbiterIn<S> {
         end::revoke(&self.fight, agent, lanes, time.into()).into()
     }
 
-    /// Reports how far the agent is from `pool`'s owner, in millimetres. `Ok` is leave for one shove, outside the budget.
+    /// Reports how far the agent is from `pool`'s target, in millimetres. `Ok` allows one shove, outside the budget.
     ///
     /// An agent with no ticket in the lane gets it once it has stayed close for long enough, by the pool's
     /// [`Shove`](crate::Shove) rule. Its place in line is untouched. A report stands until the next, so report when the
-    /// agent moves away too. Of several owners within reach, report the nearest. There is no shove while the agent is
+    /// agent moves away too. Of several targets within reach, report the nearest. There is no shove while the agent is
     /// barred or a pool on the path is shut.
     #[inline]
     pub fn shove(&self, agent: Agent, pool: Pool, millimetres: u32) -> Result<(), Refusal> {

@@ -33,8 +33,8 @@ impl<S: StorageMut> ArbiterIn<S> {
 
     /// Adds a pool below two others of one tree, for limits that cross. A grant draws on both, or on neither.
     ///
-    /// It inherits from `parent`, and waits in that line, so make that the one that more pools share. It can have no
-    /// children, and goes when either parent does.
+    /// It inherits from `parent`, and its agents wait in that pool's line, so make `parent` the one that more crossings
+    /// share. It can have no children, and goes when either parent does.
     ///
     /// ```
     /// # use combat_tokens::{Arbiter, Ask, PoolRules};

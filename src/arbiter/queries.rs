@@ -113,12 +113,12 @@ impl<S: Storage> ArbiterIn<S> {
         self.fight.pools.id_of(pool).map(|id| stats::of_pool(&self.fight, id))
     }
 
-    /// The last 128 transitions, oldest first, as ticks took them in. It is in no snapshot and no hash.
+    /// The last 128 transitions, oldest first. A call's shows from the next tick. It is in no snapshot and no hash.
     pub fn history(&self) -> impl DoubleEndedIterator<Item = Transition> + Clone {
         self.fight.log.history()
     }
 
-    /// Checks every invariant, and names the first that is broken. For tests and fuzzers: it visits every row in use.
+    /// Checks every invariant, and names the first that is broken. For tests and fuzzers: it visits every agent.
     ///
     /// Call it at any time when no other thread is in a call.
     pub fn audit(&self) -> Result<(), Broken> {

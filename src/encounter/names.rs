@@ -32,7 +32,7 @@ impl<const OWNERS: usize> Encounter<OWNERS> {
         self.design.all(Key::Difficulty).map(|item| self.design.text(item.name))
     }
 
-    /// A pool's name and its owner's [index](super::Owner::index), as in `player #1`. A stranger's is its number.
+    /// A pool's name and its owner's [index](super::Owner::index), as in `player #1`. A pool from elsewhere has its number.
     pub fn pool_name(&self, pool: Pool) -> impl Display {
         from_fn(move |out| Names::pool(self, pool, out))
     }

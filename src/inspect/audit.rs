@@ -30,7 +30,7 @@ pub enum Broken {
     /// A pool or cooldown is closed, and nothing will reopen it.
     #[error("pool {}: closed, with nothing to reopen it", .0.index())]
     Stuck(Pool),
-    /// A claim differs from what the tick knows, and it has not been told.
+    /// A claim has changed, and is not marked for the next tick.
     #[error("agent {}, lane {}: the claim differs from what the tick knows", .0.index(), _1.0)]
     Books(Agent, Lane),
     /// A claim has a time limit, and no timer for it.

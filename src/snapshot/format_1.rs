@@ -1,4 +1,4 @@
-//! Reading format version 1 as today's records. `docs/snapshots.md` has its layout.
+//! Reading format version 1 as today's records. `docs/snapshot-format.md` has its layout.
 //!
 //! That release had no offers: a grant started its turn at once, so one that was yet to be picked up loads as a ticket.
 //! Nothing was inherited, so every setting loads as set.

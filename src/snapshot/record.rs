@@ -1,4 +1,4 @@
-//! The records of an arbiter's snapshot, format version 2. `docs/snapshots.md` specifies them.
+//! The records of an arbiter's snapshot, format version 2. `docs/snapshot-format.md` specifies them.
 //!
 //! A record is a head word, then its fields that are not zero. Each field below is one word, in this order.
 

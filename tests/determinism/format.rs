@@ -1,4 +1,4 @@
-//! The bytes of a snapshot, read and written here from `docs/snapshots.md` alone.
+//! The bytes of a snapshot, read and written here from `docs/snapshot-format.md` alone.
 
 use std::collections::BTreeSet;
 use std::time::Duration;

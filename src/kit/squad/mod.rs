@@ -92,7 +92,7 @@ impl Squad {
         }
     }
 
-    /// The rules that it was made with.
+    /// Its rules, as last set.
     #[inline]
     pub const fn rules(&self) -> &SquadRules {
         &self.rules
