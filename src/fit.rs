@@ -203,6 +203,7 @@ fn cooling(f: &Fight<impl Storage>, row: usize, cooldowns: Cooldowns) -> Option<
     if let Some((at, until)) = f.cooldowns.running(&f.pools, &f.rows, row, cooldowns, f.clock.now) {
         return Some((Why::OwnCooldown, at, until));
     }
+    f.pools.may_any_be(Traits::SHARED_COOLDOWN).then_some(())?;
     cooldown::first_busy(&f.pools, &f.lines, cooldowns).map(|(at, until)| (Why::SharedCooldown, at, until))
 }
 

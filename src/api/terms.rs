@@ -24,6 +24,12 @@ pub(crate) const LEASE: Field = Field(1, 0, 64);
 pub(crate) const GIVE_UP_AFTER: Field = Field(2, 0, 64);
 
 impl Field {
+    /// Its value in its word.
+    #[inline(always)]
+    fn of(self, word: u64) -> u64 {
+        word >> self.1 & u64::MAX >> (64 - self.2)
+    }
+
     /// Four times an odd number of its own, so that a change to one field always changes the digest.
     #[inline(always)]
     fn weight(self) -> u64 {
@@ -197,15 +203,20 @@ pub(crate) trait ReadTerms: Copy {
     fn word(self, at: usize) -> u64;
 
     #[inline(always)]
-    fn get(self, Field(word, shift, width): Field) -> u64 {
-        self.word(word) >> shift & u64::MAX >> (64 - width)
+    fn get(self, field: Field) -> u64 {
+        field.of(self.word(field.0))
     }
 
     #[inline(always)]
     fn choice(self, at: usize) -> Choice {
         let [cost, slots, cooldowns] = choice_fields(at);
-        let cooldowns = Cooldowns(self.get(cooldowns));
-        Choice { cost: self.get(cost) as u16 ^ 1, slots: !(self.get(slots) as u32), cooldowns }
+        // Read once, since the compiler keeps every atomic load.
+        let word = self.word(cost.0);
+        Choice {
+            cost: cost.of(word) as u16 ^ 1,
+            slots: !(self.get(slots) as u32),
+            cooldowns: Cooldowns(cooldowns.of(word)),
+        }
     }
 
     #[inline(always)]

@@ -14,7 +14,7 @@ pub(crate) enum Answer {
 }
 
 /// One attempt's answer. `Ok(None)` is for when another thread changed something first, and means to try again.
-pub(crate) type Attempt = Result<Option<Answer>, Refusal>;
+pub(crate) type Attempt<No = Refusal> = Result<Option<Answer>, No>;
 
 impl Answer {
     pub const WAITING: Self = Self::Waiting { lost: None };

@@ -14,7 +14,6 @@ use crate::api::time::Span;
 use crate::fight::Fight;
 use crate::fit::{self, Want};
 use crate::pools::{Gate, Traits};
-use crate::rows::Stamped;
 use crate::rows::claim::{ACCEPTED, Claim, ENDED, FollowUp, GROUPED, State, WRITING};
 use crate::rows::record::Ending;
 use crate::shape;
@@ -31,13 +30,23 @@ pub(crate) fn ask(f: &Fight<impl Storage>, agent: Agent, ask: &Ask, switching: b
     let stored = ask.stamp(agent);
     if let Ok(gate) = f.pools.find(ask.pool)
         && !may_be_spoiled(f, ask)
-        && let Some(Stamped { row, claim, .. }) = f.rows.find_stamped(agent.index() as usize, ask.pool.lane(), stored)
+        && let Some((row, claim)) =
+            f.rows.with_stamped(agent.index() as usize, ask.pool.lane(), stored, |it| Some((it.row, it.claim)))
         && claim.is_just(State::Idle)
         && !claim.has_news_or_bar()
-        && let Some(answer) =
-            replace(f, &Call { agent, ask, row, old: claim.in_state(State::Idle), stored }, gate).transpose()
     {
-        return answer.unwrap_or_else(Answer::Refused);
+        let call = Call { agent, ask, row, old: claim.in_state(State::Idle), stored };
+        if gate.is_on_the_spot() {
+            // Field by field: a copy of the whole would have to wait for the bytes that were just written.
+            match on_the_spot(f, &call, gate) {
+                Ok(Some(Answer::Held(ticket))) => return Answer::Held(ticket),
+                Ok(Some(answer)) => return answer,
+                Err(why) => return Answer::Refused(why.into()),
+                Ok(None) => {}
+            }
+        } else if join(f, &call, false).is_some() {
+            return Answer::WAITING;
+        }
     }
     ask_in_any_case(f, agent, ask, switching)
 }
@@ -181,11 +190,11 @@ fn change(f: &Fight<impl Storage>, call: &Call<'_>, switching: bool) -> Attempt 
 /// Makes the ask the row's claim, on the spot or in line.
 #[inline(always)]
 fn replace(f: &Fight<impl Storage>, call: &Call<'_>, gate: Gate) -> Attempt {
-    if gate.is_on_the_spot() { on_the_spot(f, call, gate) } else { Ok(join(f, call, false)) }
+    if gate.is_on_the_spot() { Ok(on_the_spot(f, call, gate)?) } else { Ok(join(f, call, false)) }
 }
 
 #[inline(always)]
-fn on_the_spot(f: &Fight<impl Storage>, call: &Call<'_>, gate: Gate) -> Attempt {
+fn on_the_spot(f: &Fight<impl Storage>, call: &Call<'_>, gate: Gate) -> Attempt<Why> {
     if call.old.is(State::Idle) && f.pools[call.ask.pool.id()].uses_none_of(shape::ALONE) {
         claim_or_wait::<true>(f.narrow::<{ shape::ALONE }>(), &{ *call }, gate)
     } else {
@@ -195,7 +204,7 @@ fn on_the_spot(f: &Fight<impl Storage>, call: &Call<'_>, gate: Gate) -> Attempt 
 
 /// With `IDLE`, the compiler knows that the row has nothing to give up.
 #[inline(never)]
-fn claim_or_wait<const IDLE: bool>(f: &Fight<impl Storage>, call: &Call<'_>, gate: Gate) -> Attempt {
+fn claim_or_wait<const IDLE: bool>(f: &Fight<impl Storage>, call: &Call<'_>, gate: Gate) -> Attempt<Why> {
     let call = &Call { old: if IDLE { call.old.in_state(State::Idle) } else { call.old }, ..*call };
     if f.pools[call.ask.pool.id()].is(Traits::GROUPED) {
         return Ok(join(f, call, true));
@@ -210,16 +219,16 @@ fn claim_or_wait<const IDLE: bool>(f: &Fight<impl Storage>, call: &Call<'_>, gat
         Ok(answer) => Ok(answer),
         Err(refused) if gate.has_line() && !call.old.is_ticket() => Ok(join(f, call, refused.block.why.is_block())),
         Err(refused) if call.old.is(State::Idle) => turns::turn_away(f, call, refused, seal),
-        Err(refused) => Err(refused.block.why.into()),
+        Err(refused) => Err(refused.block.why),
     }
 }
 
 /// `None` if the ask cannot jump, and so is an ordinary one.
 #[inline(never)]
-fn jump(f: &Fight<impl Storage>, call: &Call<'_>) -> Option<Attempt> {
+fn jump(f: &Fight<impl Storage>, call: &Call<'_>) -> Option<Attempt<Why>> {
     match spot::claim(f.whole(), call, true) {
         Ok(answer) => Some(Ok(answer)),
-        Err(refused) => (refused.block.why == Why::Contended).then_some(Err(Refusal::Contended)),
+        Err(refused) => (refused.block.why == Why::Contended).then_some(Err(Why::Contended)),
     }
 }
 

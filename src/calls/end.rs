@@ -9,6 +9,7 @@ use crate::fit::Want;
 use crate::rows::claim::{BARRED, BYPASSED, Claim, ENDED, State};
 use crate::rows::record::{Ending, Report, Summary};
 use crate::rules::spread;
+use crate::shape;
 use crate::store::storage::Storage;
 use crate::store::sync::PARALLEL;
 
@@ -72,9 +73,19 @@ pub(crate) fn note_ending(f: &Fight<impl Storage>, row: usize, old: Claim, endin
 /// Refunds an ended claim, if its pool grants on the spot. Otherwise the tick does.
 #[inline(never)]
 pub(crate) fn refund<const SHARED: bool>(f: &Fight<impl Storage>, row: usize, old: Claim, ending: Ending) {
-    if old.draws() && f.pools.gate(old.pool()).is_on_the_spot() {
-        f.pools.refund::<SHARED>(&f.clock, old, ending, f.lazy_ticket(row, old));
+    if !old.draws() || !f.pools.gate(old.pool()).is_on_the_spot() {
+        return;
     }
+    if f.pools[old.pool()].uses_none_of(shape::ALONE) {
+        f.narrow::<{ shape::ALONE }>().pools.refund::<SHARED>(&f.clock, old, ending, f.lazy_ticket(row, old));
+    } else {
+        refund_tree::<SHARED>(f, row, old, ending);
+    }
+}
+
+#[inline(never)]
+fn refund_tree<const SHARED: bool>(f: &Fight<impl Storage>, row: usize, old: Claim, ending: Ending) {
+    f.pools.refund::<SHARED>(&f.clock, old, ending, f.lazy_ticket(row, old));
 }
 
 /// The same for what `old` drew beyond `new`, with no gap or refill.

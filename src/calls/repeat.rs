@@ -15,7 +15,17 @@ use crate::store::storage::Storage;
 /// The answer, if the ask takes an offer, or changes nothing but a priority, a bearing or the time of a renewal.
 #[inline(always)]
 pub(crate) fn answer(f: &Fight<impl Storage>, agent: Agent, ask: &Ask) -> Option<Answer> {
-    let found = f.rows.find_stamped(agent.index() as usize, ask.pool.lane(), ask.stamp(agent))?;
+    f.rows.with_stamped(
+        agent.index() as usize,
+        ask.pool.lane(),
+        ask.stamp(agent),
+        #[inline(always)]
+        |found| answer_for(f, found, ask),
+    )
+}
+
+#[inline(always)]
+fn answer_for(f: &Fight<impl Storage>, found: Stamped<'_>, ask: &Ask) -> Option<Answer> {
     let Stamped { row, claim, .. } = found;
     if claim.is_just(State::Waiting) {
         // A racing request may have replaced the terms since. Then this call counts as the earlier of the two.
@@ -27,8 +37,8 @@ pub(crate) fn answer(f: &Fight<impl Storage>, agent: Agent, ask: &Ask) -> Option
             rarely();
             return None;
         }
-        store_extras(f, row, ask);
         renew(f, row, claim, ask);
+        store_extras(f, row, ask);
         return Some(Answer::Held(claim));
     }
     if claim.is_just(State::Idle) && claim.is_turned_away() && f.rows.memo(row) == f.pools.seal(claim.pool()).lasting {
@@ -37,22 +47,22 @@ pub(crate) fn answer(f: &Fight<impl Storage>, agent: Agent, ask: &Ask) -> Option
     }
     rarely();
     let offer = Some(claim).filter(|claim| claim.is_just(State::Offered))?;
-    let ticket = take::as_offered(f, row, offer, State::Held)?;
     if ask.is_scored() {
         f.rows.set_priority(row, ask.priority);
     }
     store_near(f, row, ask);
-    renew(f, row, ticket, ask);
-    Some(Answer::Held(ticket))
+    take::as_offered(f, row, offer, State::Held).map(Answer::Held)
 }
 
 #[inline(always)]
 fn store_extras(f: &Fight<impl Storage>, row: usize, ask: &Ask) {
     if ask.has_extras() {
+        // An ask that has them says so at compile time, as a rule, and then there is no branch.
+        rarely();
+        store_near(f, row, ask);
         if ask.is_scored() {
             f.rows.rescore(row, ask.priority);
         }
-        store_near(f, row, ask);
     }
 }
 

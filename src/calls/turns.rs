@@ -38,7 +38,7 @@ pub(crate) fn turn_away(
     call: &Call<'_>,
     Refused { block, yielded }: Refused,
     seal: Seal,
-) -> Attempt {
+) -> Attempt<Why> {
     let (row, pool) = (call.row, call.ask.pool.id());
     if block.why != Why::Contended {
         let new = call.old.turned_away(pool, block.why, block.at);
@@ -63,7 +63,7 @@ pub(crate) fn turn_away(
         f.rows.set_memo(row, if yielded || depends_on_others || f.pools.seal(pool) != seal { 0 } else { seal.lasting });
         f.rows.set_time(row, f.clock.now);
     }
-    Err(block.why.into())
+    Err(block.why)
 }
 
 /// Others yield to a hungry row by the terms that it has now, so they must know where to look before the tick does.

@@ -172,7 +172,11 @@ impl Ring {
         priority: i32,
     ) -> Status {
         let ask = Ask::new(self.grid).cost(weight).near(bearing.0).priority(priority);
-        arbiter.request(agent, ask.renew(arbiter.line_length(self.grid) == Ok(0)))
+        let status = arbiter.request(agent, ask);
+        if status.is_held() && arbiter.line_length(self.grid) == Ok(0) {
+            let _ = arbiter.poll(agent, ask.renew(true));
+        }
+        status
     }
 
     /// Asks the attack pool on the terms of `ask`, whose costs are attack weights, best attack first.

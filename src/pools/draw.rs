@@ -5,8 +5,8 @@
 
 use super::supply::{GAP, GRANTING, LINE, PENDING, SHUT, Supply};
 use super::{PoolIn, Pools, Traits};
-use crate::api::handle::Ticket;
-use crate::api::time::Instant;
+use crate::api::handle::{Agent, Ticket};
+use crate::api::time::{Instant, NEVER};
 use crate::clock::Clock;
 use crate::rows::claim::Claim;
 use crate::rows::record::Ending;
@@ -197,13 +197,34 @@ impl<S: Storage> Pools<S> {
         ticket: impl Fn() -> Ticket + Copy,
     ) {
         for id in self.drawn_on(share) {
-            let (pool, names_gap) = (&self[id], ending.names_gap && id == share.pool());
-            if ending.of_ticket && (names_gap || pool.is(Traits::GAPPED | Traits::REFILLS)) {
-                self.end_turn::<SHARED>(clock, id, pool.portion(share), Ending { names_gap, ..ending }, &{ ticket });
-            } else {
-                pool.supply.subtract::<SHARED>(pool.portion(share).as_refund());
+            if self.refund_to::<SHARED>(id, clock, share, ending, ticket) != NEVER {
+                self.mark::<SHARED>(id);
             }
         }
+    }
+
+    #[inline(never)]
+    fn mark<const SHARED: bool>(&self, id: usize) {
+        self.due.insert::<SHARED>(id);
+    }
+
+    /// The same for one pool. Returns when a tick must look at it.
+    #[inline(always)]
+    fn refund_to<const SHARED: bool>(
+        &self,
+        id: usize,
+        clock: &Clock,
+        share: Claim,
+        ending: Ending,
+        ticket: impl Fn() -> Ticket + Copy,
+    ) -> Instant {
+        let (pool, names_gap) = (&self[id], ending.names_gap && id == share.pool());
+        if ending.of_ticket && (names_gap || pool.is(Traits::GAPPED | Traits::REFILLS)) {
+            return self
+                .end_turn::<SHARED>(clock, id, pool.portion(share), Ending { names_gap, ..ending }, &{ ticket });
+        }
+        pool.supply.subtract::<SHARED>(pool.portion(share).as_refund());
+        NEVER
     }
 
     /// Marks a root that grants on the spot as having a line, until the next tick looks.
@@ -226,13 +247,36 @@ impl<S: StorageMut> Pools<S> {
         });
     }
 
+    /// At the tick: [`refund`](Self::refund), and [`time_idleness`](Self::time_idleness).
+    #[inline(always)]
+    pub fn refund_alone(&mut self, clock: &Clock, share: Claim, ending: Ending, agent: impl Fn() -> Agent + Copy) {
+        self.for_drawn(
+            share,
+            #[inline(always)]
+            |pools, id| {
+                let shared = &*pools;
+                let ticket = move || share.ticket(agent(), shared.handle(share.pool()));
+                match pools.refund_to::<ALONE>(id, clock, share, ending, ticket) {
+                    NEVER => {}
+                    // A gap sends offers back.
+                    time if time <= clock.now || pools[id].has_offers() => pools.due.insert::<ALONE>(id),
+                    time => pools.timers.remind(id, time),
+                }
+                pools.time_idleness_of(id, clock.now);
+            },
+        );
+    }
+
     /// Starts or stops the idle clock of each pool that `share` has drawn on or left.
     #[inline(always)]
     pub fn time_idleness(&mut self, share: Claim, now: Instant) {
-        self.for_drawn(share, |pools, id| {
-            let idle = pools.in_use(id) == 0;
-            pools.rows[id].time_idleness(idle, now);
-        });
+        self.for_drawn(share, |pools, id| pools.time_idleness_of(id, now));
+    }
+
+    #[inline(always)]
+    fn time_idleness_of(&mut self, id: usize, now: Instant) {
+        let idle = self.in_use(id) == 0;
+        self.rows[id].time_idleness(idle, now);
     }
 
     /// For a pool that was last timed between ticks, and may have counted a ticket that no tick then took in.

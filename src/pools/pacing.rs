@@ -60,12 +60,13 @@ impl<S: Storage> Pools<S> {
         let gap =
             self.extend_gap::<SHARED>(id, clock.draw(rules.gaps.grant, id, ticket, None).max(breather), clock.now);
         let pending = if self.pending_until(id) > clock.now { PENDING } else { 0 };
-        if pending != 0 {
+        if gap | pending != 0 {
             self.due.insert::<SHARED>(id);
         }
         self.rows[id].supply.update::<SHARED>(|word| word & !GRANTING | gap | pending);
     }
 
+    /// Gives `amount` back, but for what must refill, and starts the gap. Returns when a tick must look at the pool.
     #[inline(never)]
     pub(super) fn end_turn<const SHARED: bool>(
         &self,
@@ -74,22 +75,24 @@ impl<S: Storage> Pools<S> {
         mut amount: Supply,
         ending: Ending,
         ticket: &dyn Fn() -> Ticket,
-    ) {
+    ) -> Instant {
         let (rules, pacing) = (self.rules(id), self.pacing(id));
-        if ending.end == End::Released && rules.refills() {
+        let refills = self[id].is(Traits::REFILLS) && ending.end == End::Released && rules.refills();
+        if refills {
             let withheld = minimum::withheld(rules, self[id].supply(), amount.out());
             pacing.refill.withhold::<SHARED>(withheld, |start| spread::refilled_at(rules, clock, id, start), clock.now);
-            self.due.insert::<SHARED>(id);
             amount = amount.less(Supply::of(withheld, 0));
         }
         let by_rule = || clock.draw(rules.gaps.after(ending.end), id, ticket, Some(ending.end));
-        let gap = self.extend_gap::<SHARED>(
-            id,
-            if ending.names_gap { pacing.named_until.get() } else { by_rule() },
-            clock.now,
-        );
+        let opens_at = if ending.names_gap { pacing.named_until.get() } else { by_rule() };
+        let gap = self.extend_gap::<SHARED>(id, opens_at, clock.now);
         // One step, so that no claim can get in between the refund and the gap.
         self.rows[id].supply.update::<SHARED>(|word| word.wrapping_sub(amount.as_refund()) | gap);
+        match gap {
+            _ if refills => 0,
+            0 => NEVER,
+            _ => opens_at.min(NEVER - 1),
+        }
     }
 
     /// Returns the flag for the caller to set in the pool's word.
@@ -99,7 +102,6 @@ impl<S: Storage> Pools<S> {
             return 0;
         }
         self.pacing(id).opens_at.raise::<SHARED>(opens_at);
-        self.due.insert::<SHARED>(id);
         GAP
     }
 

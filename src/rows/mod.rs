@@ -31,6 +31,14 @@ struct Hot {
     stamp: Atomic64,
 }
 
+impl Hot {
+    #[inline(always)]
+    fn stamped(&self, row: usize, stamp: Stamp) -> Option<Stamped<'_>> {
+        let claim = Claim(self.claim.get());
+        (self.stamp.get() == stamp.0).then_some(Stamped { row, claim, hot: self })
+    }
+}
+
 /// A row's claim, as it was just before its stamp was read.
 #[derive(Clone, Copy)]
 pub(crate) struct Stamped<'a> {
@@ -144,24 +152,26 @@ impl<S: Storage> Rows<S> {
         Claim(self.hot[row].claim.get())
     }
 
-    /// An index's row in `lane`, if its stored ask has this stamp.
+    /// Calls `then` with an index's row in `lane`, if its stored ask has this stamp.
     #[inline(always)]
-    pub fn find_stamped(&self, index: usize, lane: Lane, stamp: Stamp) -> Option<Stamped<'_>> {
+    pub fn with_stamped<T>(
+        &self,
+        index: usize,
+        lane: Lane,
+        stamp: Stamp,
+        then: impl Fn(Stamped<'_>) -> Option<T>,
+    ) -> Option<T> {
         if index >= self.agent_count() {
             rarely();
             return None;
         }
         // A stamp names its lane, so the first lane can be tried while the caller's pool handle is still being fetched.
-        let (mut row, mut hot) = (index, &self.hot[index]);
-        let mut claim = hot.claim.get();
-        if hot.stamp.get() != stamp.0 {
-            rarely();
-            row = self.at(index, lane);
-            hot = self.hot.all().get(row)?;
-            claim = hot.claim.get();
-            (hot.stamp.get() == stamp.0).then_some(())?;
+        if let Some(found) = self.hot[index].stamped(index, stamp) {
+            return then(found);
         }
-        Some(Stamped { row, claim: Claim(claim), hot })
+        rarely();
+        let row = self.at(index, lane);
+        then(self.hot.all().get(row)?.stamped(row, stamp)?)
     }
 
     /// Whether `old` was still there to replace.
@@ -358,9 +368,7 @@ impl<S: StorageMut> Rows<S> {
     /// Has the tick look at the row no later than `time`.
     #[inline]
     pub fn remind(&mut self, row: usize, time: Instant) {
-        if time < self.timers.get(row) {
-            self.timers.set(row, time);
-        }
+        self.timers.remind(row, time);
     }
 
     /// Marks the rows whose timers are up.

@@ -11,6 +11,7 @@
 //! A stale one only costs a needless look.
 
 use super::Rows;
+use crate::store::rarely;
 use crate::store::storage::Storage;
 
 /// The priorities that a row may have without the tick's hearing of it.
@@ -47,14 +48,9 @@ impl<S: Storage> Rows<S> {
         self.set_priority(row, priority);
         let bounds = self.memo(row);
         if priority.cast_unsigned().wrapping_sub(bounds as u32) > (bounds >> 32) as u32 {
-            self.mark_rescored(row);
+            rarely();
+            self.changed.insert(row);
         }
-    }
-
-    #[cold]
-    #[inline(never)]
-    fn mark_rescored(&self, row: usize) {
-        self.changed.insert(row);
     }
 
     #[inline(always)]

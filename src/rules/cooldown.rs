@@ -114,12 +114,6 @@ pub(crate) fn first_busy<S: Storage>(
     shared(pools, cooldowns).filter_map(|id| Some((id, busy_until(pools, lines, id)?))).last()
 }
 
-#[inline(never)]
-fn has_personal_offer_beside(rows: &Rows<impl Storage>, row: usize) -> bool {
-    let has_offer = |other: usize| other != row && rows.record(other).facts.contains(Facts::OFFER_NAMES_PERSONAL);
-    rows.of_index(rows.index_of(row)).any(has_offer)
-}
-
 impl<S: Storage> Timers<S> {
     /// An agent's running timers, and when each ends.
     #[inline(always)]
@@ -173,21 +167,22 @@ impl<S: Storage> Timers<S> {
         let index = rows.index_of(row);
         let (mut last, mut needed) = (None::<(usize, Instant)>, 0);
         for cooldown in personal(pools, cooldowns) {
-            // With no branch, since which timers are running is anyone's guess.
-            let (mut running, mut own) = (0, 0);
+            let (mut used, mut own) = (0, 0);
             for (name, ready_at) in self.used(index) {
-                running += usize::from(ready_at > now);
+                used += 1;
                 own = own.max(select_unpredictable(name == cooldown.to_bits(), ready_at, 0));
             }
-            needed += usize::from(own <= now);
             let until = if own > now {
                 own
-            } else if running + needed > PERSONAL_TIMERS {
-                self.first_end(index, now)
-            } else if self.is_promised_elsewhere(rows, row) {
-                now
             } else {
-                continue;
+                needed += 1;
+                // This row's own lane is noted only once its terms are stored.
+                let may_lack_timer =
+                    used + needed > PERSONAL_TIMERS || self.lanes(index) & !(1 << (rows.lane_of(row).0 % 8)) != 0;
+                let Some(until) = may_lack_timer.then(|| self.lacks_timer(rows, row, needed, now)).flatten() else {
+                    continue;
+                };
+                until
             };
             let until = timer(until, None);
             if last.is_none_or(|(_, last)| until >= last) {
@@ -197,13 +192,17 @@ impl<S: Storage> Timers<S> {
         last
     }
 
-    /// Whether an offer in another lane has first call on the agent's timers.
-    #[inline(always)]
-    fn is_promised_elsewhere(&self, rows: &Rows<S>, row: usize) -> bool {
+    /// Until when a row cannot start `needed` timers, if it cannot: too many are running, or an offer in another lane has
+    /// first call on them.
+    #[cold]
+    #[inline(never)]
+    fn lacks_timer(&self, rows: &Rows<S>, row: usize, needed: usize, now: Instant) -> Option<Instant> {
         let index = rows.index_of(row);
-        // This row's own lane is noted only once its terms are stored.
-        let other_lanes = self.uses[index].lanes.get() & !(1 << (rows.lane_of(row).0 % 8));
-        other_lanes != 0 && has_personal_offer_beside(rows, row)
+        if self.timers(index, now).count() + needed > PERSONAL_TIMERS {
+            return Some(self.first_end(index, now));
+        }
+        let has_offer = |other: usize| other != row && rows.record(other).facts.contains(Facts::OFFER_NAMES_PERSONAL);
+        rows.of_index(index).any(has_offer).then_some(now)
     }
 
     /// Reserves all of `cooldowns`, or none. The caller must then look again at whether they are running.

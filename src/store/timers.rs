@@ -56,6 +56,14 @@ impl<S: StorageMut, Rows: Extent, Blocks: Spanning> Timers<S, Rows, Blocks> {
         }
     }
 
+    /// Has a deadline be no later than `time`.
+    #[inline(always)]
+    pub fn remind(&mut self, id: usize, time: Instant) {
+        if time < self.get(id) {
+            self.set(id, time);
+        }
+    }
+
     /// Names each row whose deadline is up. Its deadline can still be read, and must then be set again.
     #[inline(always)]
     pub fn fire(&mut self, now: Instant, mut due: impl FnMut(usize)) {

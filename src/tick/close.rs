@@ -8,7 +8,6 @@ use crate::log::Change;
 use crate::rows::claim::{Claim, FollowUp, State};
 use crate::rows::record::{Ending, Facts};
 use crate::store::storage::StorageMut;
-use crate::store::sync::ALONE;
 
 /// For a row in which some claim has ended since calls were last taken in. The known one is then over.
 #[inline(always)]
@@ -74,10 +73,12 @@ fn close_other(f: &mut Fight<impl StorageMut>, row: usize, known: Claim, ending:
 pub(super) fn remove_share(f: &mut Fight<impl StorageMut>, row: usize, known: Claim, ending: Ending) {
     let (pool, gate) = (known.pool(), f.pools.gate(known.pool()));
     f.lines.remove_holder(pool, row);
-    if !gate.is_on_the_spot() {
-        f.pools.refund::<ALONE>(&f.clock, known, ending, f.lazy_ticket(row, known));
+    if gate.is_on_the_spot() {
+        f.pools.time_idleness(known, f.clock.now);
+    } else {
+        let rows = &f.rows;
+        f.pools.refund_alone(&f.clock, known, ending, move || rows.agent_in(row));
     }
-    f.pools.time_idleness(known, f.clock.now);
     if gate.has_line() {
         f.lines.wake(pool);
     }

@@ -242,7 +242,7 @@ pub(super) fn hunger_checked_at(f: &Fight<impl Storage>, row: usize) -> Instant 
         return NEVER;
     }
     // Early, at times that neighbouring rows share, so that each tick has few blocks of timers to look through.
-    const PERIOD: u64 = 200_000_000;
+    const PERIOD: u64 = 230_000_000;
     let ends_at = turns::HUNGER_LASTS.after(f.rows.time(row));
     let shared = ends_at.saturating_sub(ends_at.wrapping_add((row / 64) as u64 * 77_777_777) % PERIOD);
     if shared > f.clock.now { shared } else { ends_at }
