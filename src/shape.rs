@@ -15,8 +15,6 @@ pub(crate) const HAS_PARENT: u32 = 1 << 13;
 pub(crate) const HAS_CHILDREN: u32 = 1 << 8;
 /// A pool has a line that is not in the default order, or has ever had a claim that was more than a cost.
 pub(crate) const VARIED: u32 = 1 << 15;
-/// A pool's one trait that is no rule.
-pub(crate) const IDLE: u32 = 1 << 12;
 
 /// A pool has a second parent, grants to groups, or has a minimum.
 pub(crate) const CROSSES: u32 = 1 << 16;
@@ -31,7 +29,7 @@ pub(crate) const NESTED: u32 = CROSSES | GROUPED | MINIMUM | INTRICATE;
 /// What most pools leave out that are a whole tree.
 pub(crate) const ALONE: u32 = NESTED | HAS_PARENT | HAS_CHILDREN;
 /// What a pool leaves out that is a budget and nothing else.
-pub(crate) const BARE: u32 = !IDLE;
+pub(crate) const BARE: u32 = u32::MAX;
 
 /// The storage `S`, for code that touches only pools that have none of the traits in `LEFT_OUT`, and their rows.
 pub(crate) struct Narrow<S, const LEFT_OUT: u32>(PhantomData<S>);

@@ -88,6 +88,12 @@ impl<S: Storage> Lines<S> {
             && self.queued(id).all(is_blocked)
     }
 
+    /// Whether a pool is closed, and there is nobody to serve in those above it.
+    #[inline(always)]
+    pub fn sleeps_alone(&self, pools: &Pools<S>, pool: usize) -> bool {
+        pools.admits_nothing(pool) && !pools.path(pool).skip(1).any(|id| self.may_serve(id))
+    }
+
     /// The children whose waiters may be granted or may hold this pool, and perhaps others.
     pub fn linked_children(&self, pool: usize) -> impl Iterator<Item = usize> {
         self.queues[pool].branches.iter(&self.branches)

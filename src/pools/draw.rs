@@ -240,11 +240,27 @@ impl<S: StorageMut> Pools<S> {
     /// At the tick: charges a share that is known to fit.
     #[inline(always)]
     pub fn charge_alone(&mut self, share: Claim, now: Instant) {
-        self.for_drawn(share, |pools, id| {
-            pools[id].supply.set(pools[id].supply.get() + pools[id].portion(share).0);
-            pools.rows[id].time_idleness(false, now);
-            pools.rows[id].peak.raise::<ALONE>(pools.in_use(id));
-        });
+        self.for_drawn(share, |pools, id| pools.charge_to(id, share, now));
+    }
+
+    /// The same for an offer, which is [counted](Self::count_offer) too.
+    #[inline(always)]
+    pub fn charge_offer(&mut self, share: Claim, exclusive: bool, now: Instant) {
+        self.for_drawn(
+            share,
+            #[inline(always)]
+            |pools, id| {
+                pools.charge_to(id, share, now);
+                pools.count_offer_in(id, share, exclusive, true, now);
+            },
+        );
+    }
+
+    #[inline(always)]
+    fn charge_to(&mut self, id: usize, share: Claim, now: Instant) {
+        self[id].supply.set(self[id].supply.get() + self[id].portion(share).0);
+        self.rows[id].peak.raise::<ALONE>(self.in_use(id));
+        self.rows[id].idleness.set(false, now);
     }
 
     /// At the tick: [`refund`](Self::refund), and [`time_idleness`](Self::time_idleness).
@@ -276,13 +292,13 @@ impl<S: StorageMut> Pools<S> {
     #[inline(always)]
     fn time_idleness_of(&mut self, id: usize, now: Instant) {
         let idle = self.in_use(id) == 0;
-        self.rows[id].time_idleness(idle, now);
+        self.rows[id].idleness.set(idle, now);
     }
 
     /// For a pool that was last timed between ticks, and may have counted a ticket that no tick then took in.
     pub fn notice_idleness(&mut self, id: usize, since: Instant) {
         if self.in_use(id) == 0 {
-            self.rows[id].time_idleness(true, since);
+            self.rows[id].idleness.set(true, since);
         }
     }
 

@@ -3,6 +3,7 @@
 
 mod crossing;
 mod draw;
+mod idleness;
 mod pacing;
 pub(crate) mod supply;
 mod tree;
@@ -12,6 +13,7 @@ use core::ops::Deref;
 
 use self::crossing::Crossing;
 pub(crate) use self::draw::{Exchange, portion};
+use self::idleness::Idleness;
 use self::pacing::Pacing;
 use self::supply::Supply;
 pub(crate) use self::tree::{Kind, MAX_DEPTH, check_child};
@@ -53,8 +55,6 @@ bitflags::bitflags! {
         const FIXED_PICKUP = 1 << 10;
         /// It has no line, and no `reissue` is set.
         const SHARES_TURNS = 1 << 11;
-        /// Nothing draws on it.
-        const IDLE = shape::IDLE;
         const HAS_PARENT = shape::HAS_PARENT;
         const ON_THE_SPOT = 1 << 14;
         const VARIED = shape::VARIED;
@@ -127,8 +127,7 @@ pub(crate) struct PoolRow {
     pub lease: Span,
     /// On a root: the number of the tree's last offer or grant.
     last_turn: u64,
-    /// The time spent idle; while `IDLE`, the clock less that time.
-    idle_clock: u64,
+    idleness: Idleness,
     /// Its slots, less the blocked ones.
     pub open_slots: u32,
     /// For its [`Seal`]. It goes up by [`SALT`] with each change of its rules or dials, and outlasts the pool.
@@ -147,6 +146,9 @@ pub(crate) struct PoolRow {
     /// See [`LookAhead::bound`](crate::LookAhead).
     pub bound: u8,
 }
+
+#[cfg(not(loom))]
+const _: () = assert!(size_of::<PoolRow>() == 64);
 
 /// A pool's row, as code for the storage `S` sees it.
 #[repr(transparent)]
@@ -200,15 +202,6 @@ impl PoolRow {
     #[inline(always)]
     pub fn has_offers(&self) -> bool {
         self.offered != 0
-    }
-
-    /// Starts or stops the idle clock, if that is a change.
-    #[inline(always)]
-    fn time_idleness(&mut self, idle: bool, now: Instant) {
-        if idle != self.traits.contains(Traits::IDLE) {
-            self.idle_clock = now.wrapping_sub(self.idle_clock);
-            self.traits.toggle(Traits::IDLE);
-        }
     }
 }
 
@@ -396,7 +389,7 @@ impl<S: Storage> Pools<S> {
 
     pub fn tally(&self, id: usize, now: Instant) -> Tally {
         let pool = &self[id];
-        let idle = Span(if pool.is(Traits::IDLE) { now.wrapping_sub(pool.idle_clock) } else { pool.idle_clock });
+        let idle = pool.idleness.total(now);
         Tally { peak: pool.peak.get(), idle, losses: self.details[id].losses, last_turn: pool.last_turn }
     }
 
@@ -437,9 +430,9 @@ impl<S: StorageMut> Pools<S> {
         let idle = self.in_use(id) == 0;
         let pool = &mut self.rows[id];
         pool.peak.set(tally.peak);
-        pool.traits.remove(Traits::IDLE);
-        (pool.last_turn, pool.idle_clock, self.details[id].losses) = (tally.last_turn, tally.idle.0, tally.losses);
-        pool.time_idleness(idle, now);
+        (pool.last_turn, self.details[id].losses) = (tally.last_turn, tally.losses);
+        pool.idleness = Idleness::busy_after(tally.idle, now);
+        pool.idleness.set(idle, now);
     }
 
     /// For the traits that do not follow from the pool's rules. They last as long as it does.

@@ -166,22 +166,25 @@ impl<S: StorageMut> Pools<S> {
     #[inline(always)]
     pub fn count_offer(&mut self, share: Claim, exclusive: bool, out: bool, now: Instant) -> bool {
         let mut matters = false;
+        self.for_drawn(share, |pools, id| matters |= pools.count_offer_in(id, share, exclusive, out, now));
+        matters
+    }
+
+    #[inline(always)]
+    pub(super) fn count_offer_in(&mut self, id: usize, share: Claim, exclusive: bool, out: bool, now: Instant) -> bool {
         let signed = |count: u16| if out { count } else { count.wrapping_neg() };
-        self.for_drawn(share, |pools, id| {
-            pools.rows[id].offered = pools[id].offered.wrapping_add(signed(share.cost()));
-            let pool = &pools[id];
-            if pool.is(Traits::MINIMUM) {
-                // Which of its offers stand in a gap depends on the others.
-                pools.due.insert::<ALONE>(id);
-            }
-            if pool.is(Traits::SPACED) || pool.is(Traits::GAPPED) && exclusive {
-                let exclusive = signed((exclusive && pool.is(Traits::GAPPED | Traits::SPACED)).into());
-                let count = &mut pools.details[id].pacing.exclusive_offers;
-                *count = count.wrapping_add(exclusive);
-                pools.refresh(id, now);
-                matters = true;
-            }
-        });
+        self.rows[id].offered = self[id].offered.wrapping_add(signed(share.cost()));
+        let pool = &self[id];
+        if pool.is(Traits::MINIMUM) {
+            // Which of its offers stand in a gap depends on the others.
+            self.due.insert::<ALONE>(id);
+        }
+        let matters = pool.is(Traits::SPACED) || exclusive && pool.is(Traits::GAPPED);
+        if matters {
+            let count = &mut self.details[id].pacing.exclusive_offers;
+            *count = count.wrapping_add(signed(exclusive.into()));
+            self.refresh(id, now);
+        }
         matters
     }
 

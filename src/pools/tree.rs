@@ -135,7 +135,7 @@ impl<S: StorageMut> Pools<S> {
             self.counts.generation = self.counts.generation.checked_add(1).unwrap_or(1);
         }
         self.occupy(id, cooldown.unwrap_or(Kind::Pool { generation: self.counts.generation }), rules);
-        self.rows[id].time_idleness(true, now);
+        self.rows[id].idleness.set(true, now);
         self.set_parent(id, parent);
         self.set_rules(id, rules);
         Ok(id)

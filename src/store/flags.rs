@@ -36,8 +36,11 @@ impl<S: Storage> Flags<S> {
         let group = (row / 64) >> self.shift();
         self.rows[row / 8].raise(row);
         self.octets[row / 64].raise(row / 8);
-        self.upper.groups[group / 8 % 8].raise(group);
-        self.upper.any.raise(0);
+        // All threads share these, and a store would take their cache line from the others.
+        if !self.upper.groups[group / 8 % 8].is_raised(group) {
+            self.upper.groups[group / 8 % 8].raise(group);
+            self.upper.any.raise(0);
+        }
     }
 
     pub fn contains(&self, row: usize) -> bool {

@@ -5,9 +5,10 @@ use crate::api::status::End;
 use crate::api::time::NEVER;
 use crate::fight::Fight;
 use crate::log::Change;
+use crate::pools::Traits;
 use crate::rows::claim::{Claim, FollowUp, State};
 use crate::rows::record::{Ending, Facts};
-use crate::store::storage::StorageMut;
+use crate::store::storage::{Storage, StorageMut};
 
 /// For a row in which some claim has ended since calls were last taken in. The known one is then over.
 #[inline(always)]
@@ -79,9 +80,17 @@ pub(super) fn remove_share(f: &mut Fight<impl StorageMut>, row: usize, known: Cl
         let rows = &f.rows;
         f.pools.refund_alone(&f.clock, known, ending, move || rows.agent_in(row));
     }
-    if gate.has_line() {
+    if gate.has_line() && !(f.pools[pool].is(Traits::GAPPED) && is_no_use_yet(f, pool)) {
         f.lines.wake(pool);
     }
+}
+
+/// Whether nobody can use what a pool has got back, since it is in a gap, whose end will wake it.
+#[inline(always)]
+fn is_no_use_yet(f: &Fight<impl Storage>, pool: usize) -> bool {
+    !f.pools[pool].is(Traits::CONTESTED | Traits::CROSSES | Traits::ON_THE_SPOT)
+        && !f.lines.has_follow_ups()
+        && f.lines.sleeps_alone(&f.pools, pool)
 }
 
 /// `loss` is how the row's last claim ended, and `first` how the first since the last take-in did.

@@ -33,8 +33,7 @@ pub(super) fn make(f: &mut Fight<impl StorageMut>, row: usize, Fit { share, fell
     f.rows.set_claim(row, offer);
     let record = f.rows.record_mut(row);
     (record.known, record.facts) = (offer, facts);
-    f.pools.charge_alone(share, now);
-    f.pools.count_offer(share, exclusive, true, now);
+    f.pools.charge_offer(share, exclusive, now);
     f.lines.add_holder(pool, row);
     f.lines.set_offer_number(row, f.pools.number_turn(pool, now), now);
     f.contests.touch(&f.pools, pool);

@@ -51,7 +51,7 @@ fn by_shape(f: &mut Fight<impl StorageMut>, at: usize) {
     if id >= f.sizes().pools {
         return row(f, at);
     }
-    if f.rows.is_varied(at) {
+    if !f.pools[id].is(Traits::VARIED) && f.rows.is_varied(at) {
         f.pools.add_traits(id, Traits::VARIED);
     }
     // A loss may reach the agent's other lanes, and a switch another pool.

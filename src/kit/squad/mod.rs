@@ -63,14 +63,19 @@ pub struct Squad {
     /// In the order of joining, so the leader is first. Those with one enemy have one pool.
     members: ArrayVec<Member, { Self::MAX_SIZE }>,
     memory: Memory,
+    /// With a size that is a multiple of 256, the squads of an array would crowd into a quarter of the cache.
+    spacer: u64,
 }
+
+#[cfg(all(target_pointer_width = "64", not(loom)))]
+const _: () = assert!(!size_of::<Squad>().is_multiple_of(128));
 
 impl Clone for Squad {
     fn clone(&self) -> Self {
         // `ArrayVec`'s own clone can reach a panic.
         let mut members = ArrayVec::new();
         let _ = members.try_extend_from_slice(&self.members);
-        Self { common: self.common, rules: self.rules, cap: self.cap, members, memory: self.memory.clone() }
+        Self { members, memory: self.memory.clone(), ..*self }
     }
 }
 
@@ -88,7 +93,14 @@ impl Squad {
         } else if rules.radius.is_nan() || rules.radius < 0.0 {
             Err(KitError::BadRadius)
         } else {
-            Ok(Self { common: Self::ASK.pool(), rules, cap: None, members: ArrayVec::new(), memory: Memory::default() })
+            Ok(Self {
+                common: Self::ASK.pool(),
+                rules,
+                cap: None,
+                members: ArrayVec::new(),
+                memory: Memory::default(),
+                spacer: 0,
+            })
         }
     }
 
