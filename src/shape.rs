@@ -24,10 +24,13 @@ pub(crate) const MINIMUM: u32 = 1 << 18;
 /// A root's tree has had a pool with any of those three.
 pub(crate) const INTRICATE: u32 = 1 << 23;
 
+/// An ask of several pools has waited in a pool.
+pub(crate) const MEETS: u32 = 1 << 24;
+
 /// What most trees leave out.
 pub(crate) const NESTED: u32 = CROSSES | GROUPED | MINIMUM | INTRICATE;
 /// What most pools leave out that are a whole tree.
-pub(crate) const ALONE: u32 = NESTED | HAS_PARENT | HAS_CHILDREN;
+pub(crate) const ALONE: u32 = NESTED | HAS_PARENT | HAS_CHILDREN | MEETS;
 /// What a pool leaves out that is a budget and nothing else.
 pub(crate) const BARE: u32 = u32::MAX;
 

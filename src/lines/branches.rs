@@ -4,6 +4,7 @@
 //! is unlinked until something in it changes, so a tick never looks at it.
 
 use super::Lines;
+use super::entries::Place;
 use crate::api::terms::ReadTerms;
 use crate::pools::{Pools, Traits};
 use crate::rows::Rows;
@@ -42,12 +43,20 @@ impl<S: StorageMut> Keyed for Table<S, Branch, PerPool> {
     }
 }
 
-/// Where a pool's first waiter is.
-enum First {
-    /// This row, in its own line.
-    Own(usize),
-    /// In or below this child.
-    In(usize),
+/// Whether a waiter in the line `id` asks only of closed pools. It would be blocked where nobody could pass it, so its
+/// turn would do nothing. That is not so if it may rest, and must be parked, nor at a crossing's second pool.
+#[inline(always)]
+fn is_shut_out<S: Storage>(pools: &Pools<S>, rows: &Rows<S>, id: usize, row: usize) -> bool {
+    let terms = rows.terms(row);
+    let first = terms.pool(0).unwrap_or(id);
+    let is_closed = |at| {
+        let pool = terms.pool(at).unwrap_or(first);
+        let lacks_slot = |id: usize| pools[id].is(Traits::SLOTS) && pools[id].open_slots & terms.choice(at).slots == 0;
+        pools.admits_nothing(pool) && !(pools.may_any_be(Traits::SLOTS) && pools.path(pool).any(lacks_slot))
+    };
+    pools.is_just_nested(id)
+        && !rows.summary(row).intersects(Summary::NAMES_SHARED | Summary::NAMES_PERSONAL)
+        && (0..terms.fallbacks() + 1).all(is_closed)
 }
 
 impl<S: Storage> Lines<S> {
@@ -66,26 +75,11 @@ impl<S: Storage> Lines<S> {
             && !(pools[id].is(Traits::MEETS) && self.is_stalled(pools, rows, id))
     }
 
-    /// Whether all who wait here ask only of closed pools below. Each would be blocked where nobody could pass it.
     #[inline(never)]
     fn is_stalled(&self, pools: &Pools<S>, rows: &Rows<S>, id: usize) -> bool {
-        let is_blocked = |row: usize| {
-            let terms = rows.terms(row);
-            let first = terms.pool(0).unwrap_or(id);
-            // One that may rest must be looked at, to be parked.
-            let may_rest = rows.summary(row).intersects(Summary::NAMES_SHARED | Summary::NAMES_PERSONAL);
-            let is_shut_out = |at| {
-                let pool = terms.pool(at).unwrap_or(first);
-                let lacks_slot =
-                    |id: usize| pools[id].is(Traits::SLOTS) && pools[id].open_slots & terms.choice(at).slots == 0;
-                pools.admits_nothing(pool) && !(pools.may_any_be(Traits::SLOTS) && pools.path(pool).any(lacks_slot))
-            };
-            !may_rest && (0..terms.fallbacks() + 1).all(is_shut_out)
-        };
         self.queues[id].branches.first().is_none()
             && self.waiting(id) <= LONGEST_LOOK
-            && pools.is_just_nested(id)
-            && self.queued(id).all(is_blocked)
+            && self.queued(id).all(|row| is_shut_out(pools, rows, id, row))
     }
 
     /// Whether a pool is closed, and there is nobody to serve in those above it.
@@ -120,6 +114,14 @@ impl<S: StorageMut> Lines<S> {
         }
     }
 
+    /// The same, for a waiter that has joined.
+    #[inline(always)]
+    pub fn wake_for(&mut self, pools: &Pools<S>, rows: &Rows<S>, pool: usize, row: usize) {
+        if !pools[pool].is(Traits::MEETS) || self.queues[pool].linked || !is_shut_out(pools, rows, pool, row) {
+            self.wake_if_open(pools, pool);
+        }
+    }
+
     #[inline(always)]
     pub fn start_round(&mut self) {
         self.header.round = self.header.round.wrapping_add(1);
@@ -128,16 +130,12 @@ impl<S: StorageMut> Lines<S> {
         }
     }
 
-    /// The first waiter in a pool and its linked children.
+    /// The key of the first waiter in a pool and its linked children.
     #[inline(always)]
-    fn first_below(&mut self, rows: &Rows<S>, id: usize) -> Option<First> {
-        match (self.first(rows, id), self.queues[id].branches.first()) {
-            (Some(row), Some(child)) if self.entries.key(row).is_before(self.branches[child].key) => {
-                Some(First::Own(row))
-            }
-            (_, Some(child)) => Some(First::In(child)),
-            (own, None) => own.map(First::Own),
-        }
+    fn first_below(&mut self, rows: &Rows<S>, id: usize) -> Option<Key> {
+        let (own, below) =
+            (self.first_key(rows, id), self.queues[id].branches.first().map(|child| self.branches[child].key));
+        own.filter(|own| below.is_none_or(|below| own.is_before(below))).or(below)
     }
 
     /// The first waiter in a tree that has no closed pool on its path.
@@ -147,17 +145,19 @@ impl<S: StorageMut> Lines<S> {
             return if self.is_closed(pools, root) { None } else { self.first(rows, root) };
         }
         while self.is_worth_serving(pools, rows, root) {
-            let row = match self.first_below(rows, root)? {
-                First::Own(row) => return Some(row),
-                First::In(child) => self.branches[child].key.id as usize,
-            };
-            let mut highest_closed = None;
-            for id in pools.path(rows.known(row).pool()).take_while(|&id| id != root) {
+            let row = self.first_below(rows, root)?.id as usize;
+            let (pool, mut highest_closed) = (rows.known(row).pool(), None);
+            for id in pools.path(pool).take_while(|&id| id != root) {
                 if self.is_closed(pools, id) {
                     highest_closed = Some(id);
                 }
             }
-            let Some(closed) = highest_closed else { return Some(row) };
+            let Some(closed) = highest_closed else {
+                if self.has_loose(pool) && self.place(row) == Place::Loose {
+                    self.sort(rows, pool, row);
+                }
+                return Some(row);
+            };
             self.link(pools, rows, closed, None);
         }
         None
@@ -185,11 +185,7 @@ impl<S: StorageMut> Lines<S> {
     /// Links `child` under the key of its first waiter.
     #[inline(never)]
     fn link_to(&mut self, rows: &Rows<S>, parent: usize, child: usize) {
-        let key = match self.first_below(rows, child) {
-            Some(First::Own(row)) => self.entries.key(row),
-            Some(First::In(below)) => self.branches[below].key,
-            None => return,
-        };
+        let Some(key) = self.first_below(rows, child) else { return };
         self.watch_loose(child, self.has_loose(child));
         if core::mem::replace(&mut self.queues[child].linked, true) {
             if self.branches[child].key == key {

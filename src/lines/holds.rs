@@ -77,7 +77,8 @@ impl<S: Storage> Lines<S> {
         self.servings[id].following
     }
 
-    /// For the audit.
+    /// Whether this tick has held or counted anything in the pool.
+    #[inline(always)]
     pub fn is_serving(&self, id: usize) -> bool {
         self.queues[id].serving
     }

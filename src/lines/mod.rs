@@ -7,20 +7,20 @@
 mod branches;
 pub(crate) mod entries;
 mod holds;
+mod loose;
 
 use core::iter;
 
 use self::branches::Branch;
 use self::entries::{ByKey, Entries, Entry, Filing, Place};
 use self::holds::Serving;
+use self::loose::Look;
 use crate::api::rules::Order;
 use crate::pools::Pools;
 use crate::rows::Rows;
 use crate::rows::record::Summary;
-use crate::rows::watch::Bounds;
-use crate::shape::{VARIED, unless_left_out};
 use crate::store::extent::{One, PerPool, PerRow, PoolWords};
-use crate::store::heap::{Heap, Key, Keyed};
+use crate::store::heap::{Heap, Key};
 use crate::store::list::{Link, Links, List};
 use crate::store::marks::Marks;
 use crate::store::storage::{Storage, StorageMut};
@@ -76,8 +76,7 @@ tables! {
         pub hungry_across: Marks<S, PoolWords>,
         /// The pools whose offers to a group are out.
         pub unsettled: Marks<S, PoolWords>,
-        /// The round in which each pool's first loose waiter was last found.
-        looked_at: Table<S, u32, PerPool>,
+        looks: Table<S, Look, PerPool>,
         branches: Table<S, Branch, PerPool>,
         servings: Table<S, Serving, PerPool>,
         /// The pools whose lines the next serving must look at.
@@ -108,11 +107,6 @@ impl<S: Storage> Lines<S> {
     #[inline(always)]
     pub fn is_parked(&self, row: usize) -> bool {
         self.place(row) == Place::Parked || self.is_on_cooldown(row)
-    }
-
-    #[inline(always)]
-    fn has_loose(&self, id: usize) -> bool {
-        unless_left_out::<S, _>(VARIED, false, || self.queues[id].loose.first().is_some())
     }
 
     #[inline(always)]
@@ -328,60 +322,6 @@ impl<S: StorageMut> Lines<S> {
         }
         self.parked[pool].remove(&mut self.second_links, row);
         self.entries.filings[row] = Filing::default();
-    }
-
-    /// Makes a sorted waiter loose if its priority has changed. Returns whether it did.
-    #[inline(always)]
-    pub fn loosen(&mut self, id: usize, row: usize, priority: i32) -> bool {
-        let filing = self.entries.filings[row];
-        let changed = filing.place() == Place::Sorted && self.entries[row].weight != priority;
-        if changed {
-            self.dequeue(id, row);
-            self.enqueue(id, row, Some(priority), filing.is_strict(), filing.is_on_cooldown());
-        }
-        changed
-    }
-
-    #[inline(always)]
-    fn look_again(&mut self, id: usize) {
-        self.looked_at[id] = self.header.round.wrapping_sub(1);
-    }
-
-    /// The first row of a queue. It is sorted by the time that this returns.
-    #[inline(always)]
-    pub fn first(&mut self, rows: &Rows<S>, id: usize) -> Option<usize> {
-        if self.has_loose(id) && self.looked_at[id] != self.header.round {
-            self.sort_first_loose(rows, id);
-        }
-        self.queues[id].sorted.first()
-    }
-
-    /// Sorts the first of the loose rows, and each whose priority has stood still.
-    #[inline(never)]
-    fn sort_first_loose(&mut self, rows: &Rows<S>, id: usize) {
-        self.looked_at[id] = self.header.round;
-        let (mut next, mut first) = (self.queues[id].loose.first(), None::<Key>);
-        while let Some(row) = next {
-            next = self.entries[row].node.links.next.get();
-            let priority = rows.priority(row);
-            if core::mem::replace(&mut self.entries[row].weight, priority) == priority {
-                self.sort(rows, id, row);
-            } else if first.is_none_or(|first| self.entries.key(row).is_before(first)) {
-                first = Some(self.entries.key(row));
-            }
-        }
-        if let Some(first) = first {
-            self.sort(rows, id, first.id as usize);
-        }
-    }
-
-    #[inline(never)]
-    fn sort(&mut self, rows: &Rows<S>, id: usize, row: usize) {
-        let queue = &mut self.queues[id];
-        queue.loose.remove(&mut self.entries, row);
-        self.entries.filings[row] = self.entries.filings[row].moved_to(Place::Sorted);
-        queue.sorted.push(&mut self.entries, row);
-        rows.set_bounds(row, Bounds::just(self.entries[row].weight));
     }
 
     #[inline(always)]

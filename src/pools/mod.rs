@@ -69,8 +69,7 @@ bitflags::bitflags! {
         const FROM_END = 1 << 21;
         const LEASE_SPREAD = 1 << 22;
         const INTRICATE = shape::INTRICATE;
-        /// An ask of several pools has waited here.
-        const MEETS = 1 << 24;
+        const MEETS = shape::MEETS;
 
         const COOLDOWN = Self::SHARED_COOLDOWN.bits() | Self::PERSONAL_COOLDOWN.bits();
     }

@@ -5,6 +5,7 @@ use crate::api::rules::Order;
 use crate::api::terms::ReadTerms;
 use crate::api::time::{Instant, NEVER, Span};
 use crate::fight::Fight;
+use crate::fit::Want;
 use crate::pools::Traits;
 use crate::rows::claim::Claim;
 use crate::rows::record::Summary;
@@ -40,7 +41,9 @@ fn parks(f: &mut Fight<impl StorageMut>, row: usize) -> bool {
 pub(crate) fn note_unusual(f: &mut Fight<impl StorageMut>, row: usize) -> bool {
     if f.rows.terms(row).names_pools() {
         spans::entangle(f, f.rows.claim(row).pool());
-        f.pools.add_traits(f.rows.claim(row).pool(), Traits::MEETS);
+        if Want::of(f, row).has_several_pools() {
+            f.pools.add_traits(f.rows.claim(row).pool(), Traits::MEETS);
+        }
     }
     if f.rows.terms(row).is_urgent() {
         f.urgency.waiters.insert::<ALONE>(row);
@@ -56,7 +59,7 @@ pub(crate) fn line_up(f: &mut Fight<impl StorageMut>, row: usize, pool: usize) {
         // Serving is what marks the root as having a line.
         f.lines.wake(pool);
     } else {
-        f.lines.wake_if_open(&f.pools, pool);
+        f.lines.wake_for(&f.pools, &f.rows, pool, row);
     }
     if priority.is_some() || f.pools[pool].is(Traits::CONTESTED) {
         watch(f, row, pool);

@@ -34,7 +34,8 @@ pub(super) fn serve(f: &mut Fight<impl StorageMut>, earlier: Instant) {
     while let Some(row) = next {
         next = f.lines.follow_up_after(Some(row));
         let pool = f.rows.claim(row).pool();
-        if !may_wake_any && !f.lines.gathered.contains(f.pools.root_of(pool)) {
+        let root = if f.pools.may_any_be(Traits::HAS_PARENT) { f.pools.root_of(pool) } else { pool };
+        if !may_wake_any && !f.lines.gathered.contains(root) {
             continue;
         }
         let lacks_only_room = if f.pools[pool].uses_none_of(shape::ALONE) {
@@ -61,10 +62,7 @@ fn serve_one(f: &mut Fight<impl StorageMut>, row: usize, earlier: Instant) -> bo
         }
         Ok(fit) if leaves_a_cooldown(f, row, fit, earlier) || takes_owed_slot(f, row, held, fit.share) => {}
         Ok(fit) => grant(f, row, held, fit.share),
-        // Each would wait for the other to finish.
-        Err(block)
-            if block.why.is_block() && choose(f, row, |id| f.lines.following(id)).is_err_and(|it| it.why.is_lack()) =>
-        {
+        Err(block) if would_wait_for_ever(f, row, block) => {
             settle(f, row, held.with_follow_up(FollowUp::TurnedDown));
         }
         Err(block) => {
@@ -77,6 +75,14 @@ fn serve_one(f: &mut Fight<impl StorageMut>, row: usize, earlier: Instant) -> bo
         }
     }
     false
+}
+
+/// Whether it could fit only once another follow-up had finished, which may be waiting for it in turn, or not even then.
+#[inline(always)]
+fn would_wait_for_ever(f: &Fight<impl Storage>, row: usize, block: Block) -> bool {
+    block.why.is_block()
+        && f.pools.drawn_on(block.share).any(|id| f.lines.is_serving(id) || f.pools.is_stopped(id))
+        && choose(f, row, |id| f.lines.following(id)).is_err_and(|it| it.why.is_lack())
 }
 
 /// Combos must not keep a shared cooldown for ever. The lines go first in the tick in which it ends, and those with no
