@@ -4,7 +4,7 @@
 
 use xxhash_rust::xxh64::xxh64;
 
-use crate::store::extent::Sizes;
+use crate::Sizes;
 
 const VERSION: u32 = 2;
 /// The tag and version, the length, and the checksum.

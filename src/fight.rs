@@ -7,6 +7,7 @@ use crate::log::{Change, Log};
 use crate::pools::Pools;
 use crate::rows::Rows;
 use crate::rows::claim::Claim;
+use crate::rows::report::Generations;
 use crate::rules::cooldown::Timers;
 use crate::rules::keys::Keys;
 use crate::rules::offer::Lapses;
@@ -65,6 +66,14 @@ impl<S: Storage> Fight<S> {
     #[inline(always)]
     pub fn lazy_ticket(&self, row: usize, claim: Claim) -> impl Fn() -> Ticket + Copy {
         move || self.ticket(row, claim)
+    }
+
+    /// What a row's report names.
+    pub fn reported(&self, row: usize) -> Generations {
+        self.rows.kept_generations(row).unwrap_or_else(|| {
+            let ticket = self.ticket(row, self.rows.claim(row));
+            Generations { agent: ticket.agent.generation(), pool: ticket.pool.generation() }
+        })
     }
 
     /// The next part from agent index `from` on that this or `other` uses, in each lane, and the index after it.

@@ -5,7 +5,7 @@
 use combat_tokens::{Arbiter, ArbiterIn, Sizes};
 
 fn formula(Sizes { agents, pools, lanes }: Sizes) -> usize {
-    agents * (84 + 260 * lanes) + pools * 687 + 15_700
+    agents * (84 + 252 * lanes) + pools * 692 + 16_300
 }
 
 fn assert_follows_the_formula<const AGENTS: usize, const POOLS: usize, const LANES: usize>() {

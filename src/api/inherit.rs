@@ -76,19 +76,35 @@ impl Setting {
     const OF_THE_TREE: [Self; 3] = [Self::Lane, Self::Grant, Self::Order];
 }
 
+static DEFAULT: PoolRules = PoolRules::budget(u16::MAX);
+
 impl PoolRules {
     /// Whether these rules give `setting` a value of their own, so that a child pool would not inherit it.
     pub fn is_set(&self, setting: Setting) -> bool {
         let Origins { own, inherited } = self.origins;
-        own & setting.bit() != 0 || inherited & setting.bit() == 0 && !setting.is_same_in(self, &Self::default())
+        own & setting.bit() != 0 || inherited & setting.bit() == 0 && !setting.is_same_in(self, &DEFAULT)
     }
 
     /// The same rules with `setting` unset, so that a child pool inherits it.
     pub fn unset(mut self, setting: Setting) -> Self {
-        setting.copy(&Self::default(), &mut self);
+        self.clear(setting);
+        self
+    }
+
+    /// The same rules with nothing that they inherited.
+    pub(crate) fn disinherited(mut self) -> Self {
+        for &setting in Setting::ALL {
+            if !self.is_set(setting) {
+                self.clear(setting);
+            }
+        }
+        self
+    }
+
+    fn clear(&mut self, setting: Setting) {
+        setting.copy(&DEFAULT, self);
         self.origins.own &= !setting.bit();
         self.origins.inherited &= !setting.bit();
-        self
     }
 
     pub(crate) const fn setting(mut self, setting: Setting) -> Self {
@@ -103,7 +119,7 @@ impl PoolRules {
             let edited = self.origins.inherited & setting.bit() != 0
                 && parent.is_none_or(|parent| !setting.is_same_in(&self, parent));
             if edited || self.is_set(setting) {
-                self = self.setting(setting);
+                self.origins.own |= setting.bit();
             }
         }
         self.origins.inherited = 0;
@@ -121,7 +137,7 @@ impl PoolRules {
         for &setting in Setting::ALL {
             if self.origins.own & setting.bit() == 0 {
                 setting.copy(parent, &mut self);
-                self.origins.inherited |= if setting.is_same_in(parent, &Self::default()) { 0 } else { setting.bit() };
+                self.origins.inherited |= if setting.is_same_in(parent, &DEFAULT) { 0 } else { setting.bit() };
             }
         }
         self

@@ -1,4 +1,4 @@
-//! What calls would answer, for kits that make several of them or none.
+//! Dry runs, for code that must make several calls or none.
 
 use super::ArbiterIn;
 use crate::api::ask::Ask;
@@ -10,15 +10,15 @@ use crate::store::storage::Storage;
 use crate::tick::retune;
 
 impl<S: Storage> ArbiterIn<S> {
-    /// What `request` would find wrong with the ask itself.
-    pub(crate) fn check_ask(&self, ask: &Ask) -> Result<(), Error> {
+    /// What [`request`](Self::request) would find wrong with the ask itself, whoever made it.
+    pub fn check_ask(&self, ask: &Ask) -> Result<(), Error> {
         ask.error.map_or(Ok(()), Err)?;
         let pool = self.fight.pools.id_of(ask.pool)?;
         fit::check_terms(&self.fight.pools, Want { row: 0, pool, terms: &ask.terms, near: None })
     }
 
-    /// The rules that `set_rules` would leave the pool with, or its error.
-    pub(crate) fn check_rules(&self, pool: Pool, rules: PoolRules) -> Result<PoolRules, Error> {
+    /// The rules that [`set_rules`](Self::set_rules) would leave the pool with, or its error.
+    pub fn check_rules(&self, pool: Pool, rules: PoolRules) -> Result<PoolRules, Error> {
         let (pools, id) = (&self.fight.pools, self.fight.pools.id_of(pool)?);
         let new = pools.resolve(pools[id].parent(), rules, self.sizes().lanes)?;
         if new.lane != pool.lane() {
@@ -28,10 +28,10 @@ impl<S: Storage> ArbiterIn<S> {
         }
     }
 
-    /// The error of `add_child`, but for a full table.
-    #[cfg(feature = "serde")]
-    pub(crate) fn check_child(&self, parent: Pool, rules: PoolRules) -> Result<(), Error> {
+    /// What [`add_child`](Self::add_child) would find wrong, or with no parent [`add_pool`](Self::add_pool), but for a
+    /// lack of [spare rows](Self::spare_pools).
+    pub fn check_new_pool(&self, parent: Option<Pool>, rules: PoolRules) -> Result<(), Error> {
         let pools = &self.fight.pools;
-        pools.resolve(Some(pools.id_of(parent)?), rules, self.sizes().lanes).map(drop)
+        pools.resolve(parent.map(|parent| pools.id_of(parent)).transpose()?, rules, self.sizes().lanes).map(drop)
     }
 }

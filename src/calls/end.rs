@@ -7,7 +7,7 @@ use crate::api::time::Span;
 use crate::fight::Fight;
 use crate::fit::Want;
 use crate::rows::claim::{BARRED, BYPASSED, Claim, ENDED, State};
-use crate::rows::record::{Ending, Report, Summary};
+use crate::rows::record::Ending;
 use crate::rules::spread;
 use crate::shape;
 use crate::store::storage::Storage;
@@ -25,8 +25,7 @@ pub(crate) fn release(f: &Fight<impl Storage>, agent: Agent, which: Which, gap: 
         if gate.has_reissue_delay() && old.is_ticket() {
             // Before the swap, so that no request can find the row idle and the delay not yet begun.
             let delay = spread::reissue(f.pools.rules(old.pool()), &f.clock, old.pool(), || f.ticket(row, old));
-            f.rows.delays(row).reissue_at.set(delay.after(f.clock.now));
-            f.rows.note::<PARALLEL>(row, Summary::DELAYED);
+            f.rows.delay_reissue::<PARALLEL>(row, delay.after(f.clock.now));
         }
         if !f.rows.swap::<PARALLEL>(row, old, old.idle(None).with(ENDED, true)) {
             continue;
@@ -108,9 +107,8 @@ pub(crate) fn take_away<const SHARED: bool>(f: &Fight<impl Storage>, row: usize,
         f.rows.changed.insert(row);
     }
     old.is_active().then(|| {
-        let (ending, ticket) = (Ending::of(old, end), f.ticket(row, old));
-        let (agent_generation, pool_generation) = (ticket.agent.generation(), ticket.pool.generation());
-        f.rows.set_report(row, Some(Report { ending, agent_generation, pool_generation }));
+        let ending = Ending::of(old, end);
+        f.rows.set_report(row, ending);
         note_ending(f, row, old, ending);
         refund::<SHARED>(f, row, old, ending);
         old
@@ -128,7 +126,7 @@ pub(crate) fn revoke(f: &Fight<impl Storage>, agent: Agent, lanes: &[Lane], time
     lanes.iter().chain(&[Lane::ATTACK]).try_for_each(|&lane| f.rows.find(agent, lane).map(drop))?;
     let named = || lanes.iter().map(|&lane| f.rows.at(agent.index() as usize, lane));
     for first in named() {
-        f.rows.delays(first).barred_until.raise::<PARALLEL>(time.after(f.clock.now));
+        f.rows.record(first).barred_until.raise::<PARALLEL>(time.after(f.clock.now));
         let mut next = Some(first);
         while let Some(row) = next {
             let end = if named().any(|named| named == row) { End::Revoked } else { End::Unsupported };

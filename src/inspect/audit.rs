@@ -142,7 +142,7 @@ fn row(f: &Fight<impl Storage>, row: usize) -> Result<(), Broken> {
         State::Waiting if f.lines.is_parked(row) => lease::gives_up_at(&f.rows, row).min(f.rows.time(row)),
         State::Waiting | State::Offered => lease::gives_up_at(&f.rows, row),
         _ if claim.is(State::Vacant) || f.rows.report(row).is_some() => 0,
-        _ if claim.is_barred() => f.rows.delays(row).barred_until.get(),
+        _ if claim.is_barred() => f.rows.record(row).barred_until.get(),
         _ => NEVER,
     };
     ensure(f.rows.timers.get(row) <= due, Broken::Timer(agent, lane))

@@ -154,7 +154,7 @@ pub(crate) fn ask(f: &Fight<impl Storage>, agent: Agent, ask: &Ask) -> Result<()
 }
 
 fn barred(f: &Fight<impl Storage>, row: usize, reason: Refusal) -> Obstacle {
-    Obstacle { remaining: time_until(f, f.rows.delays(row).barred_until.get()), ..reason.into() }
+    Obstacle { remaining: time_until(f, f.rows.record(row).barred_until.get()), ..reason.into() }
 }
 
 fn time_until(f: &Fight<impl Storage>, at: Instant) -> Option<Duration> {

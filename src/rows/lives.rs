@@ -73,11 +73,11 @@ impl<S: StorageMut> Rows<S> {
         let next_serial = self.first_serial(index).wrapping_add(turns);
         self.serials.retired = self.serials.retired.wrapping_add(turns);
         for row in self.of_index(index) {
-            let (old, report) = (self.claim(row), self.report(row));
-            (self.hot[row], self.priorities[row], self.memos[row], self.delays[row], self.records[row]) =
+            let (old, report) = (self.claim(row), self.records[row].report.get());
+            (self.hot[row], self.priorities[row], self.memos[row], self.reissues_at[row], self.records[row]) =
                 Default::default();
-            self.set_claim(row, old.idle(None).in_state(State::Vacant).with(BARRED, report.is_some()));
-            self.set_report(row, report);
+            self.set_claim(row, old.idle(None).in_state(State::Vacant).with(BARRED, report != 0));
+            self.records[row].report.set(report);
             self.timers.set(row, 0);
         }
         self.set_first_serial(index, next_serial);

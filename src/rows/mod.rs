@@ -3,10 +3,11 @@
 pub(crate) mod claim;
 pub(crate) mod lives;
 pub(crate) mod record;
+pub(crate) mod report;
 pub(crate) mod watch;
 
 use self::claim::{Claim, ENDED, State, WRITING};
-use self::record::{Ending, Facts, Record, Report, Summary};
+use self::record::{Ending, Facts, Record, Summary};
 use crate::api::ask::Stamp;
 use crate::api::error::Error;
 use crate::api::handle::{Agent, Lane};
@@ -65,13 +66,6 @@ impl ReadTerms for &StoredTerms {
     }
 }
 
-/// What keeps a row from a new ticket.
-#[derive(Default)]
-pub(crate) struct Delays {
-    pub reissue_at: Atomic64,
-    pub barred_until: Atomic64,
-}
-
 tables! {
     struct Rows {
         hot: Table<S, Hot, PerRow>,
@@ -83,7 +77,7 @@ tables! {
         times: Table<S, Atomic64, PerRow>,
         records: Table<S, Record, PerRow>,
         terms: Table<S, StoredTerms, PerRow>,
-        delays: Table<S, Delays, PerRow>,
+        reissues_at: Table<S, Atomic64, PerRow>,
         serials: Table<S, lives::Serials, One>,
         /// The indices that have an agent, or had one since the last tick.
         used: Marks<S, AgentWords>,
@@ -261,7 +255,7 @@ impl<S: Storage> Rows<S> {
     }
 
     /// The one time that a row's state needs: a ticket's last renewal, when a timed offer was made, when a parked waiter
-    /// wakes, or the last refusal of a row that is turned away.
+    /// wakes, or the last refusal of a row that is turned away. A row with a [`report`] keeps something else here.
     #[inline(always)]
     pub fn time(&self, row: usize) -> Instant {
         self.times[row].get()
@@ -289,14 +283,15 @@ impl<S: Storage> Rows<S> {
     }
 
     #[inline(always)]
-    pub fn delays(&self, row: usize) -> &Delays {
-        &self.delays[row]
+    pub fn delay_reissue<const SHARED: bool>(&self, row: usize, until: Instant) {
+        self.reissues_at[row].set(until);
+        self.note::<SHARED>(row, Summary::DELAYED);
     }
 
     /// When the row's reissue delay ends, if that is after `now`.
     #[inline(always)]
     pub fn reissue_after(&self, row: usize, now: Instant) -> Option<Instant> {
-        self.summary(row).contains(Summary::DELAYED).then(|| self.delays[row].reissue_at.get()).filter(|&at| at > now)
+        self.summary(row).contains(Summary::DELAYED).then(|| self.reissues_at[row].get()).filter(|&at| at > now)
     }
 
     /// How the first claim to end since calls were taken in did so. Only that can be the one that the tick knows.
@@ -315,25 +310,6 @@ impl<S: Storage> Rows<S> {
     pub fn finished_at(&self, row: usize, now: Instant) -> u64 {
         let just_now = self.claim(row).has(ENDED) && self.ending(row).end == Ending::USUAL.end;
         if just_now { now + 1 } else { self.records[row].finished_at.get() }
-    }
-
-    #[inline(always)]
-    pub fn report(&self, row: usize) -> Option<Report> {
-        let record = &self.records[row];
-        Some(record.report.get()).filter(|&bits| bits != 0).map(|bits| Report {
-            ending: Ending::from_bits(bits),
-            agent_generation: record.report_agent.get(),
-            pool_generation: record.report_pool.get(),
-        })
-    }
-
-    pub fn set_report(&self, row: usize, report: Option<Report>) {
-        let record = &self.records[row];
-        record.report.set(report.map_or(0, |report| report.ending.to_bits()));
-        if let Some(report) = report {
-            record.report_agent.set(report.agent_generation);
-            record.report_pool.set(report.pool_generation);
-        }
     }
 
     #[inline(always)]

@@ -28,6 +28,7 @@ pub(crate) struct Record {
 
     /// One more than the time of its last completed attack. Zero is never.
     pub finished_at: Atomic64,
+    pub barred_until: Atomic64,
     pub longest_wait: Span,
     /// Its turns, less those by which its serial is ahead of the known one.
     pub turns: Atomic32,
@@ -38,10 +39,8 @@ pub(crate) struct Record {
     pub(super) near: Atomic16,
     pub(super) summary: Atomic8,
     pub(super) ending: Atomic8,
-    /// An [`Ending`] to report at the next tick, and the generations of its agent and pool.
+    /// An [`Ending`] to report at the next tick.
     pub(super) report: Atomic8,
-    pub(super) report_agent: Atomic32,
-    pub(super) report_pool: Atomic32,
 }
 
 #[cfg(not(loom))]
@@ -123,12 +122,4 @@ impl Ending {
         let end = End::from_code((bits & 15) + 1).unwrap_or(End::Withdrawn);
         Self { end, of_ticket: bits & 1 << 4 == 0, names_gap: bits & 1 << 5 != 0 }
     }
-}
-
-/// A loss that the next tick must report. Its pool's row is still in the claim word, which is barred until then.
-#[derive(Clone, Copy)]
-pub(crate) struct Report {
-    pub ending: Ending,
-    pub agent_generation: u32,
-    pub pool_generation: u32,
 }

@@ -38,7 +38,8 @@ tables! {
 /// Whether the next tick will report a loss of the index's latest agent.
 fn has_report(rows: &Rows<impl Storage>, index: usize) -> bool {
     let generation = rows.agent_in(index).generation();
-    rows.of_index(index).filter_map(|row| rows.report(row)).any(|report| report.agent_generation == generation)
+    let is_its = |row| rows.kept_generations(row).is_none_or(|kept| kept.agent == generation);
+    rows.of_index(index).any(|row| rows.report(row).is_some() && is_its(row))
 }
 
 impl<S: Storage> Keys<S> {

@@ -13,7 +13,8 @@ use crate::fit::{self, Want};
 use crate::pools::{Losses, Tally, Traits};
 use crate::rows::claim::{BARRED, BYPASSED, Claim, ENDED, FollowUp, GROUPED, State};
 use crate::rows::lives::Serials;
-use crate::rows::record::{Facts, Report, Summary};
+use crate::rows::record::{Facts, Summary};
+use crate::rows::report::Generations;
 use crate::rules::offer::Run;
 use crate::rules::shove::Closeness;
 use crate::rules::{cooldown, lease};
@@ -186,6 +187,10 @@ fn row(f: &mut Fight<impl StorageMut>, saved: &SavedRow) -> Option<()> {
         }
     }
     list(f, row, saved, known);
+    if let Some(loss) = record.report() {
+        f.rows.set_report(row, loss);
+        f.rows.keep_generations(row, Generations { agent: record.report_agent, pool: record.report_pool });
+    }
     // Taking in a row that is up to date only sets its timer and its bounds.
     f.rows.changed.insert(row);
     Some(())
@@ -236,14 +241,11 @@ fn past(f: &mut Fight<impl StorageMut>, row: usize, saved: &RowRecord) {
     let entry = f.lines.entry_mut(row);
     (entry.arrival, entry.last_turn) = (saved.arrival, saved.last_turn);
     f.rows.set_time(row, saved.time);
-    f.rows.delays(row).barred_until.set(saved.barred_until);
+    f.rows.record(row).barred_until.set(saved.barred_until);
     if saved.reissue_at != 0 {
-        f.rows.delays(row).reissue_at.set(saved.reissue_at);
-        f.rows.note::<ALONE>(row, Summary::DELAYED);
+        f.rows.delay_reissue::<ALONE>(row, saved.reissue_at);
     }
     saved.ending().inspect(|&ending| f.rows.set_ending(row, ending));
-    let (agent_generation, pool_generation) = (saved.report_agent, saved.report_pool);
-    f.rows.set_report(row, saved.report().map(|ending| Report { ending, agent_generation, pool_generation }));
 }
 
 /// Puts a known claim where the tick would have it.

@@ -4,6 +4,7 @@
 //! line that fills in order is a chain, and its front leaves in O(1). Keys are unique, so the order in which rows come
 //! out never depends on the heap's shape.
 
+use core::hint::select_unpredictable;
 use core::iter;
 
 use super::list::{Link, Links};
@@ -143,16 +144,14 @@ fn parent(rows: &impl Nodes, mut id: usize) -> Option<usize> {
 #[inline(always)]
 fn adopt(rows: &mut impl Keyed, parent: usize, child: usize) {
     let next = core::mem::replace(&mut rows.node_mut(parent).child, Link::to(child));
+    rows.node_mut(next.or(child)).links.prev = Link::to(child);
     rows.node_mut(child).links = Links { next, prev: Link::to(parent) };
-    if let Some(next) = next.get() {
-        rows.node_mut(next).links.prev = Link::to(child);
-    }
 }
 
 /// Returns the top of the two, whose own sibling links are left as they were.
 #[inline(always)]
 fn meld(rows: &mut impl Keyed, a: usize, b: usize) -> usize {
-    let (top, other) = if rows.key(a).is_before(rows.key(b)) { (a, b) } else { (b, a) };
+    let (top, other) = select_unpredictable(rows.key(a).is_before(rows.key(b)), (a, b), (b, a));
     adopt(rows, top, other);
     top
 }

@@ -22,8 +22,9 @@ impl Link {
         (self.0 as usize).wrapping_sub(1)
     }
 
+    /// The row, or `id` if there is none. Writing to one's own row in vain costs less than a branch.
     #[inline(always)]
-    fn or(self, id: usize) -> usize {
+    pub fn or(self, id: usize) -> usize {
         select_unpredictable(self == Self::NONE, id, self.or_any())
     }
 
@@ -89,7 +90,6 @@ impl List {
     #[inline(always)]
     pub fn remove(&mut self, rows: &mut impl IndexMut<usize, Output: Listed>, id: usize) {
         let Links { next, prev } = *rows[id].links();
-        // Where in a list a row is, is anyone's guess. So a missing neighbour is stood in for by the row itself.
         rows[prev.or(id)].links_mut().next = next;
         rows[next.or(id)].links_mut().prev = prev;
         self.0 = select_unpredictable(prev == Link::NONE, next, self.0);

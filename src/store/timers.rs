@@ -109,9 +109,19 @@ fn split(times: &[u64], count: usize, now: Instant) -> (u64, u64) {
         let (ahead, is_due) = time.overflowing_add(now + 1);
         (due * 2 + u64::from(is_due), earliest.max(ahead))
     };
+    let start = (0, now + 1);
+    // Eight at a time, so that the processor can work on several eights at once.
+    let eight = |(due, earliest): (u64, u64), times: &[u64; 8]| {
+        let own = times.iter().rfold(start, fold);
+        (due << 8 | own.0, earliest.max(own.1))
+    };
+    let split = |times: &[u64]| {
+        let (eights, rest) = times.as_chunks();
+        eights.iter().rfold(rest.iter().rfold(start, fold), eight)
+    };
     let (due, earliest) = match times.get(..count) {
-        Some(all) => all.iter().rfold((0, now + 1), fold),
-        None => times.iter().rfold((0, now + 1), fold),
+        Some(all) => split(all),
+        None => split(times),
     };
     (due, earliest - (now + 1))
 }

@@ -5,7 +5,7 @@ use crate::api::status::End;
 use crate::calls::end;
 use crate::fight::Fight;
 use crate::rows::claim::{BYPASSED, Claim, ENDED};
-use crate::rows::record::{Ending, Report};
+use crate::rows::record::Ending;
 use crate::rules::shove::Closeness;
 use crate::store::storage::StorageMut;
 use crate::store::sync::ALONE;
@@ -47,9 +47,15 @@ pub(crate) fn vacate(f: &mut Fight<impl StorageMut>, index: usize, end: End) {
 /// A killing blow often staggers too, and the game's systems may report the two in either order.
 fn count_stagger_as_death(f: &mut Fight<impl StorageMut>, row: usize, idle: Claim, end: End) {
     let stagger = Ending { end: End::Revoked, ..Ending::USUAL };
-    let Some(report) = f.rows.report(row).filter(|report| idle.has(ENDED) && report.ending == stagger) else { return };
+    if !idle.has(ENDED) || f.rows.report(row) != Some(stagger) {
+        return;
+    }
     let (death, known) = (Ending { end, ..stagger }, f.rows.known(row));
-    f.rows.set_report(row, end.is_loss().then_some(Report { ending: death, ..report }));
+    if end.is_loss() {
+        f.rows.set_report(row, death)
+    } else {
+        f.rows.clear_report(row)
+    }
     let was_known = f.rows.ending(row) == stagger;
     if was_known {
         f.rows.set_ending(row, death);

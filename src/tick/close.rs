@@ -45,8 +45,8 @@ pub(super) fn ended(f: &mut Fight<impl StorageMut>, row: usize) {
     if ending != Ending::USUAL {
         f.rows.set_ending(row, Ending::USUAL);
     }
-    if let Some(report) = f.rows.report(row) {
-        lost(f, row, known, facts, report.ending, ending);
+    if let Some(loss) = f.rows.report(row) {
+        lost(f, row, known, facts, loss, ending);
         f.rows.record_mut(row).since = lost_at;
     }
 }
@@ -96,6 +96,7 @@ fn is_no_use_yet(f: &Fight<impl Storage>, pool: usize) -> bool {
 /// `loss` is how the row's last claim ended, and `first` how the first since the last take-in did.
 #[inline(never)]
 fn lost(f: &mut Fight<impl StorageMut>, row: usize, known: Claim, facts: Facts, loss: Ending, first: Ending) {
+    f.rows.keep_generations(row, f.reported(row));
     let (now, was_known) = (f.clock.now, known.is_active() && first.end == loss.end);
     if was_known {
         f.pools.count_loss(known.pool(), loss.end);

@@ -110,13 +110,14 @@ pub(super) fn report(f: &mut Fight<impl StorageMut>, row: usize) {
     if !claim.is_barred() {
         return f.rows.timers.set(row, NEVER);
     }
-    if let Some(report) = f.rows.report(row) {
-        let agent = Agent::new(f.rows.index_of(row) as u32, report.agent_generation);
-        let pool = Pool::new(claim.pool(), report.pool_generation, f.rows.lane_of(row));
-        f.log.announce(agent, pool, Some(report.ending.end));
-        f.rows.set_report(row, None);
+    if let Some(loss) = f.rows.report(row) {
+        let generations = f.reported(row);
+        let agent = Agent::new(f.rows.index_of(row) as u32, generations.agent);
+        let pool = Pool::new(claim.pool(), generations.pool, f.rows.lane_of(row));
+        f.log.announce(agent, pool, Some(loss.end));
+        f.rows.clear_report(row);
     }
-    let barred_until = f.rows.delays(row).barred_until.get();
+    let barred_until = f.rows.record(row).barred_until.get();
     f.rows.set_claim(row, claim.with(BARRED, barred_until > f.clock.now));
     f.rows.timers.set(row, if barred_until > f.clock.now { barred_until } else { NEVER });
 }

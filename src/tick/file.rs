@@ -102,7 +102,9 @@ pub(super) fn unfile(f: &mut Fight<impl StorageMut>, row: usize) {
     let known = f.rows.known(row);
     if f.lines.is_parked(row) {
         f.lines.unpark(known.pool(), row, known.cooldown());
-        f.rows.set_time(row, f.rows.time(row).min(f.clock.now));
+        if f.rows.report(row).is_none() {
+            f.rows.set_time(row, f.rows.time(row).min(f.clock.now));
+        }
     } else {
         f.lines.leave(&f.pools, known.pool(), row);
         f.lines.wake(known.pool());

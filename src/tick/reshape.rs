@@ -3,7 +3,6 @@
 use super::remove::{self, for_drawing_on};
 use super::{file, retune, spans, take_in};
 use crate::api::error::Error;
-use crate::api::inherit::Setting;
 use crate::api::rules::PoolRules;
 use crate::api::status::End;
 use crate::calls::{end, publish};
@@ -72,8 +71,7 @@ fn check_move(f: &mut Fight<impl StorageMut>, top: usize, parent: Option<usize>)
     if parent.is_some_and(|parent| f.pools.rules(parent).lane != old.lane) {
         return Err(Error::LaneChanged);
     }
-    let inherited = Setting::ALL.iter().filter(|&&setting| !old.is_set(setting));
-    let own = inherited.fold(old, |rules, &setting| rules.unset(setting));
+    let own = old.disinherited();
     let own = if parent.is_none() && own.lane != old.lane { own.lane(old.lane) } else { own };
     let rules = f.pools.resolve(parent, own, lanes)?;
     f.pools.set_parent(top, parent);

@@ -251,7 +251,7 @@ pub(super) fn hunger_checked_at(f: &Fight<impl Storage>, row: usize) -> Instant 
 /// After the loss of a ticket, nothing that only served it stays locked.
 #[inline(always)]
 fn unlock_supporters(f: &mut Fight<impl StorageMut>, lost: usize) {
-    if f.rows.report(lost).is_some_and(|report| report.ending.of_ticket) {
+    if f.rows.report(lost).is_some_and(|loss| loss.of_ticket) {
         unlock_supporters_of(f, lost);
     }
 }
