@@ -187,9 +187,9 @@ fn sizes_outside_the_limits_are_refused() {
 }
 
 #[test]
-fn ten_thousand_agents_and_two_thousand_pools_fit_in_four_point_nine_megabytes() {
+fn ten_thousand_agents_and_two_thousand_pools_fit_in_four_point_eight_megabytes() {
     let size = size_of::<Arbiter<10_000, 2_000, 1>>();
-    assert!(size < 4_900_000, "{size} bytes");
+    assert!(size < 4_800_000, "{size} bytes");
     let layout = ArbiterIn::layout(Sizes { agents: 10_000, pools: 2_000, lanes: 1 }).unwrap();
     assert!(layout.pad_to_align().size() <= size, "{layout:?}");
 }

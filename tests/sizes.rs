@@ -26,12 +26,12 @@ fn memory_follows_the_formula() {
 }
 
 #[test]
-fn an_agent_takes_no_more_than_in_the_first_release_but_for_its_key_and_the_pools_that_it_owns_and_asks() {
+fn an_agent_takes_no_more_than_in_the_first_release_but_for_its_key_and_the_pools_that_it_owns() {
     fn per_agent<const LANES: usize>() -> usize {
         (size_of::<Arbiter<16_384, 1, LANES>>() - size_of::<Arbiter<8_192, 1, LANES>>()).div_ceil(8_192)
     }
     for (lanes, bytes) in [(1, per_agent::<1>()), (3, per_agent::<3>()), (8, per_agent::<8>())] {
-        let (key, first_owned, choices) = (size_of::<u64>(), size_of::<u16>(), 4 * size_of::<u16>() * lanes);
-        assert!(bytes <= 70 + 256 * lanes + key + first_owned + choices, "{bytes} bytes in {lanes} lanes");
+        let (key, first_owned, sets_of_keys) = (size_of::<u64>(), size_of::<u16>(), 2);
+        assert!(bytes <= 68 + 256 * lanes + key + first_owned + sets_of_keys, "{bytes} bytes in {lanes} lanes");
     }
 }
