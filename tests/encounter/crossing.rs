@@ -130,6 +130,22 @@ fn each_split_squad_keeps_its_own_cap_through_a_save_and_a_difficulty() {
     assert_eq!([game.shooters(first), game.shooters(second)], [3, 3]);
 }
 
+/// Every later release must open the file, so it never changes.
+#[test]
+fn a_raid_saved_in_format_2_opens_whole_and_goes_on() {
+    const SAVED: &[u8] = include_bytes!("fixtures/raid.bin");
+    let mut game = Game::new(&design(RAID));
+    let grunts = game.add_split_grunts(0..4);
+    let asks = |game: &Game| game.encounter.attacks().map(|it| game.encounter.ask(it, game.players[1])).collect();
+    let (expected, squad): (Vec<_>, _) = (asks(&game), game.encounter.squad(grunts).cloned());
+    *game.encounter = Encounter::restore(SAVED).unwrap();
+    assert_eq!((asks(&game), game.encounter.squad(grunts).cloned()), (expected, squad));
+    assert_eq!(game.snapshot(), SAVED);
+    assert_eq!(game.shooters(grunts), 1);
+    game.set_difficulty(Some("hard"));
+    assert_eq!(game.shooters(grunts), 3);
+}
+
 #[test]
 fn merged_squads_keep_their_tickets_and_share_one_cap() {
     let mut game = Game::new(&design(&format!("{RAID}\n[squads.others]\nslots = 1")));

@@ -40,7 +40,7 @@ fn a_restored_fight_goes_on_as_the_original_does_with_the_old_handles() {
 }
 
 #[test]
-fn a_snapshot_in_the_first_format_still_means_the_same() {
+fn a_siege_saved_in_format_2_still_means_the_same() {
     let mut game = Game::new(&design(SIEGE));
     let grunts = game.add_grunts(0..3);
     game.set_difficulty(Some("hard"));
