@@ -119,3 +119,15 @@ fn a_slow_thinker_that_gives_up_just_before_the_gap_ends_is_back_in_three_thinks
         }
     }
 }
+
+#[test]
+fn a_very_slow_thinker_lets_at_most_two_offers_lapse() {
+    for shut in (1_000..3_500).step_by(250).map(ms) {
+        for (mut game, way) in games([Grant::AtTick], secs(4)) {
+            let pool = game.arbiter.add_pool(budget(1).grant(way)).unwrap();
+            game.cues.push((ms(0), Cue::Shut(pool, shut)));
+            let start = watch(game, [Enemy { thinks_every: ms(2_500), ..fighter(pool, 1, 300) }]).starts([0])[0];
+            assert!(start <= shut + ms(6_500), "it began at {start:?}, after a shut of {shut:?}");
+        }
+    }
+}

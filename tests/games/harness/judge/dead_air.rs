@@ -126,8 +126,11 @@ impl DeadAir {
     /// The time that its own ask and the offers to slow or absent rivals may take, in a lull that began at `since`.
     fn offers(&self, record: &Record, role: usize, since: Duration) -> Duration {
         let me = &record.roles[role];
+        // An offer that lapses earns it twice the time that it was away. If that was under half a think, a second lapses.
+        let (think, asked) = (record.think(me), record.asked(me));
+        let thinks = think * 2 + if asked.has_line() && think > asked.pickup { think / 2 } else { Duration::ZERO };
         // A group begins a tick after it has accepted.
-        let own = record.think(me) * 2 + record.frame() * if record.together(me) > 1 { 3 } else { 2 };
+        let own = thinks + record.frame() * if record.together(me) > 1 { 3 } else { 2 };
         let others = self.roles[role].rivals.iter().filter(|&&rival| rival != role).map(|&rival| {
             let (watch, rival) = (&self.roles[rival], &record.roles[rival]);
             let asked = record.asked(rival);
