@@ -2,7 +2,7 @@
 
 use super::answer::{Answer, Attempt};
 use super::publish::Call;
-use super::{ask, spot, take};
+use super::{ask, spot, take, turns};
 use crate::api::error::Error;
 use crate::api::status::Refusal;
 use crate::api::terms::{Cooldowns, LEASE, ReadTerms};
@@ -96,10 +96,11 @@ pub(crate) fn takes_owed_slot(f: &Fight<impl Storage>, row: usize, held: Claim, 
 #[inline(never)]
 pub(crate) fn enters_owed_pool(f: &Fight<impl Storage>, row: usize, held: Claim, share: Claim) -> bool {
     let is_owed = |id: usize| {
-        let in_line = f.pools.subtree(f.pools.root_of(id)).flat_map(|at| f.lines.queued(at));
-        let wants_it =
-            |&other: &usize| f.rows.claim(other).is(State::Waiting) && Want::of(f, other).draws_on(&f.pools, id);
-        in_line.filter(wants_it).chain(f.lines.hungry(id)).any(|other| other != row && has_waited_longer(f, other, row))
+        let tree = f.pools.subtree(f.pools.root_of(id));
+        let waiters = tree.flat_map(|at| f.lines.queued(at).chain(f.lines.hungry(at)));
+        let still_asks = |claim: Claim| claim.is(State::Waiting) || turns::hungry_at(f, claim).is_some();
+        let wants_it = |&other: &usize| still_asks(f.rows.claim(other)) && Want::of(f, other).draws_on(&f.pools, id);
+        waiters.filter(wants_it).chain(f.lines.hungry(id)).any(|other| other != row && has_waited_longer(f, other, row))
     };
     share.pool() != held.pool()
         && f.pools.drawn_on(share).filter(|&id| f.pools.reach(held.pool()).all(|it| it != id)).any(is_owed)

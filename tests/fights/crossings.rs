@@ -181,3 +181,16 @@ fn a_waiter_whose_second_pool_has_no_capacity_holds_nobody_up() {
         arbiter.release(grunt, player);
     }
 }
+
+#[test]
+fn finishers_do_not_keep_the_fire_from_a_mage_that_lacks_room_above_it() {
+    for (mut game, way) in games(WAYS, secs(10)) {
+        let player = game.arbiter.add_pool(budget(1).grant(way)).unwrap();
+        let fire = game.arbiter.add_child(player, budget(1)).unwrap();
+        let fireball = game.arbiter.add_crossing(player, fire, budget(2)).unwrap();
+        let finisher = Move { pool: Some(fireball), ..Move::new(1, ms(500)) };
+        let duellist = Enemy { follow_up: Some(finisher), rests: ms(400), ..fighter(player, 1, 500) };
+        let mage = Enemy { arrives: secs(2), ..fighter(fireball, 1, 500) };
+        watch(game, vec![duellist; 3].into_iter().chain([mage]));
+    }
+}

@@ -132,10 +132,14 @@ impl Model {
     /// The same for a pool that it would begin to draw on.
     fn enters_owed_pool(&self, id: RowId, fit: Fit) -> bool {
         let wanted_since = |row: &Row, pool: Pool| {
-            let wants_it = row.claim.as_ref().is_some_and(|claim| claim.waits() && self.asks_under(claim, pool));
+            let refused = row.record.turned_away.as_ref().filter(|last| last.lacks.is_some());
+            let wants_it = row.claim.as_ref().is_some_and(|claim| claim.waits() && self.asks_under(claim, pool))
+                || refused.is_some_and(|last| last.terms.pools().any(|asked| self.is_under(asked, pool)));
             let in_line =
                 row.seen.as_ref().filter(|seen| seen.place == Place::InLine && self.root(seen.pool) == self.root(pool));
-            let hunger = row.record.hunger.filter(|hunger| matches!(hunger.lacks, Lack::Pool { at, .. } if at == pool));
+            let hunger = row.record.hunger.filter(|hunger| {
+                matches!(hunger.lacks, Lack::Pool { at, .. } if at == pool || wants_it && self.root(at) == self.root(pool))
+            });
             in_line.filter(|_| wants_it).map(|seen| seen.standing.arrival).or(hunger.map(|hunger| hunger.since))
         };
         let mut new = self.counted_path(fit.pool).into_iter().filter(|&pool| !self.is_under(self.claim(id).pool, pool));
