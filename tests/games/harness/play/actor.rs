@@ -24,6 +24,8 @@ pub struct Actor {
     pub wants_from: u32,
     pub asleep_until: u32,
     pub ready_from: u32,
+    /// The last frame in which it lost a claim, and so could not join a line.
+    pub barred_in: Option<u32>,
     pub finished: u32,
     wants: bool,
     think_period: u32,
@@ -61,6 +63,7 @@ impl Actor {
             wants_from: stage.after(enemy.arrives),
             asleep_until: stage.after(enemy.arrives),
             ready_from: 0,
+            barred_in: None,
             finished: 0,
             wants: false,
             think_period: stage.record.frames(enemy.thinks_every),
@@ -117,6 +120,7 @@ impl Actor {
             Status::Held(ticket) => self.start(stage, ticket),
             // It is in no line, so no event will come: it must ask again.
             Status::Refused(_) if self.enemy.via == Via::Events => self.stand(stage, Stance::Aside),
+            _ if self.barred_in == Some(stage.frame) => self.stand(stage, Stance::Aside),
             _ => self.stand(stage, if ready { Stance::Asking } else { Stance::Aside }),
         }
     }

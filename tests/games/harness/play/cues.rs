@@ -88,6 +88,7 @@ fn announce(stage: &mut Stage, actors: &mut [Actor], fact: Fact) {
         actor.calls.rename(&stage.names.as_now(&actor.enemy));
         let lost = stage.arbiter.status(actor.calls.agent, actor.enemy.pool.lane()).lost();
         if matches!(lost, Some(End::Revoked | End::PoolRemoved)) {
+            actor.barred_in = Some(stage.frame);
             actor.stand(stage, Stance::Aside);
         }
     }

@@ -15,6 +15,7 @@ impl Actor {
             (Mishap::Flinch(stun), _) => {
                 let lane = stage.record.asked(&stage.record.roles[self.who]).rules.lane;
                 stage.arbiter.revoke_for(self.calls.agent, &[lane], Duration::ZERO);
+                self.barred_in = Some(stage.frame);
                 self.end(stage, Ending::Flinched);
                 self.stand(stage, Stance::Aside);
                 self.sleep(stage, stun);
