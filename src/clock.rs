@@ -6,7 +6,7 @@ use crate::api::terms::mix;
 use crate::api::time::{Delay, Instant, LAST_INSTANT, Span};
 
 /// The most that one tick advances, so that one wild `dt` cannot use the clock up.
-const LONGEST_STEP: Span = Span::millis(30 * 24 * 60 * 60 * 1_000);
+pub(crate) const LONGEST_STEP: Span = Span::millis(30 * 24 * 60 * 60 * 1_000);
 const SECOND: u32 = 1_000_000_000;
 
 #[derive(Clone, Copy, Default)]

@@ -84,8 +84,8 @@ impl<S: StorageMut> ArbiterIn<S> {
 
     /// Ties an agent to a pool, in place of any other, or with `None` unties it. Removing the agent unties it too.
     ///
-    /// Once the last of a pool's ties is gone, and no ticket of its own is locked, a tick removes it. So a squad's pool
-    /// goes with its last member. For a target's pools, see [`set_owner`](Self::set_owner).
+    /// Once the last of a pool's ties is gone, and no ticket of its own is locked, a tick removes it. Until then each
+    /// tick shuts it. So a squad's pool goes with its last member. For a target's pools, see [`set_owner`](Self::set_owner).
     pub fn tie(&mut self, agent: Agent, pool: Option<Pool>) -> Result<(), Error> {
         let (index, _) = self.fight.rows.find(agent, Lane::ATTACK)?;
         let pool = pool.map(|pool| self.fight.pools.id_of(pool)).transpose()?;

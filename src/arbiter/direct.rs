@@ -59,13 +59,7 @@ impl<S: StorageMut> ArbiterIn<S> {
     ///
     /// Tickets and places in line are kept, and offers go back. If the pool is already shut for longer, that stands.
     pub fn shut(&mut self, pool: Pool, time: Duration) -> Result<(), Error> {
-        let (id, now, fight) = (self.fight.pools.id_of(pool)?, self.fight.clock.now, &mut self.fight);
-        let until = Span::new(time).after(now);
-        if until > now.max(fight.pools.pacing(id).shut_until) {
-            fight.pools.set_shut(id, until, now);
-            retune::take_back_offers(fight, id, |_| true);
-        }
-        Ok(())
+        self.fight.pools.id_of(pool).map(|id| retune::shut(&mut self.fight, id, Span::new(time)))
     }
 
     /// Ends a [`shut`](Self::shut) now. A running gap is not cut short.

@@ -28,6 +28,9 @@ use crate::store::storage::StorageMut;
 
 #[inline(always)]
 pub(crate) fn tick(f: &mut Fight<impl StorageMut>, dt: Span) {
+    if !f.ties.abandoned.is_empty() {
+        remove::shut_abandoned_pools(f, dt);
+    }
     take_in::calls(f);
     f.rows.start_frame();
     f.keys.start_frame(&f.rows);

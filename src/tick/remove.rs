@@ -1,8 +1,10 @@
 //! Ending all the claims of a pool, and removing pools.
 
-use super::spans;
 use super::take_in::{self, seize};
+use super::{retune, spans};
 use crate::api::status::End;
+use crate::api::time::Span;
+use crate::clock::LONGEST_STEP;
 use crate::fight::Fight;
 use crate::fit::Want;
 use crate::pools::Traits;
@@ -125,6 +127,16 @@ fn for_ties<S: StorageMut>(f: &mut Fight<S>, visit: impl Fn(&mut Fight<S>, usize
     while let Some(index) = next {
         f.ties.pool_of(index).inspect(|&pool| visit(f, index, pool));
         next = f.rows.next_used(index + 1);
+    }
+}
+
+/// New swings would keep such a pool for ever. The shut only just outlasts this tick, so a new tie need not lift it.
+#[cold]
+pub(super) fn shut_abandoned_pools(f: &mut Fight<impl StorageMut>, dt: Span) {
+    let (time, mut next) = (Span(dt.min(LONGEST_STEP).0 + Span::millis(1).0), f.ties.abandoned.next(0));
+    while let Some(id) = next {
+        retune::shut(f, id, time);
+        next = f.ties.abandoned.next(id + 1);
     }
 }
 

@@ -7,6 +7,7 @@ use super::take_in::{self, seize};
 use crate::api::error::Error;
 use crate::api::rules::{Grant, PoolRules};
 use crate::api::status::End;
+use crate::api::time::Span;
 use crate::calls::take;
 use crate::fight::Fight;
 use crate::fit::Want;
@@ -17,6 +18,15 @@ use crate::rows::record::Summary;
 use crate::store::heap::{Heap, Key};
 use crate::store::storage::{Storage, StorageMut};
 use crate::store::sync::ALONE;
+
+/// If the pool is already shut for longer, that stands.
+pub(crate) fn shut(f: &mut Fight<impl StorageMut>, id: usize, time: Span) {
+    let (now, until) = (f.clock.now, time.after(f.clock.now));
+    if until > now.max(f.pools.pacing(id).shut_until) {
+        f.pools.set_shut(id, until, now);
+        take_back_offers(f, id, |_| true);
+    }
+}
 
 /// Puts back those of the offers in and below a pool that `goes` picks.
 pub(crate) fn take_back_offers(f: &Fight<impl Storage>, top: usize, goes: impl Fn(Claim) -> bool) {

@@ -126,3 +126,36 @@ fn a_delay_of_whole_frames_ends_on_that_frame() {
         }
     }
 }
+
+#[test]
+fn no_swing_begins_at_a_dead_target_while_the_last_one_finishes() {
+    for (mut room, pool) in roots(WAYS, budget(2)) {
+        let swing = Ask::new(pool);
+        room.set_owner(pool, Some(D)).unwrap();
+        room.wins_at_once(A, swing);
+        room.lock(A, pool).unwrap();
+        room.remove_agent(D).unwrap();
+        room.step();
+        room.reload();
+        room.kept_out(secs(1), B, swing);
+        assert!(room.release(A, pool).is_done());
+        room.step();
+        assert_eq!(room.rules(pool), Err(Error::UnknownPool));
+    }
+}
+
+#[test]
+fn a_pool_that_gets_another_owner_opens_unless_the_game_has_shut_it() {
+    for grace in [ms(0), secs(2)] {
+        for (mut room, pool) in roots(WAYS, budget(2)) {
+            room.set_owner(pool, Some(D)).unwrap();
+            room.wins_at_once(A, Ask::new(pool));
+            room.lock(A, pool).unwrap();
+            room.remove_agent(D).unwrap();
+            room.step();
+            room.shut(pool, grace).unwrap();
+            room.set_owner(pool, Some(C)).unwrap();
+            room.wins_after(grace, B, Ask::new(pool));
+        }
+    }
+}

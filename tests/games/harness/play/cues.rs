@@ -54,14 +54,15 @@ pub fn direct(stage: &mut Stage, actors: &mut [Actor], cue: Cue) {
     }
 }
 
-/// After a tick. A pool outlasts its owner only for the sake of a locked ticket.
+/// After a tick. A pool outlasts its owner only for the sake of a locked ticket, and is shut meanwhile.
 pub fn replace_lost_pools(stage: &mut Stage, actors: &mut [Actor]) {
     for pool in stage.names.orphans.clone() {
+        let (name, _) = *stage.names.pools.iter().find(|&&(_, now)| now == pool).unwrap();
         if stage.arbiter.rules(pool).is_ok() {
             assert!(stage.arbiter.holders(pool).any(|holder| holder.locked), "{pool:?} has outlasted its owner");
+            stage.write(Fact::Shut(name, stage.record.frame()));
             continue;
         }
-        let (name, _) = *stage.names.pools.iter().find(|&&(_, now)| now == pool).unwrap();
         let (new, target) = (add_successor(stage, name), add_target(&mut stage.arbiter));
         stage.arbiter.set_owner(new, Some(target)).unwrap();
         announce(stage, actors, Fact::Replaced(name));

@@ -120,13 +120,17 @@ impl Model {
         Ok(())
     }
 
-    /// Step 5 of the tick.
-    pub fn remove_abandoned_pools(&mut self) {
+    pub fn abandoned_pools(&self) -> Vec<Pool> {
         let mut pools: Vec<_> = self.pools.iter().filter(|pool| pool.ever_had_ties).map(|pool| pool.handle).collect();
         pools.retain(|&pool| self.agents.values().all(|own| own.tie != Some(pool)));
         pools.retain(|&pool| self.pool(pool).owner.is_none());
         pools.sort_by_key(|pool| pool.index());
-        for pool in pools {
+        pools
+    }
+
+    /// Step 5 of the tick.
+    pub fn remove_abandoned_pools(&mut self) {
+        for pool in self.abandoned_pools() {
             let locks_it = |claim: &Claim| claim.pool == pool && claim.lease().is_some_and(|lease| lease.locked);
             if !self.rows_where(locks_it).is_empty() {
                 self.reach(Reach::AbandonedPoolKeptByLock);

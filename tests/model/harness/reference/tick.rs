@@ -6,10 +6,13 @@ use super::holds::Holds;
 use super::reach::Reach;
 use super::row::{Claim, Place};
 use super::state::Model;
-use super::time::{DAY, NEVER, SECOND, Time, frame, time};
+use super::time::{DAY, MILLISECOND, NEVER, SECOND, Time, frame, time};
 
 impl Model {
     pub fn tick(&mut self, dt: Time) -> Vec<Event> {
+        for pool in self.abandoned_pools() {
+            self.shut(pool, dt.min(30 * DAY) + MILLISECOND).expect("the pool is live");
+        }
         self.take_in_calls();
         self.row_ids().into_iter().for_each(|id| self.expire_hunger(id));
         self.turns_as_of_tick = self.turns_of_removed;
