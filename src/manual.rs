@@ -8,6 +8,7 @@ macro_rules! page {
 }
 
 page!(semantics, "../docs/semantics.md");
+page!(semantics_tick, "../docs/semantics-tick.md");
 page!(semantics_further, "../docs/semantics-further.md");
 page!(recipes, "../docs/recipes.md");
 page!(getting_started, "../docs/getting-started.md");

@@ -1,4 +1,4 @@
-//! A slow, obvious arbiter, written from `docs/semantics.md`, `docs/semantics-further.md` and the API's documentation.
+//! A slow, obvious arbiter, written from `docs/semantics*.md` and the API's documentation.
 //!
 //! It keeps no totals, queues or timers: it adds up tickets when it needs a pool's use, and looks at every row in every
 //! tick. Of the library it uses only the plain types in which answers are given.
