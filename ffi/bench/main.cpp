@@ -4,7 +4,6 @@
 
 #include <combat_tokens.hpp>
 
-#include <algorithm>
 #include <cstdlib>
 #include <iterator>
 #include <memory>
@@ -97,14 +96,7 @@ std::size_t ask_batched(void *state, const void *first, std::size_t count, std::
         for (std::size_t at = 0; at < count; at++) scores[at] = score(askers.of_pools[at].agent.index(), frame);
         arbiter.request_each(terms, {askers.of_pools, count}, codes, scores).or_abort();
     }
-    const Code *const begin = codes.data(), *const end = begin + count;
-    const auto next = [&](const Code *from) {
-        return held ? std::find(from, end, CT_OK) : std::find_if(from, end, [](Code code) { return !code.is_ok(); });
-    };
-    for (const Code *code = next(begin); code != end; code = next(code + 1)) {
-        positions[found++] = static_cast<std::uint32_t>(code - begin);
-    }
-    return found;
+    return find_codes(reinterpret_cast<const ct_code *>(codes.data()), count, held, positions);
 }
 
 std::size_t ask_singly(void *state, const void *first, std::size_t count, std::uint32_t frame, bool held,

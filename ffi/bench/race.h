@@ -7,9 +7,12 @@
 //   SCORED  A budget of 2, stolen by a margin of 1,500 after 0.5 s. Each ask has the agent's `score` as its priority.
 #pragma once
 
+#include <combat_tokens.h>
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 #include <stdlib.h>
 
 enum { PLAIN, SQUAD, SCORED };
@@ -33,6 +36,24 @@ typedef struct {
 // Rises and falls between 0 and 2,048 over about eight seconds, out of step for each agent.
 static inline int32_t score(uint32_t agent, uint32_t frame) {
     return abs((int32_t)(((agent * 2654435761u >> 20) + frame * 8) & 4095) - 2048);
+}
+
+// The positions of the codes that are CT_OK, or without `held` of the others. Few are, so it passes over many at a time.
+static inline size_t find_codes(const ct_code *codes, size_t count, bool held, uint32_t *positions) {
+    static const ct_code ALL_OK[8] = {CT_OK};
+    const ct_code *const end = codes + count;
+    size_t found = 0;
+    for (const ct_code *code = codes; code < end; code++) {
+        if (held) {
+            code = (const ct_code *)memchr(code, CT_OK, (size_t)(end - code));
+            if (!code) break;
+        } else {
+            while (end - code > 8 && memcmp(code, ALL_OK, 8) == 0) code += 8;
+            if (*code == CT_OK) continue;
+        }
+        positions[found++] = (uint32_t)(code - codes);
+    }
+    return found;
 }
 
 #ifdef __cplusplus

@@ -5,7 +5,6 @@
 #include <combat_tokens.h>
 
 #include <stdio.h>
-#include <string.h>
 
 enum { MOST_AGENTS = 10000 };
 
@@ -91,17 +90,7 @@ static size_t ask_batched(void *state, const void *askers, size_t count, uint32_
         for (size_t at = 0; at < count; at++) fight->scores[at] = score(asks[at].agent.index, frame);
         must(ct_request_each(fight->arbiter, &fight->terms, asks, fight->scores, count, fight->codes));
     }
-    const ct_code *codes = fight->codes, *end = codes + count;
-    if (held) {
-        for (const ct_code *code = codes; (code = memchr(code, CT_OK, (size_t)(end - code))); code++) {
-            positions[found++] = (uint32_t)(code - codes);
-        }
-    } else {
-        for (uint32_t at = 0; at < count; at++) {
-            if (codes[at] != CT_OK) positions[found++] = at;
-        }
-    }
-    return found;
+    return find_codes(fight->codes, count, held, positions);
 }
 
 static size_t ask_singly(void *state, const void *askers, size_t count, uint32_t frame, bool held, uint32_t *positions) {

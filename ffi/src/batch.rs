@@ -1,9 +1,9 @@
 //! Many calls for the price of one crossing.
 
-use core::mem::{self, MaybeUninit};
-use core::{array, ptr};
+use core::mem::MaybeUninit;
+use core::ptr;
 
-use combat_tokens::{Ask, Pool};
+use combat_tokens::{Ask, Pool, Status};
 
 use crate::arbiter::{Core, ct_arbiter, shared};
 use crate::ask::{ct_ask, ct_default_ask, ct_prepared, ct_status};
@@ -109,56 +109,69 @@ pub unsafe extern "C" fn ct_request_many_plain(
     give(answered, || Ok(request_all(shared(arbiter)?, inputs(asks, count)?, outputs(answers, count)?, whole)))
 }
 
-/// A copy that the optimiser sees as separate words. One that it saw as a block, it would copy again for every asker.
-#[inline(always)]
-fn word_by_word(ask: &Ask) -> Ask {
-    type Word = MaybeUninit<usize>;
-    const { assert!(align_of::<Ask>() >= align_of::<Word>()) };
-    let first = ptr::from_ref(ask).cast::<Word>();
-    // SAFETY: these are all the words of `ask`, which is `Copy`. `transmute` checks that none is left over.
-    unsafe {
-        let words: [Word; size_of::<Ask>() / size_of::<Word>()] = array::from_fn(|at| first.add(at).read_volatile());
-        mem::transmute(words)
+/// One who asks in a batch on one set of terms.
+pub(crate) trait Asker {
+    /// The answer, if the ask is good and repeats its last.
+    unsafe fn poll(&self, arbiter: &Core, ask: Ask) -> Option<Status>;
+    unsafe fn request(&self, arbiter: &Core, ask: Ask) -> Result<Status, ct_code>;
+}
+
+impl Asker for ct_plain_ask {
+    #[inline(always)]
+    unsafe fn poll(&self, arbiter: &Core, ask: Ask) -> Option<Status> {
+        arbiter.poll(self.agent.into(), ask.of(Pool::from_bits(self.pool)))
+    }
+
+    #[inline(always)]
+    unsafe fn request(&self, arbiter: &Core, ask: Ask) -> Result<Status, ct_code> {
+        Ok(arbiter.request(self.agent.into(), ask.of(Pool::from_bits(self.pool))))
     }
 }
 
-/// Checks the arguments of a batch on one set of terms, and stores the code of `call` for each asker.
+/// Checks the arguments of a batch on one set of terms, and stores the code for each asker.
 #[inline(always)]
-pub(crate) unsafe fn ask_each<T>(
+pub(crate) unsafe fn ask_each<T: Asker>(
     arbiter: *const ct_arbiter,
     prepared: *const ct_prepared,
     askers: *const T,
     priorities: *const i32,
     count: usize,
     codes: *mut ct_code,
-    call: impl Fn(&Core, &T, Ask) -> ct_code,
 ) -> ct_code {
-    /// Taking references tells the optimiser that it can load the terms and the tables' bounds once.
-    #[inline(never)]
-    fn each<T>(
-        arbiter: &Core,
-        ask: &Ask,
-        askers: &[T],
-        priorities: Option<&[i32]>,
-        codes: &mut [MaybeUninit<ct_code>],
-        call: impl Fn(&Core, &T, Ask) -> ct_code,
-    ) {
-        let (each, ask) = (askers.iter().zip(codes), word_by_word(ask));
-        if let Some(priorities) = priorities {
-            for ((asker, code), &priority) in each.zip(priorities) {
-                code.write(call(arbiter, asker, ask.priority(priority)));
-            }
-        } else {
-            for (asker, code) in each {
-                code.write(call(arbiter, asker, ask));
-            }
-        }
-    }
     run(|| {
         let priorities = if priorities.is_null() { None } else { Some(inputs(priorities, count)?) };
-        each(shared(arbiter)?, kit(prepared)?, inputs(askers, count)?, priorities, outputs(codes, count)?, call);
+        let (arbiter, ask, askers, codes) =
+            (shared(arbiter)?, kit(prepared)?, inputs(askers, count)?, outputs(codes, count)?);
+        match priorities {
+            Some(priorities) => each(arbiter, ask, askers, codes, priorities.iter().map(|&priority| Some(priority))),
+            None => each(arbiter, ask, askers, codes, (0..count).map(|_| None)),
+        }
         Ok(ct_code::CT_OK)
     })
+}
+
+/// Taking references tells the optimiser that it can load the terms and the tables' bounds once.
+#[inline(never)]
+unsafe fn each<T: Asker>(
+    arbiter: &Core,
+    ask: &Ask,
+    askers: &[T],
+    codes: &mut [MaybeUninit<ct_code>],
+    priorities: impl Iterator<Item = Option<i32>>,
+) {
+    #[inline(always)]
+    fn scored(ask: &Ask, priority: Option<i32>) -> Ask {
+        priority.map_or(*ask, |priority| ask.priority(priority))
+    }
+    #[cold]
+    #[inline(never)]
+    unsafe fn request(arbiter: &Core, ask: &Ask, asker: &impl Asker, priority: Option<i32>) -> ct_code {
+        run(|| asker.request(arbiter, scored(ask, priority)))
+    }
+    for ((asker, code), priority) in askers.iter().zip(codes).zip(priorities) {
+        let repeat = asker.poll(arbiter, scored(ask, priority));
+        code.write(repeat.map_or_else(|| request(arbiter, ask, asker, priority), ct_code::from));
+    }
 }
 
 /// Makes `count` requests in order, all on the `prepared` terms, and sets each code to what `ct_request` returns.
@@ -174,16 +187,7 @@ pub unsafe extern "C" fn ct_request_each(
     count: usize,
     codes: *mut ct_code,
 ) -> ct_code {
-    ask_each(
-        arbiter,
-        prepared,
-        askers,
-        priorities,
-        count,
-        codes,
-        #[inline(always)]
-        |arbiter, asker, ask| arbiter.request(asker.agent.into(), ask.of(Pool::from_bits(asker.pool))).into(),
-    )
+    ask_each(arbiter, prepared, askers, priorities, count, codes)
 }
 
 #[inline(always)]

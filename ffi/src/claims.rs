@@ -4,7 +4,7 @@ use arrayvec::ArrayVec;
 use combat_tokens::{Ask, Lane, Pool, Status};
 
 use crate::arbiter::{ct_arbiter, shared};
-use crate::ask::{ct_ask, ct_status};
+use crate::ask::{ct_ask, ct_default_ask, ct_status};
 use crate::code::ct_code;
 use crate::handles::{ct_agent, ct_claim, ct_lane, ct_pool, on_claim};
 use crate::pointer::{Optional, input, inputs, run};
@@ -83,16 +83,21 @@ pub unsafe extern "C" fn ct_request_plain(
     priority: i32,
     status: *mut ct_status,
 ) -> ct_code {
-    let out = match Optional::new(status) {
-        Ok(out) => out,
-        Err(code) => return code,
-    };
-    let (agent, ask) = (agent.into(), Ask::new(Pool::from_bits(pool)).cost(cost));
-    match shared(arbiter) {
-        Ok(arbiter) if priority == 0 => tell(out, arbiter.request(agent, ask)),
-        Ok(arbiter) => tell(out, arbiter.request(agent, ask.priority(priority))),
-        Err(code) => give_status(status, || Err(code)),
+    #[inline(never)]
+    unsafe fn in_full(
+        arbiter: *const ct_arbiter,
+        agent: ct_agent,
+        pool: ct_pool,
+        cost: u16,
+        priority: i32,
+        status: *mut ct_status,
+    ) -> ct_code {
+        let ask = Ask::new(Pool::from_bits(pool)).cost(cost);
+        let ask = if priority == 0 { ask } else { ask.priority(priority) };
+        give_status(status, || Ok(shared(arbiter)?.request(agent.into(), ask)))
     }
+    let ask = ct_ask { cost, priority, ..ct_default_ask(agent, pool) };
+    repeat(arbiter, &ask, status).unwrap_or_else(|| in_full(arbiter, agent, pool, cost, priority, status))
 }
 
 /// A `ct_request` that may change the pool or the terms of the agent's claim in the lane, as on a new target.

@@ -166,10 +166,13 @@ pub enum ct_code {
 }
 
 impl From<Refusal> for ct_code {
-    #[inline]
+    #[inline(always)]
     fn from(refusal: Refusal) -> Self {
+        if let Refusal::Invalid(error) = refusal {
+            return error.into();
+        }
+        // With constants alone, this is a table and not a jump.
         match refusal {
-            Refusal::Invalid(error) => error.into(),
             Refusal::Lost(_) => Self::CT_REFUSED_LOST,
             Refusal::NoClaim => Self::CT_REFUSED_NO_CLAIM,
             Refusal::Busy => Self::CT_REFUSED_BUSY,

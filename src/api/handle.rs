@@ -5,6 +5,8 @@ use core::num::NonZeroU16;
 
 use bitflags::Flags;
 
+use crate::store::rarely;
+
 /// An enemy, named by an index and a generation: the engine's own, or from
 /// [`spawn_agent`](crate::ArbiterIn::spawn_agent), whose generations may be any number.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -82,8 +84,14 @@ impl Pool {
     /// Undoes [`to_bits`](Self::to_bits). Any number is safe: calls refuse one that names no pool.
     #[inline]
     pub const fn from_bits(bits: u64) -> Self {
-        const UNUSED: u64 = 0xFF << 48;
-        Self(if bits & UNUSED == 0 { bits } else { 0 })
+        // No lane is that high, and an ask's stamp leaves the top two bits out.
+        const UNUSED: u64 = 0xC0FF << 48;
+        if bits & UNUSED == 0 {
+            Self(bits)
+        } else {
+            rarely();
+            Self(0)
+        }
     }
 
     #[inline]

@@ -31,7 +31,8 @@ pub(crate) fn ask(f: &Fight<impl Storage>, agent: Agent, ask: &Ask, switching: b
     if let Ok(gate) = f.pools.find(ask.pool)
         && !may_be_spoiled(f, ask)
         && let Some((row, claim)) =
-            f.rows.with_stamped(agent.index() as usize, ask.pool.lane(), stored, |it| Some((it.row, it.claim)))
+            f.rows
+                .with_stamped(agent.index() as usize, ask.pool.lane(), stored, |row, claim| Some((row.number(), claim)))
         && claim.is_just(State::Idle)
         && !claim.has_news_or_bar()
     {

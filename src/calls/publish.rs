@@ -76,9 +76,9 @@ impl<'a> Call<'a> {
     #[inline(always)]
     fn store_extras(&self, f: &Fight<impl Storage>) {
         if self.ask.is_scored() || self.stored.is_scored() {
-            f.rows.set_priority(self.row, self.ask.priority);
+            f.rows.row(self.row).set_priority(self.ask.priority);
         }
-        repeat::store_near(f, self.row, self.ask);
+        repeat::store_near(&f.rows.row(self.row), self.ask);
     }
 
     /// For a claim that stays as it is: takes the ask's priority and bearing. False if the row has changed meanwhile, so
@@ -93,7 +93,7 @@ impl<'a> Call<'a> {
             f.rows.changed.insert(self.row);
         }
         if self.ask.is_scored() || self.stored.is_scored() {
-            f.rows.rescore(self.row, self.ask.priority);
+            f.rows.row(self.row).rescore(self.ask.priority);
         }
         self.store_extras(f);
         true
@@ -101,7 +101,7 @@ impl<'a> Call<'a> {
 
     #[inline(always)]
     pub fn held(&self, f: &Fight<impl Storage>, claim: Claim) -> Answer {
-        repeat::renew(f, self.row, claim, self.ask);
+        repeat::renew(f, &f.rows.row(self.row), claim, self.ask);
         Answer::Held(claim)
     }
 }

@@ -7,75 +7,73 @@ use crate::api::handle::Agent;
 use crate::api::status::Refusal;
 use crate::fight::Fight;
 use crate::pools::Traits;
-use crate::rows::Stamped;
 use crate::rows::claim::{BYPASSED, Claim, State};
+use crate::rows::stamped::Row;
 use crate::store::rarely;
 use crate::store::storage::Storage;
 
 /// The answer, if the ask takes an offer, or changes nothing but a priority, a bearing or the time of a renewal.
 #[inline(always)]
-pub(crate) fn answer(f: &Fight<impl Storage>, agent: Agent, ask: &Ask) -> Option<Answer> {
+pub(crate) fn answer<S: Storage>(f: &Fight<S>, agent: Agent, ask: &Ask) -> Option<Answer> {
     f.rows.with_stamped(
         agent.index() as usize,
         ask.pool.lane(),
         ask.stamp(agent),
         #[inline(always)]
-        |found| answer_for(f, found, ask),
+        |row, claim| answer_for(f, &row, claim, ask),
     )
 }
 
 #[inline(always)]
-fn answer_for(f: &Fight<impl Storage>, found: Stamped<'_>, ask: &Ask) -> Option<Answer> {
-    let Stamped { row, claim, .. } = found;
+fn answer_for<S: Storage>(f: &Fight<S>, row: &Row<'_, S>, claim: Claim, ask: &Ask) -> Option<Answer> {
     if claim.is_just(State::Waiting) {
         // A racing request may have replaced the terms since. Then this call counts as the earlier of the two.
-        store_extras(f, row, ask);
+        store_extras(row, ask);
         return Some(Answer::WAITING);
     }
     if claim.is_just_ticket() {
-        if found.has_changed() {
+        if row.claim() != claim {
+            // The stamp may be some later claim's.
             rarely();
             return None;
         }
         renew(f, row, claim, ask);
-        store_extras(f, row, ask);
+        store_extras(row, ask);
         return Some(Answer::Held(claim));
     }
-    if claim.is_just(State::Idle) && claim.is_turned_away() && f.rows.memo(row) == f.pools.seal(claim.pool()).lasting {
-        f.rows.set_time(row, f.clock.now);
+    if claim.is_just(State::Idle) && claim.is_turned_away() && row.memo() == f.pools.seal(claim.pool()).lasting {
+        row.set_time(f.clock.now);
         return Some(Answer::Refused(claim.refusal().map_or(Refusal::NoClaim, |(why, _)| why.into())));
     }
     rarely();
     let offer = Some(claim).filter(|claim| claim.is_just(State::Offered))?;
     if ask.is_scored() {
-        f.rows.set_priority(row, ask.priority);
+        row.set_priority(ask.priority);
     }
-    store_near(f, row, ask);
-    take::as_offered(f, row, offer, State::Held).map(Answer::Held)
+    store_near(row, ask);
+    take::as_offered(f, row.number(), offer, State::Held).map(Answer::Held)
 }
 
 #[inline(always)]
-fn store_extras(f: &Fight<impl Storage>, row: usize, ask: &Ask) {
+fn store_extras(row: &Row<'_, impl Storage>, ask: &Ask) {
     if ask.has_extras() {
-        // An ask that has them says so at compile time, as a rule, and then there is no branch.
-        rarely();
-        store_near(f, row, ask);
+        store_near(row, ask);
         if ask.is_scored() {
-            f.rows.rescore(row, ask.priority);
+            row.rescore(ask.priority);
         }
     }
 }
 
 #[inline(always)]
-pub(crate) fn store_near(f: &Fight<impl Storage>, row: usize, ask: &Ask) {
+pub(crate) fn store_near(row: &Row<'_, impl Storage>, ask: &Ask) {
     if ask.has_near() {
-        f.rows.set_near(row, ask.near);
+        row.set_near(ask.near);
     }
 }
 
 /// One store. The row's timer still fires at the old time, and then sees this.
 #[inline(always)]
-pub(crate) fn renew(f: &Fight<impl Storage>, row: usize, claim: Claim, ask: &Ask) {
+pub(crate) fn renew<S: Storage>(f: &Fight<S>, row: &Row<'_, S>, claim: Claim, ask: &Ask) {
     if !ask.renew {
         return;
     }
@@ -85,5 +83,5 @@ pub(crate) fn renew(f: &Fight<impl Storage>, row: usize, claim: Claim, ask: &Ask
             return;
         }
     }
-    f.rows.set_time(row, f.clock.now);
+    row.set_time(f.clock.now);
 }

@@ -4,6 +4,7 @@ pub(crate) mod claim;
 pub(crate) mod lives;
 pub(crate) mod record;
 pub(crate) mod report;
+pub(crate) mod stamped;
 pub(crate) mod watch;
 
 use self::claim::{Claim, ENDED, State, WRITING};
@@ -17,7 +18,6 @@ use crate::shape::{VARIED, unless_left_out};
 use crate::store::extent::{AgentWords, One, PerAgent, PerRow, RowWords};
 use crate::store::flags::Flags;
 use crate::store::marks::Marks;
-use crate::store::rarely;
 use crate::store::storage::{Storage, StorageMut};
 use crate::store::sync::{Atomic32, Atomic64, PARALLEL};
 use crate::store::table::{Table, tables};
@@ -30,30 +30,6 @@ struct Hot {
     claim: Atomic64,
     /// Of the ask whose terms are stored.
     stamp: Atomic64,
-}
-
-impl Hot {
-    #[inline(always)]
-    fn stamped(&self, row: usize, stamp: Stamp) -> Option<Stamped<'_>> {
-        let claim = Claim(self.claim.get());
-        (self.stamp.get() == stamp.0).then_some(Stamped { row, claim, hot: self })
-    }
-}
-
-/// A row's claim, as it was just before its stamp was read.
-#[derive(Clone, Copy)]
-pub(crate) struct Stamped<'a> {
-    pub row: usize,
-    pub claim: Claim,
-    hot: &'a Hot,
-}
-
-impl Stamped<'_> {
-    /// If not, the stamp was this claim's.
-    #[inline(always)]
-    pub fn has_changed(self) -> bool {
-        self.hot.claim.get() != self.claim.0
-    }
 }
 
 #[derive(Default)]
@@ -146,28 +122,6 @@ impl<S: Storage> Rows<S> {
         Claim(self.hot[row].claim.get())
     }
 
-    /// Calls `then` with an index's row in `lane`, if its stored ask has this stamp.
-    #[inline(always)]
-    pub fn with_stamped<T>(
-        &self,
-        index: usize,
-        lane: Lane,
-        stamp: Stamp,
-        then: impl Fn(Stamped<'_>) -> Option<T>,
-    ) -> Option<T> {
-        if index >= self.agent_count() {
-            rarely();
-            return None;
-        }
-        // A stamp names its lane, so the first lane can be tried while the caller's pool handle is still being fetched.
-        if let Some(found) = self.hot[index].stamped(index, stamp) {
-            return then(found);
-        }
-        rarely();
-        let row = self.at(index, lane);
-        then(self.hot.all().get(row)?.stamped(row, stamp)?)
-    }
-
     /// Whether `old` was still there to replace.
     #[inline(always)]
     pub fn swap<const SHARED: bool>(&self, row: usize, old: Claim, new: Claim) -> bool {
@@ -249,11 +203,6 @@ impl<S: Storage> Rows<S> {
         unless_left_out::<S, _>(VARIED, None, || self.stamp(row).has_near().then(|| self.records[row].near.get()))
     }
 
-    #[inline(always)]
-    pub fn set_near(&self, row: usize, bearing: u16) {
-        self.records[row].near.set(bearing);
-    }
-
     /// The one time that a row's state needs: a ticket's last renewal, when a timed offer was made, when a parked waiter
     /// wakes, or the last refusal of a row that is turned away. A row with a [`report`] keeps something else here.
     #[inline(always)]
@@ -263,7 +212,7 @@ impl<S: Storage> Rows<S> {
 
     #[inline(always)]
     pub fn set_time(&self, row: usize, time: Instant) {
-        self.times[row].set(time);
+        self.row(row).set_time(time);
     }
 
     #[inline(always)]

@@ -11,7 +11,6 @@
 //! A stale one only costs a needless look.
 
 use super::Rows;
-use crate::store::rarely;
 use crate::store::storage::Storage;
 
 /// The priorities that a row may have without the tick's hearing of it.
@@ -28,6 +27,17 @@ impl Bounds {
     pub fn just(priority: i32) -> Self {
         Self { low: priority, high: priority }
     }
+
+    #[inline(always)]
+    fn to_memo(self) -> u64 {
+        u64::from(self.high.abs_diff(self.low)) << 32 | u64::from(self.low.cast_unsigned())
+    }
+
+    /// Whether the bounds that `memo` holds include `priority`.
+    #[inline(always)]
+    pub(super) fn include(memo: u64, priority: i32) -> bool {
+        priority.cast_unsigned().wrapping_sub(memo as u32) <= (memo >> 32) as u32
+    }
 }
 
 impl<S: Storage> Rows<S> {
@@ -36,31 +46,9 @@ impl<S: Storage> Rows<S> {
         self.priorities[row].get().cast_signed()
     }
 
-    /// For a row that is being marked anyway.
     #[inline(always)]
-    pub fn set_priority(&self, row: usize, priority: i32) {
-        self.priorities[row].set(priority.cast_unsigned());
-    }
-
-    /// One store, and a mark only if the tick has asked to hear of this priority.
-    #[inline(always)]
-    pub fn rescore(&self, row: usize, priority: i32) {
-        self.set_priority(row, priority);
-        let bounds = self.memo(row);
-        if priority.cast_unsigned().wrapping_sub(bounds as u32) > (bounds >> 32) as u32 {
-            rarely();
-            self.changed.insert(row);
-        }
-    }
-
-    #[inline(always)]
-    pub fn set_bounds(&self, row: usize, Bounds { low, high }: Bounds) {
-        self.set_memo(row, u64::from(high.abs_diff(low)) << 32 | u64::from(low.cast_unsigned()));
-    }
-
-    #[inline(always)]
-    pub fn memo(&self, row: usize) -> u64 {
-        self.memos[row].get()
+    pub fn set_bounds(&self, row: usize, bounds: Bounds) {
+        self.set_memo(row, bounds.to_memo());
     }
 
     #[inline(always)]
@@ -71,7 +59,7 @@ impl<S: Storage> Rows<S> {
     /// The memo of a row that is newly granted on the spot: the row granted before it, plus one.
     #[inline(always)]
     pub fn link(&self, row: usize) -> u32 {
-        !(self.memo(row) as u32)
+        !(self.row(row).memo() as u32)
     }
 
     /// Inverted, so that a racing refusal that clears the memo does not look like the end of the chain.

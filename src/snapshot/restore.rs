@@ -201,8 +201,8 @@ fn ask(f: &mut Fight<impl StorageMut>, row: usize, saved: &AskRecord, claim: Cla
     let Some(terms) = saved.terms(|id| f.pools.handle_or_dead(id)) else { return };
     let (pool, priority, near) = (saved.pool(0).unwrap_or(claim.pool()), saved.priority.cast_signed(), saved.near());
     publish::store_terms(f, row, pool, &terms, Stamp::default().with_extras(priority != 0, near.is_some()));
-    f.rows.set_priority(row, priority);
-    f.rows.set_near(row, near.unwrap_or(0));
+    f.rows.row(row).set_priority(priority);
+    f.rows.row(row).set_near(near.unwrap_or(0));
     let is_live = f.pools.find(f.pools.handle_or_dead(pool)).is_ok();
     if is_live && fit::check_terms(&f.pools, Want { row, pool, terms: &terms, near }).is_err() {
         f.pools.spoil_terms();

@@ -70,7 +70,7 @@ pub(crate) fn ones(mut bits: u64) -> impl Iterator<Item = usize> + Clone {
 /// The least `shift` for which `count << shift` reaches `len`.
 #[inline(always)]
 pub(crate) fn group_shift(len: usize, count: usize) -> u32 {
-    usize::BITS - (len.saturating_sub(1) / count).leading_zeros()
+    if len <= count { 0 } else { usize::BITS - ((len - 1) / count).leading_zeros() }
 }
 
 impl<S: Storage, E: Extent> Marks<S, E> {

@@ -134,7 +134,7 @@ impl<S: Storage, T, E: Extent> Table<S, T, E> {
     }
 
     #[inline(always)]
-    fn in_bounds(&self, id: usize) -> usize {
+    pub fn in_bounds(&self, id: usize) -> usize {
         debug_assert!(id < self.all().len());
         if id < self.all().len() { id } else { 0 }
     }

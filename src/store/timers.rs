@@ -45,11 +45,11 @@ impl<S: Storage, Rows: Extent, Blocks: Spanning> Timers<S, Rows, Blocks> {
 impl<S: StorageMut, Rows: Extent, Blocks: Spanning> Timers<S, Rows, Blocks> {
     #[inline(always)]
     pub fn set(&mut self, id: usize, deadline: Instant) {
-        let (urgency, group) = (!deadline, (id / Blocks::SPAN) >> self.shift());
+        let urgency = !deadline;
         self.deadlines[id] = urgency;
         if urgency > self.blocks[id / Blocks::SPAN] {
             self.blocks[id / Blocks::SPAN] = urgency;
-            let bounds = &mut *self.bounds;
+            let (group, bounds) = ((id / Blocks::SPAN) >> self.shift(), &mut *self.bounds);
             bounds.end = bounds.end.max(group as u32 + 1);
             let group = &mut bounds.groups[group / 32 % 4][group % 32];
             (*group, bounds.all) = (urgency.max(*group), urgency.max(bounds.all));

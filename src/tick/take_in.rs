@@ -38,7 +38,9 @@ pub(super) fn flagged(f: &mut Fight<impl StorageMut>) {
         |f, rows| {
             f.urgency.stir();
             prefetch::changed(f, rows);
-            rows.iter().for_each(|at| by_shape(f, at));
+            for at in rows.iter() {
+                by_shape(f, at);
+            }
         },
     );
 }

@@ -66,7 +66,14 @@ fn every_call_refuses_a_dead_or_made_up_pool() {
         fight.remove_pool(replaced).unwrap();
         fight.pool(budget(1));
         fight.remove_pool(removed).unwrap();
-        let made_up = [0, pool.to_bits() + 1, pool.to_bits() | 0xFFFF << 32, pool.to_bits() | 1 << 56, u64::MAX];
+        let made_up = [
+            0,
+            pool.to_bits() + 1,
+            pool.to_bits() | 0xFFFF << 32,
+            pool.to_bits() | 1 << 56,
+            pool.to_bits() | 1 << 62,
+            u64::MAX,
+        ];
         for bad in made_up.map(Pool::from_bits).into_iter().chain([replaced, removed]) {
             fight.unchanged_by(|fight| {
                 for agent in [A, B, C] {

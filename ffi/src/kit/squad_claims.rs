@@ -1,9 +1,11 @@
 //! What a squad's members ask of it.
 
 use super::squad::ct_squad;
-use crate::arbiter::{ct_arbiter, shared};
+use combat_tokens::{Ask, Status};
+
+use crate::arbiter::{Core, ct_arbiter, shared};
 use crate::ask::{ct_ask, ct_prepared, ct_status};
-use crate::batch::ask_each;
+use crate::batch::{Asker, ask_each};
 use crate::claims::{give_status, tell};
 use crate::code::ct_code;
 use crate::handles::ct_agent;
@@ -39,7 +41,7 @@ pub unsafe extern "C" fn ct_squad_claim(
         && let Ok(ask) = input(ask)
         && let Some(code) = ask.if_quick(
             #[inline(always)]
-            |whole| Some(tell(Optional::new(status).ok()?, squad.claim(core, ask.agent.into(), whole))),
+            |whole| Some(tell(Optional::new(status).ok()?, squad.poll(core, ask.agent.into(), whole)?)),
         )
     {
         return code;
@@ -57,6 +59,18 @@ pub struct ct_squad_ask {
     pub member: ct_agent,
 }
 
+impl Asker for ct_squad_ask {
+    #[inline(always)]
+    unsafe fn poll(&self, arbiter: &Core, ask: Ask) -> Option<Status> {
+        kit(self.squad).ok()?.poll(arbiter, self.member.into(), ask)
+    }
+
+    #[inline(always)]
+    unsafe fn request(&self, arbiter: &Core, ask: Ask) -> Result<Status, ct_code> {
+        Ok(kit(self.squad)?.claim(arbiter, self.member.into(), ask))
+    }
+}
+
 /// `ct_request_each` for members of any squads: sets each code to what `ct_squad_claim` returns. Threads: shared.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ct_squad_claim_each(
@@ -67,19 +81,7 @@ pub unsafe extern "C" fn ct_squad_claim_each(
     count: usize,
     codes: *mut ct_code,
 ) -> ct_code {
-    ask_each(
-        arbiter,
-        prepared,
-        askers,
-        priorities,
-        count,
-        codes,
-        #[inline(always)]
-        |arbiter, asker, ask| match kit(asker.squad) {
-            Ok(squad) => squad.claim(arbiter, asker.member.into(), ask).into(),
-            Err(code) => code,
-        },
-    )
+    ask_each(arbiter, prepared, askers, priorities, count, codes)
 }
 
 /// The member's plan has changed: gives its slot back, or leaves the line. Threads: shared.

@@ -151,13 +151,11 @@ impl Squad {
     /// A member with no enemy is [`NotReady`](Refusal::NotReady), and a stranger is an [`Error::UnknownAgent`].
     #[inline(always)]
     pub fn claim(&self, arbiter: &ArbiterIn<impl Storage>, member: Agent, ask: Ask) -> Status {
-        // Only a member's ask can have been stored, so a repeat needs no look at the roster.
-        let ask = ask.renew(true);
-        if let Some(status) = arbiter.poll(member, ask.of(self.common)) {
+        if let Some(status) = self.poll(arbiter, member, ask) {
             return status;
         }
         let status = match self.pool_to_claim(arbiter, member) {
-            Ok(pool) => arbiter.switch(member, ask.of(pool)),
+            Ok(pool) => arbiter.switch(member, ask.renew(true).of(pool)),
             Err(refusal) => Status::Refused(refusal),
         };
         match status {
@@ -166,6 +164,13 @@ impl Squad {
             }
             _ => status,
         }
+    }
+
+    /// What [`claim`](Self::claim) answers, if it only repeats the member's last: see [`ArbiterIn::poll`].
+    #[inline(always)]
+    pub fn poll(&self, arbiter: &ArbiterIn<impl Storage>, member: Agent, ask: Ask) -> Option<Status> {
+        // Only a member's ask can have been stored, so a repeat needs no look at the roster.
+        arbiter.poll(member, ask.renew(true).of(self.common))
     }
 
     /// The roster is seldom in the cache, so it is read only if the member's tie does not settle the pool.
