@@ -7,7 +7,7 @@ use super::answer::Attempt;
 use super::publish::Call;
 use super::spot::Refused;
 use crate::api::terms::ReadTerms;
-use crate::api::time::Span;
+use crate::api::time::{Instant, Span};
 use crate::fight::Fight;
 use crate::fit::{self, Block, Want};
 use crate::pools::supply::Supply;
@@ -152,12 +152,17 @@ pub(crate) fn leave_cooldowns(
     owed.map_or(Ok(share), |id| Err(Block::new(Why::YieldsCooldown, id, share)))
 }
 
+/// A row that was robbed keeps its arrival, but has had its use of a shared cooldown.
+pub(crate) fn waits_since(f: &Fight<impl Storage>, row: usize) -> Instant {
+    f.lines.entry(row).arrival.max(f.lines.entry(row).last_turn)
+}
+
 /// Whether a shared cooldown is kept for a row that is hungry at a pool, and has been hungry for several of its rounds.
 #[inline(never)]
 pub(crate) fn is_kept(f: &Fight<impl Storage>, row: usize, id: usize) -> bool {
     let rounds = f.pools.rules(id).gaps.grant.max.times(ROUNDS_BEFORE_KEPT);
     let is_waiting = f.rows.known(row).refusal().is_some() || f.rows.known(row).is(State::Waiting);
-    let own = if is_waiting { f.lines.entry(row).arrival } else { f.clock.now };
+    let own = if is_waiting { waits_since(f, row) } else { f.clock.now };
     let is_overdue = |other: usize| {
         let (since, claim) = (f.lines.entry(other).arrival, f.rows.claim(other));
         let names_it = |at| {

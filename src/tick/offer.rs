@@ -95,9 +95,13 @@ pub(super) fn time(f: &mut Fight<impl StorageMut>, row: usize) {
 
 /// Takes back an offer for the sake of someone else's turn. That counts as a pass, so that it cannot go on for ever.
 pub(super) fn pass_by(f: &mut Fight<impl StorageMut>, row: usize) {
+    let cooldowns = f.rows.terms(row).choice(f.rows.known(row).choice()).cooldowns;
+    // It may now have to queue for the cooldown, which clears its passes, but not its misses.
+    let misses = cooldown::shared(&f.pools, cooldowns).next().is_some();
     take::take_back(f, row);
     take_in::row(f, row);
-    f.rows.record_mut(row).passed = f.rows.record(row).passed.saturating_add(1);
+    let record = f.rows.record_mut(row);
+    (record.passed, record.missed) = (record.passed.saturating_add(1), record.missed.saturating_add(misses.into()));
 }
 
 /// Ends all that a known offer promised. What it draws is the caller's business.

@@ -198,10 +198,10 @@ pub(super) fn yields_any(f: &Fight<impl Storage>, row: usize, fit: Fit) -> bool 
     cooldown::shared(&f.pools, f.rows.terms(row).choice(fit.share.choice()).cooldowns).any(|id| yields(f, row, id))
 }
 
-/// Whether an agent with no line to wait in has been hungry for a shared cooldown since before `row` arrived. It can ask
-/// only between ticks, so otherwise the line would always be first.
+/// Whether an agent with no line to wait in has been hungry for a shared cooldown for longer than `row` has waited. It can
+/// ask only between ticks, so otherwise the line would always be first.
 pub(super) fn yields(f: &Fight<impl Storage>, row: usize, id: usize) -> bool {
-    let is_senior = |other| f.lines.entry(other).arrival < f.lines.entry(row).arrival;
+    let is_senior = |other| f.lines.entry(other).arrival < turns::waits_since(f, row);
     f.lines.first_hungry(id).is_some_and(is_senior) || turns::is_kept(f.whole(), row, id)
 }
 

@@ -74,3 +74,18 @@ fn a_waiter_in_a_busy_line_gets_a_cooldown_that_is_also_won_on_the_spot() {
 fn with_no_line_an_enemy_gets_its_room_and_its_cooldown_together() {
     a_busy_pool_and_an_empty_one_share_a_cooldown(Grant::SpotOrRefuse, Grant::SpotOrRefuse);
 }
+
+#[test]
+fn a_waiter_that_is_always_robbed_does_not_keep_a_cooldown_from_one_with_no_line() {
+    for (mut game, way) in games(LINES, secs(20)) {
+        let strict = budget(1).order(Order::StrictPriority).steal(0, ms(50)).grant(way);
+        let [player, squad] =
+            [strict, budget(1).grant(Grant::SpotOrRefuse)].map(|it| game.arbiter.add_pool(it).unwrap());
+        let grenade = game.add_cooldown(Scope::Shared, ms(700));
+        let rat = Enemy { priority: -1_500, ..fighter(player, 1, 2_000).cooling(grenade) };
+        let boss = Enemy { rests: ms(900), ..fighter(player, 1, 100) };
+        let grunt = Enemy { arrives: secs(1), thinks_every: ms(250), ..fighter(squad, 1, 300).cooling(grenade) };
+        let finished = watch(game, [grunt, rat, boss]).finished();
+        assert!(finished[0] >= 8, "{finished:?}");
+    }
+}

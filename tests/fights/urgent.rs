@@ -195,3 +195,15 @@ fn an_urgent_ask_does_not_keep_a_shared_cooldown_from_a_waiter() {
         }
     }
 }
+
+#[test]
+fn urgent_asks_do_not_interrupt_every_offer_that_names_a_shared_cooldown() {
+    for (mut game, way) in games(LINES, secs(10)) {
+        let player = game.arbiter.add_pool(budget(1).interrupt(true).grant(way)).unwrap();
+        let roar = game.add_cooldown(Scope::Shared, ms(2_900));
+        let moves = [Move { cooldown: Some(roar), ..Move::new(1, ms(600)) }, Move::new(1, ms(350))];
+        let furious = Enemy { urgent: true, locks_after: Some(ms(0)), ..Enemy::new(player, moves) };
+        let slow = Enemy { thinks_every: ms(200), locks_after: Some(ms(0)), ..fighter(player, 1, 650).cooling(roar) };
+        watch(game, [furious.clone(), furious, slow]);
+    }
+}

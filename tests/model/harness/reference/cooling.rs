@@ -58,6 +58,7 @@ impl Model {
     /// Whether a waiter leaves one of the choice's shared cooldowns to a row that has no line to wait in.
     pub fn leaves_a_cooldown(&self, id: RowId, terms: &Terms, fit: Fit) -> bool {
         let arrival = self.rows[&id].claim.as_ref().map_or(self.now, |claim| claim.standing.arrival);
+        let arrival = arrival.max(self.rows[&id].record.last_turn);
         self.shared(&terms.choices[fit.choice].cooldowns).into_iter().any(|name| {
             let mut hungers = self.rows.values().filter_map(|row| row.record.hunger);
             hungers.any(|hunger| hunger.lacks == Lack::Cooldown(name) && hunger.since < arrival)

@@ -161,7 +161,8 @@ impl Model {
     /// Whether a shared cooldown is kept for a row that could use it, and has been hungry for four of its lengths.
     pub fn is_kept_from(&self, asker: RowId, name: Cooldown) -> bool {
         let own = &self.rows[&asker];
-        let arrival = own.seen.as_ref().filter(|seen| seen.waits()).map(|seen| seen.standing.arrival);
+        let arrival =
+            own.seen.as_ref().filter(|seen| seen.waits()).map(|seen| seen.standing.arrival.max(own.record.last_turn));
         let own_since = own.record.hunger.map(|hunger| hunger.since).or(arrival).unwrap_or(self.now);
         self.rows.iter().any(|(&id, row)| {
             let (Some(Hunger { since, .. }), Some(last)) = (row.record.hunger, &row.record.turned_away) else {

@@ -102,9 +102,11 @@ impl Model {
 
     /// The same, taken in at once and counted as a pass.
     pub fn pass_offer_by(&mut self, id: RowId, why: Reach) {
+        let misses = !self.shared(self.claim(id).cooldowns()).is_empty();
         self.send_offer_back(id, why);
-        let passes = &mut self.claim_mut(id).standing.passes;
-        *passes = passes.saturating_add(1);
+        let standing = &mut self.claim_mut(id).standing;
+        standing.passes = standing.passes.saturating_add(1);
+        standing.misses = standing.misses.saturating_add(misses.into());
         self.take_in_row(id);
     }
 
