@@ -152,6 +152,10 @@ impl<S: StorageMut> Lines<S> {
         let mut next = first;
         while let Some(id) = next {
             (self.queues[id].serving, next) = (false, self.servings[id].next.get());
+            if self.has_loose(id) && !pools.admits_nothing(id) {
+                // A waiter that never had its turn may get ahead of whoever closed the pool, and no tick would hear.
+                pools.due.insert::<ALONE>(id);
+            }
         }
         next = first;
         while let Some(id) = next {

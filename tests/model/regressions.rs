@@ -3,7 +3,7 @@
 use core::time::Duration;
 
 use combat_tokens::kit::{Bearing, Ring, RingRules};
-use combat_tokens::{Agent, Ask, Error, Grant, Lane, Outcome, Pool, PoolRules, Scope, Status};
+use combat_tokens::{Agent, Ask, Error, Grant, Lane, Order, Outcome, Pool, PoolRules, Scope, Status};
 
 use crate::harness::compare::save;
 use crate::harness::director::{POOLS, Subject};
@@ -168,4 +168,24 @@ fn a_release_ends_a_run_of_robberies_though_another_claim_ended_first_in_that_fr
     assert_eq!([(); 5].map(|()| is_robbed(&mut arbiter)), [true, true, true, true, false]);
     assert!(arbiter.switch(FIRST, Ask::new(other)).is_held() && arbiter.release(FIRST, other).is_done());
     assert!(is_robbed(&mut arbiter));
+}
+
+#[test]
+fn a_waiter_that_is_rescored_twice_gets_ahead_of_one_that_holds_the_room() {
+    for is_nested in [false, true] {
+        let rules = PoolRules::budget(4).order(Order::StrictPriority);
+        let (mut arbiter, root) = fight(rules);
+        let pool = if is_nested { arbiter.add_child(root, rules).unwrap() } else { root };
+        let holder = Agent::new(2, 0);
+        arbiter.add_agent(holder).unwrap();
+        let [light, heavy] = [2, 3].map(|cost| Ask::new(pool).cost(cost));
+        let _ = arbiter.request(holder, light);
+        arbiter.tick(FRAME);
+        assert!(arbiter.holds(holder, pool) && arbiter.request(FIRST, heavy.priority(10)).is_waiting());
+        for priority in [1, 2, 20] {
+            assert!(arbiter.request(SECOND, light.priority(priority)).is_waiting());
+            arbiter.tick(FRAME);
+        }
+        assert!(arbiter.holds(SECOND, pool), "nested: {is_nested}");
+    }
 }
