@@ -279,7 +279,7 @@ tables! {
         vacant: Marks<S, PoolWords>,
         /// The pools whose gaps, refill and line the next tick must look at.
         pub due: Marks<S, PoolWords>,
-        timers: Timers<S, PerPool, PoolOctets>,
+        timers: Timers<S, PerPool, PoolOctets, PoolWords>,
     }
 }
 

@@ -15,7 +15,7 @@ use crate::api::handle::{Agent, Lane};
 use crate::api::terms::{ReadTerms, Terms};
 use crate::api::time::Instant;
 use crate::shape::{VARIED, unless_left_out};
-use crate::store::extent::{AgentWords, One, PerAgent, PerRow, RowWords};
+use crate::store::extent::{AgentWords, One, PerAgent, PerRow, RowOctets, RowWords};
 use crate::store::flags::Flags;
 use crate::store::marks::Marks;
 use crate::store::storage::{Storage, StorageMut};
@@ -60,7 +60,7 @@ tables! {
         /// The rows that the tick must look at.
         pub changed: Flags<S>,
         /// A timer is only a reminder: looking at a row with nothing due changes nothing.
-        pub timers: Timers<S, PerRow, RowWords>,
+        pub timers: Timers<S, PerRow, RowOctets, RowWords>,
     }
 }
 

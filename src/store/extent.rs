@@ -90,16 +90,7 @@ macro_rules! words {
             |it| Words::flat(it, $count / $span + 1),
             |it| Words::flat_mut(it, $count / $span + 1)
         );
-
-        impl Spanning for $name {
-            const SPAN: usize = $span;
-        }
     };
-}
-
-/// A kind of table in which each row stands for several things.
-pub(crate) trait Spanning: Extent {
-    const SPAN: usize;
 }
 
 extent!(One, T, |_| 1, |it| it.singles.clone(), slice::from_ref, slice::from_mut);

@@ -5,11 +5,11 @@
 //!
 //! Times are stored inverted, so that zero means never and the earliest is the largest.
 
-use super::extent::{Extent, One, Spanning};
+use super::extent::{Extent, One};
 use super::marks::{group_shift, ones};
 use super::storage::{Storage, StorageMut};
 use super::table::{Table, tables};
-use crate::api::time::Instant;
+use crate::api::time::{Instant, NEVER};
 
 const GROUPS: usize = 128;
 
@@ -23,14 +23,17 @@ struct Bounds {
 }
 
 tables! {
-    struct Timers<Rows, Blocks> {
+    struct Timers<Rows, Octets, Words> {
         bounds: Table<S, Bounds, One>,
-        blocks: Table<S, u64, Blocks>,
+        /// A bound for each eight octets.
+        blocks: Table<S, u64, Words>,
+        /// A bound for each eight deadlines, which are one cache line.
+        octets: Table<S, u64, Octets>,
         deadlines: Table<S, u64, Rows>,
     }
 }
 
-impl<S: Storage, Rows: Extent, Blocks: Spanning> Timers<S, Rows, Blocks> {
+impl<S: Storage, Rows: Extent, Octets: Extent, Words: Extent> Timers<S, Rows, Octets, Words> {
     #[inline(always)]
     fn shift(&self) -> u32 {
         group_shift(self.blocks.all().len(), GROUPS)
@@ -42,14 +45,18 @@ impl<S: Storage, Rows: Extent, Blocks: Spanning> Timers<S, Rows, Blocks> {
     }
 }
 
-impl<S: StorageMut, Rows: Extent, Blocks: Spanning> Timers<S, Rows, Blocks> {
+impl<S: StorageMut, Rows: Extent, Octets: Extent, Words: Extent> Timers<S, Rows, Octets, Words> {
     #[inline(always)]
     pub fn set(&mut self, id: usize, deadline: Instant) {
         let urgency = !deadline;
         self.deadlines[id] = urgency;
-        if urgency > self.blocks[id / Blocks::SPAN] {
-            self.blocks[id / Blocks::SPAN] = urgency;
-            let (group, bounds) = ((id / Blocks::SPAN) >> self.shift(), &mut *self.bounds);
+        if deadline == NEVER {
+            return;
+        }
+        self.octets[id / 8] = urgency.max(self.octets[id / 8]);
+        if urgency > self.blocks[id / 64] {
+            self.blocks[id / 64] = urgency;
+            let (group, bounds) = ((id / 64) >> self.shift(), &mut *self.bounds);
             bounds.end = bounds.end.max(group as u32 + 1);
             let group = &mut bounds.groups[group / 32 % 4][group % 32];
             (*group, bounds.all) = (urgency.max(*group), urgency.max(bounds.all));
@@ -71,14 +78,14 @@ impl<S: StorageMut, Rows: Extent, Blocks: Spanning> Timers<S, Rows, Blocks> {
             return;
         }
         let shift = self.shift();
-        let (bounds, blocks, deadlines) = (&mut *self.bounds, self.blocks.all_mut(), self.deadlines.all());
+        let (bounds, blocks, octets) = (&mut *self.bounds, self.blocks.all_mut(), self.octets.all_mut());
+        let mut in_octet = |octet: usize| {
+            let (ids, earliest) = split(self.deadlines.all().get(octet * 8..).unwrap_or_default(), 8, now);
+            ones(ids).for_each(|at| due(octet * 8 + at));
+            earliest
+        };
         bounds.all = descend(bounds.groups.as_flattened_mut(), 0, bounds.end as usize, now, |group| {
-            descend(blocks, group << shift, 1 << shift, now, |block| {
-                let first = block * Blocks::SPAN;
-                let (ids, earliest) = split(deadlines.get(first..).unwrap_or_default(), Blocks::SPAN, now);
-                ones(ids).for_each(|at| due(first + at));
-                earliest
-            })
+            descend(blocks, group << shift, 1 << shift, now, |block| descend(octets, block * 8, 8, now, &mut in_octet))
         });
     }
 }
@@ -109,19 +116,9 @@ fn split(times: &[u64], count: usize, now: Instant) -> (u64, u64) {
         let (ahead, is_due) = time.overflowing_add(now + 1);
         (due * 2 + u64::from(is_due), earliest.max(ahead))
     };
-    let start = (0, now + 1);
-    // Eight at a time, so that the processor can work on several eights at once.
-    let eight = |(due, earliest): (u64, u64), times: &[u64; 8]| {
-        let own = times.iter().rfold(start, fold);
-        (due << 8 | own.0, earliest.max(own.1))
-    };
-    let split = |times: &[u64]| {
-        let (eights, rest) = times.as_chunks();
-        eights.iter().rfold(rest.iter().rfold(start, fold), eight)
-    };
     let (due, earliest) = match times.get(..count) {
-        Some(all) => split(all),
-        None => split(times),
+        Some(all) => all.iter().rfold((0, now + 1), fold),
+        None => times.iter().rfold((0, now + 1), fold),
     };
     (due, earliest - (now + 1))
 }
