@@ -32,14 +32,7 @@ fn answer_for<S: Storage>(f: &Fight<S>, row: &Row<'_, S>, claim: Claim, ask: &As
         return Some(Answer::WAITING);
     }
     if claim.is_just_ticket() {
-        if row.claim() != claim {
-            // The stamp may be some later claim's.
-            rarely();
-            return None;
-        }
-        renew(f, row, claim, ask);
-        store_extras(row, ask);
-        return Some(Answer::Held(claim));
+        return keep_ticket(f, row, claim, ask);
     }
     if claim.is_just(State::Idle) && claim.is_turned_away() && row.memo() == f.pools.seal(claim.pool()).lasting {
         row.set_time(f.clock.now);
@@ -55,8 +48,22 @@ fn answer_for<S: Storage>(f: &Fight<S>, row: &Row<'_, S>, claim: Claim, ask: &As
 }
 
 #[inline(always)]
+fn keep_ticket<S: Storage>(f: &Fight<S>, row: &Row<'_, S>, ticket: Claim, ask: &Ask) -> Option<Answer> {
+    if row.claim() != ticket {
+        // The stamp may be some later claim's.
+        rarely();
+        return None;
+    }
+    renew(f, row, ticket, ask);
+    store_extras(row, ask);
+    Some(Answer::Held(ticket))
+}
+
+#[inline(always)]
 fn store_extras(row: &Row<'_, impl Storage>, ask: &Ask) {
     if ask.has_extras() {
+        // Most asks that have any say so at compile time, and then there is no branch.
+        rarely();
         store_near(row, ask);
         if ask.is_scored() {
             row.rescore(ask.priority);

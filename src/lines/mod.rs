@@ -16,6 +16,7 @@ use self::entries::{ByKey, Entries, Entry, Filing, Place};
 use self::holds::Serving;
 use self::loose::Look;
 use crate::api::rules::Order;
+use crate::api::time::Instant;
 use crate::pools::Pools;
 use crate::rows::Rows;
 use crate::rows::record::Summary;
@@ -55,6 +56,8 @@ struct Header {
     /// The holders that wait for a follow-up, the latest first.
     follow_ups: List,
     oldest_follow_up: Link,
+    /// When the tick will next go through the hungry rows.
+    next_sweep: Instant,
 }
 
 tables! {
@@ -68,6 +71,8 @@ tables! {
         parked: Table<S, List, PerPool>,
         /// The rows that each pool or cooldown has turned away and that still ask, the longest waiting first.
         hungry: Table<S, Heap, PerPool>,
+        /// The pools and cooldowns that may have any.
+        pub with_hungry: Marks<S, PoolWords>,
         /// Those of the pools where some hungry row may name a shared cooldown.
         pub hungry_for_shared: Marks<S, PoolWords>,
         /// The shared cooldowns that have hungry rows.
@@ -123,6 +128,11 @@ impl<S: Storage> Lines<S> {
     #[inline(always)]
     pub fn first_hungry(&self, id: usize) -> Option<usize> {
         self.hungry[id].first()
+    }
+
+    #[inline(always)]
+    pub fn next_sweep(&self) -> Instant {
+        self.header.next_sweep
     }
 
     pub fn hungry_after(&self, id: usize, row: usize) -> Option<usize> {
@@ -355,6 +365,7 @@ impl<S: StorageMut> Lines<S> {
         }
         (self.entries[row].weight, self.entries.filings[row]) = (0, Filing::new(Place::Hungry, false, false));
         self.hungry[id].push(&mut self.entries, row);
+        self.with_hungry.insert::<ALONE>(id);
     }
 
     #[inline(always)]
@@ -365,6 +376,10 @@ impl<S: StorageMut> Lines<S> {
             marks.iter().for_each(|marks| marks.remove(id));
         }
         self.entries.filings[row] = Filing::default();
+    }
+
+    pub fn set_next_sweep(&mut self, time: Instant) {
+        self.header.next_sweep = time;
     }
 
     pub fn set_follow_up(&mut self, row: usize, waits: bool) {

@@ -56,8 +56,10 @@ pub(crate) fn check(records: Records<'_>, sizes: Sizes, sketches: &mut [Sketch])
 /// The least sizes that hold these records, which must come in order. `None` if they do not.
 fn measure(records: Records<'_>) -> Option<Sizes> {
     let (mut agent, mut pool, mut lane, mut events, mut last) = (0, 0, 0, 0, None);
-    for (nth, record) in (0..).zip(records) {
-        let (place, names) = match record? {
+    let mut nth = 0;
+    records.visit(|record| {
+        nth += 1;
+        let (place, names) = match record {
             Record::Clock(_) => ((0, 0, None), (0, 0, 0)),
             Record::Pool(it) => {
                 let rules = it.rules()?;
@@ -76,7 +78,8 @@ fn measure(records: Records<'_>) -> Option<Sizes> {
         };
         ensure(Some(place) > last && last.is_some() == (place.0 != 0))?;
         (last, agent, pool, lane) = (Some(place), agent.max(names.0), pool.max(names.1), lane.max(names.2));
-    }
+        Some(())
+    })?;
     let sizes =
         Sizes { agents: agent.min(1 << 30) as usize + 1, pools: usize::from(pool) + 1, lanes: usize::from(lane) + 1 };
     ensure(last.is_some() && sizes.check().is_ok() && events <= sizes.agents * sizes.lanes).map(|()| sizes)
@@ -101,10 +104,10 @@ impl Checker<'_> {
         (0..self.sketches.len()).try_for_each(|id| self.path(id))?;
         (0..self.sketches.len()).try_for_each(|id| self.crossing(id))?;
         let mut live = None;
-        records.flatten().try_for_each(|record| match record {
-            Record::Agent(agent) => self.agent(&agent).map(|()| live = Some(agent.index)),
+        records.visit(|record| match record {
+            Record::Agent(agent) => self.agent(agent).map(|()| live = Some(agent.index)),
             Record::Owner(it) => ensure(live == Some(it.index)).and_then(|()| self.own(it.pool.into())),
-            Record::Row(row) => self.row(&row, live == Some(row.row.index)),
+            Record::Row(row) => self.row(row, live == Some(row.row.index)),
             Record::Event(event) => ensure(event.end == 0 || End::from_code(event.end).is_some_and(End::is_loss)),
             Record::Next(next) => ensure(self.has(next.cooldown.into(), Traits::SHARED_COOLDOWN)),
             _ => Some(()),

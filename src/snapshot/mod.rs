@@ -28,6 +28,15 @@ impl<'a> Records<'a> {
         let (version, body) = envelope::open(TAG, bytes)?;
         Ok(Self { body, migration: (version == 1).then(Default::default) })
     }
+
+    /// Stops with `None` at a record that cannot be read, or that `visit` refuses. It lends each, since they are large.
+    #[inline(always)]
+    fn visit(self, mut visit: impl FnMut(&Record) -> Option<()>) -> Option<()> {
+        for record in self {
+            visit(record.as_ref()?)?;
+        }
+        Some(())
+    }
 }
 
 impl Iterator for Records<'_> {

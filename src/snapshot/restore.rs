@@ -40,15 +40,15 @@ pub(crate) fn load(f: &mut Fight<impl StorageMut>, records: Records<'_>) {
         spans::entangle(f, id);
     }
     let mut has_orphans = false;
-    for record in records.clone().flatten() {
+    records.clone().visit(|record| {
         match record {
             Record::Clock(_) | Record::Pool(_) => {}
-            Record::Agent(record) => agent(f, &record),
+            Record::Agent(record) => agent(f, record),
             Record::Row(record) => {
                 has_orphans |= record.row.ending != 0 && !f.rows.is_live(record.row.index as usize);
-                row(f, &record);
+                row(f, record);
             }
-            Record::Event(record) => event(f, &record),
+            Record::Event(record) => event(f, record),
             Record::Next(next) => {
                 f.cooldowns.put_next(next.cooldown.into(), f.rows.at(next.index as usize, Lane(next.lane)))
             }
@@ -56,7 +56,8 @@ pub(crate) fn load(f: &mut Fight<impl StorageMut>, records: Records<'_>) {
             Record::Owner(it) => f.ties.set_owner(it.pool.into(), Some(it.index as usize)),
             Record::Key(it) => f.keys.load(&mut f.rows, it.index as usize, it.generation, it.key),
         }
-    }
+        Some(())
+    });
     pools.for_each(|pool| finish_pool(f, &pool));
     if has_orphans {
         records.flatten().for_each(|record| close_orphan(f, &record));

@@ -1,7 +1,7 @@
 //! What falls due: leases, offers, bars and parked waiters for rows; gaps, refills and cooldowns for pools.
 
 use super::take_in::{self, seize_then};
-use super::{drain, file, offer, prefetch, turn};
+use super::{drain, file, hunger, offer, prefetch, turn};
 use crate::api::handle::{Agent, Pool};
 use crate::api::status::End;
 use crate::api::terms::ReadTerms;
@@ -20,6 +20,7 @@ use crate::store::storage::StorageMut;
 pub(super) fn all(f: &mut Fight<impl StorageMut>, earlier: Instant) {
     // Pools are marked first, since closing an offer sets its pools' timers afresh.
     f.pools.mark_due(f.clock.now);
+    hunger::sweep_if_due(f);
     f.rows.mark_due(f.clock.now);
     drain(f, |f| &mut f.rows.changed, |f, rows| review_rows(f, rows, earlier));
     drain(f, |f| &mut f.pools.due, |f, pools| review_pools(f, pools, earlier));
@@ -101,7 +102,7 @@ fn review_refusal(f: &mut Fight<impl StorageMut>, row: usize, claim: Claim, earl
         f.rows.set_claim(row, claim.idle(None));
         f.rows.record_mut(row).known = claim.serial_alone();
     }
-    f.rows.timers.set(row, rests_until.min(take_in::hunger_checked_at(f, row)));
+    f.rows.timers.set(row, rests_until.min(hunger::checked_at(f, row)));
 }
 
 /// Announces how a row's last claim ended, and lifts its bar when the time is up.

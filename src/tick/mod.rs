@@ -7,6 +7,7 @@ mod expire;
 pub(crate) mod file;
 mod follow_ups;
 mod groups;
+pub(crate) mod hunger;
 pub(crate) mod offer;
 pub(crate) mod overdue;
 mod prefetch;

@@ -1,6 +1,6 @@
 //! Bringing what the tick knows of a row up to date with its claim word. Every start and end of a claim passes here.
 
-use super::{close, cooldowns, drain, file, offer, prefetch, spans, turn};
+use super::{close, cooldowns, drain, file, hunger, offer, prefetch, spans, turn};
 use crate::api::status::End;
 use crate::api::time::{Instant, LAST_INSTANT, NEVER, Span};
 use crate::calls::{end, turns};
@@ -205,7 +205,7 @@ fn turned_away(f: &mut Fight<impl StorageMut>, row: usize, claim: Claim, still_h
         f.rows.record_mut(row).known = claim;
         list_as_hungry(f, row, at);
     }
-    f.rows.timers.set(row, rests_until(f, row, f.clock.now).min(hunger_checked_at(f, row)));
+    f.rows.timers.set(row, rests_until(f, row, f.clock.now).min(hunger::checked_at(f, row)));
 }
 
 #[inline(always)]
@@ -235,19 +235,6 @@ pub(super) fn rests_until(f: &Fight<impl Storage>, row: usize, time: Instant) ->
         return reissue_at;
     }
     reissue_at.min(f.cooldowns.first_end(f.rows.index_of(row), time))
-}
-
-/// When to look whether a row is still hungry.
-#[inline(always)]
-pub(super) fn hunger_checked_at(f: &Fight<impl Storage>, row: usize) -> Instant {
-    if !f.rows.known(row).is_turned_away() {
-        return NEVER;
-    }
-    // Early, at times that neighbouring rows share, so that each tick has few blocks of timers to look through.
-    const PERIOD: u64 = 230_000_000;
-    let ends_at = turns::HUNGER_LASTS.after(f.rows.time(row));
-    let shared = ends_at.saturating_sub(ends_at.wrapping_add((row / 64) as u64 * 77_777_777) % PERIOD);
-    if shared > f.clock.now { shared } else { ends_at }
 }
 
 /// After the loss of a ticket, nothing that only served it stays locked.

@@ -30,7 +30,7 @@ pub(super) fn start_from_offer(f: &mut Fight<impl StorageMut>, row: usize) {
 }
 
 /// The row has been granted `turns` tickets on the spot, and `claim` is what it has now.
-#[inline(never)]
+#[inline(always)]
 pub(super) fn start_on_the_spot(f: &mut Fight<impl StorageMut>, row: usize, claim: Claim, turns: u16) {
     let (pool, now) = (claim.pool(), f.clock.now);
     f.pools[pool].last_granted.set(0);
