@@ -5,7 +5,7 @@
 use combat_tokens::{Arbiter, ArbiterIn, Sizes};
 
 fn formula(Sizes { agents, pools, lanes }: Sizes) -> usize {
-    agents * (84 + 252 * lanes) + pools * 692 + 16_300
+    agents * (84 + 253 * lanes) + pools * 694 + 16_800
 }
 
 fn assert_follows_the_formula<const AGENTS: usize, const POOLS: usize, const LANES: usize>() {
@@ -26,12 +26,13 @@ fn memory_follows_the_formula() {
 }
 
 #[test]
-fn an_agent_takes_no_more_than_in_the_first_release_but_for_its_key_and_the_pools_that_it_owns() {
+fn an_agent_takes_no_more_than_in_the_first_release_but_for_keys_ownership_and_urgency() {
     fn per_agent<const LANES: usize>() -> usize {
         (size_of::<Arbiter<16_384, 1, LANES>>() - size_of::<Arbiter<8_192, 1, LANES>>()).div_ceil(8_192)
     }
     for (lanes, bytes) in [(1, per_agent::<1>()), (3, per_agent::<3>()), (8, per_agent::<8>())] {
-        let (key, first_owned, sets_of_keys) = (size_of::<u64>(), size_of::<u16>(), 2);
-        assert!(bytes <= 68 + 256 * lanes + key + first_owned + sets_of_keys, "{bytes} bytes in {lanes} lanes");
+        // Keys have two sets of agents and urgent asks one, at a byte for each agent.
+        let (key, first_owned, sets) = (size_of::<u64>(), size_of::<u16>(), 3);
+        assert!(bytes <= 68 + 256 * lanes + key + first_owned + sets, "{bytes} bytes in {lanes} lanes");
     }
 }
