@@ -28,10 +28,10 @@ impl<S: Storage> ArbiterIn<S> {
         }
     }
 
-    /// What [`add_child`](Self::add_child) would find wrong, or with no parent [`add_pool`](Self::add_pool), but for a
-    /// lack of [spare rows](Self::spare_pools).
-    pub fn check_new_pool(&self, parent: Option<Pool>, rules: PoolRules) -> Result<(), Error> {
+    /// The error of `add_child`, but for a full table.
+    #[cfg(feature = "serde")]
+    pub(crate) fn check_child(&self, parent: Pool, rules: PoolRules) -> Result<(), Error> {
         let pools = &self.fight.pools;
-        pools.resolve(parent.map(|parent| pools.id_of(parent)).transpose()?, rules, self.sizes().lanes).map(drop)
+        pools.resolve(Some(pools.id_of(parent)?), rules, self.sizes().lanes).map(drop)
     }
 }

@@ -96,7 +96,7 @@ impl Holdings {
                 (None, _) => {
                     for key in [Key::Parent, Key::SecondParent] {
                         let Some(above) = self.above(shared, tuning, item, key)? else { continue };
-                        let checked = arbiter.check_new_pool(Some(above), tuning.rules(item)?);
+                        let checked = arbiter.check_child(above, tuning.rules(item)?);
                         checked.map_err(|error| tuning.blame(item, key, error))?;
                     }
                     rows += if item.kind == Key::Rings { 2 } else { 1 };

@@ -105,7 +105,7 @@ impl Ring {
         let lane = rules.cap.map_or(Ok(rules.attacks), |cap| arbiter.rules(cap))?.lane;
         let grid = rules.grid_rules(lane);
         // Removing the first pool again would not undo it: the next pool's handle would differ.
-        arbiter.check_new_pool(None, grid)?;
+        grid.check(arbiter.sizes().lanes)?;
         if arbiter.spare_pools() < 2 {
             return Err(Error::PoolTableFull.into());
         }
@@ -268,7 +268,7 @@ impl Ring {
         grid: u16,
         attacks: u16,
     ) -> Result<(), Error> {
-        let _ = arbiter.check_rules(self.attacks, arbiter.rules(self.attacks)?.capacity(attacks))?;
+        arbiter.rules(self.attacks)?.capacity(attacks).check(arbiter.sizes().lanes)?;
         arbiter.set_capacity(self.grid, grid)?;
         arbiter.set_capacity(self.attacks, attacks)
     }
