@@ -10,7 +10,7 @@ use core::marker::PhantomData;
 use crate::store::extent::Extent;
 use crate::store::storage::{Storage, StorageMut};
 
-/// A pool has a parent. Like the next two, it is one of its `Traits`.
+/// A pool has a parent. Like the other single bits here, it is one of its `Traits`.
 pub(crate) const HAS_PARENT: u32 = 1 << 13;
 pub(crate) const HAS_CHILDREN: u32 = 1 << 8;
 /// A pool has a line that is not in the default order, or has ever had a claim that was more than a cost.

@@ -1771,7 +1771,7 @@ namespace CombatTokens
         /// <summary>
         ///  Not for reading or writing.
         /// </summary>
-        public fixed ulong opaque[192];
+        public fixed ulong opaque[193];
     }
 
     /// <summary>

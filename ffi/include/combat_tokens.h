@@ -844,7 +844,7 @@ typedef uint16_t ct_bearing;
 /// A leader and up to 15 followers, who share slots and a memory of their enemy. It takes a pool for each enemy.
 typedef struct CT_ALIGNED(8) ct_squad {
     /// Not for reading or writing.
-    uint64_t opaque[192];
+    uint64_t opaque[193];
 } ct_squad;
 
 /// A place in the game's world.

@@ -1,7 +1,7 @@
 //! Asking for a ticket, keeping it, and ending it.
 
 use arrayvec::ArrayVec;
-use combat_tokens::{Ask, Lane, Pool, Status};
+use combat_tokens::{Lane, Pool, Status};
 
 use crate::arbiter::{ct_arbiter, shared};
 use crate::ask::{ct_ask, ct_default_ask, ct_status};
@@ -83,21 +83,9 @@ pub unsafe extern "C" fn ct_request_plain(
     priority: i32,
     status: *mut ct_status,
 ) -> ct_code {
-    #[inline(never)]
-    unsafe fn in_full(
-        arbiter: *const ct_arbiter,
-        agent: ct_agent,
-        pool: ct_pool,
-        cost: u16,
-        priority: i32,
-        status: *mut ct_status,
-    ) -> ct_code {
-        let ask = Ask::new(Pool::from_bits(pool)).cost(cost);
-        let ask = if priority == 0 { ask } else { ask.priority(priority) };
-        give_status(status, || Ok(shared(arbiter)?.request(agent.into(), ask)))
-    }
-    let ask = ct_ask { cost, priority, ..ct_default_ask(agent, pool) };
-    repeat(arbiter, &ask, status).unwrap_or_else(|| in_full(arbiter, agent, pool, cost, priority, status))
+    // Built twice, so that only the second need be in memory.
+    let ask = || ct_ask { cost, priority, ..ct_default_ask(agent, pool) };
+    repeat(arbiter, &ask(), status).unwrap_or_else(|| in_full(arbiter, &ask(), status, false))
 }
 
 /// A `ct_request` that may change the pool or the terms of the agent's claim in the lane, as on a new target.

@@ -36,7 +36,7 @@ fn answer_for<S: Storage>(f: &Fight<S>, row: &Row<'_, S>, claim: Claim, ask: &As
     }
     if claim.is_just(State::Idle) && claim.is_turned_away() && row.memo() == f.pools.seal(claim.pool()).lasting {
         row.set_time(f.clock.now);
-        return Some(Answer::Refused(claim.refusal().map_or(Refusal::NoClaim, |(why, _)| why.into())));
+        return Some(Answer::Refused(claim.why().map_or(Refusal::NoClaim, Refusal::from)));
     }
     rarely();
     let offer = Some(claim).filter(|claim| claim.is_just(State::Offered))?;

@@ -229,8 +229,13 @@ impl Claim {
     /// Why an idle row was turned away, and by which pool or cooldown.
     #[inline(always)]
     pub fn refusal(self) -> Option<(Why, usize)> {
-        let why = Why::from_code((self.0 >> 12 & 15) as u8).filter(|_| self.is(State::Idle))?;
-        Some((why, self.cost().into()))
+        Some((self.why().filter(|_| self.is(State::Idle))?, self.cost().into()))
+    }
+
+    /// For an idle row: why it was turned away.
+    #[inline(always)]
+    pub fn why(self) -> Option<Why> {
+        Why::from_code((self.0 >> 12 & 15) as u8)
     }
 
     /// How the tick knows a waiter that is parked on a shared cooldown: with the cooldown's row in place of its cost.

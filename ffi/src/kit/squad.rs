@@ -32,7 +32,8 @@ pub const CT_SLOTS_HOUNDEYE_ATTACK: ct_slots = 0x380;
 #[repr(C, align(8))]
 pub struct ct_squad {
     /// Not for reading or writing.
-    pub opaque: [MaybeUninit<u64>; 192],
+    // An odd number, or the squads of an array would crowd into an eighth of the cache.
+    pub opaque: [MaybeUninit<u64>; 193],
 }
 
 impl Opaque for ct_squad {
