@@ -8,6 +8,7 @@ use crate::api::handle::Pool;
 use crate::api::inherit::Setting;
 use crate::api::rules::{Grant, Order, PoolRules, Scope};
 use crate::api::time::{Delay, Instant, NEVER, Span};
+use crate::shape;
 use crate::store::storage::{Storage, StorageMut};
 use crate::store::sync::ALONE;
 
@@ -203,7 +204,7 @@ impl<S: StorageMut> Pools<S> {
             pool.traits.set(flag, on);
         }
         self.counts.traits |= pool.traits;
-        if pool.traits.intersects(Traits::CROSSES | Traits::GROUPED | Traits::MINIMUM) {
+        if !pool.uses_none_of(shape::NESTED) {
             self.add_traits(root, Traits::INTRICATE);
         }
         self.revise(id);

@@ -183,3 +183,13 @@ fn the_choice_that_gets_highest_gives_the_reason() {
     fight.shut(level, FOREVER).unwrap();
     assert_eq!(fight.request(B, ask(target).cost(2).fallback()), Status::Refused(Refusal::Shut));
 }
+
+#[test]
+fn a_root_that_once_had_a_minimum_grants_after_it_is_moved_under_a_cap() {
+    let (mut fight, level) = fight(budget(1));
+    let target = fight.pool(budget(2).minimum(1));
+    fight.set_rules(target, budget(2)).unwrap();
+    fight.move_pool(target, Some(level)).unwrap();
+    fight.take(A, ask(target));
+    assert_eq!(fight.try_take(B, ask(target)), None);
+}
