@@ -133,9 +133,7 @@ impl<S: StorageMut> Lines<S> {
     /// The key of the first waiter in a pool and its linked children.
     #[inline(always)]
     fn first_below(&mut self, rows: &Rows<S>, id: usize) -> Option<Key> {
-        let (own, below) =
-            (self.first_key(rows, id), self.queues[id].branches.first().map(|child| self.branches[child].key));
-        own.filter(|own| below.is_none_or(|below| own.is_before(below))).or(below)
+        Key::first_of(self.first_key(rows, id), self.queues[id].branches.first().map(|child| self.branches[child].key))
     }
 
     /// The first waiter in a tree that has no closed pool on its path.

@@ -69,8 +69,7 @@ impl<S: StorageMut> Lines<S> {
     #[inline(always)]
     pub(super) fn first_key(&mut self, rows: &Rows<S>, id: usize) -> Option<Key> {
         let loose = if self.may_have_loose_first(id) { self.pass_over_loose(rows, id) } else { None };
-        let sorted = self.queues[id].sorted.first().map(|row| self.entries.key(row));
-        sorted.filter(|sorted| loose.is_none_or(|loose| sorted.is_before(loose))).or(loose)
+        Key::first_of(self.queues[id].sorted.first().map(|row| self.entries.key(row)), loose)
     }
 
     /// Sorts each loose row whose priority has stood still since the last tick's pass, and returns the first of the rest.

@@ -144,6 +144,7 @@ fn is_as_new(f: &Fight<impl Storage>, row: usize) -> bool {
 fn row(f: &Fight<impl Storage>, row: usize) -> SavedRow {
     let (claim, record, summary) = (f.rows.claim(row), f.rows.record(row), f.rows.summary(row));
     let (known, facts, entry, report) = (record.known, record.facts, f.lines.entry(row), f.rows.report(row));
+    let reported = report.map(|_| f.reported(row));
     let (hungry, was_hungry) = (turns::hungry_at(f, claim).is_some(), turns::hungry_at(f, known).is_some());
     let (is_senior, is_offer) = (facts.contains(Facts::SENIOR), known.is(State::Offered));
     let (is_parked, is_timed) = (f.lines.is_parked(row), facts.contains(Facts::OFFER_TIMED));
@@ -200,8 +201,8 @@ fn row(f: &Fight<impl Storage>, row: usize) -> SavedRow {
             ending_names_gap: ending.is_some_and(|ending| ending.names_gap),
             report: report.map_or(0, |loss| loss.end as u8),
             report_of_ticket: report.is_some_and(|loss| loss.of_ticket),
-            report_agent: report.map_or(0, |_| f.reported(row).agent),
-            report_pool: report.map_or(0, |_| f.reported(row).pool),
+            report_agent: reported.map_or(0, |it| it.agent),
+            report_pool: reported.map_or(0, |it| it.pool),
         },
         claim: ClaimRecord::of(claim, hungry, report.is_some() || claim.serial() != known.serial()),
         known: ClaimRecord { cost: only_if(!f.lines.is_on_cooldown(row), known_record.cost), ..known_record },

@@ -20,6 +20,11 @@ pub(crate) struct Key {
 }
 
 impl Key {
+    #[inline(always)]
+    pub fn first_of(a: Option<Self>, b: Option<Self>) -> Option<Self> {
+        a.filter(|a| b.is_none_or(|b| a.is_before(b))).or(b)
+    }
+
     /// `<` as one wide subtraction, with no branch to mispredict.
     #[inline(always)]
     pub fn is_before(self, other: Self) -> bool {
