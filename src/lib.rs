@@ -94,7 +94,6 @@ mod rules_file;
 mod shape;
 mod snapshot;
 mod store;
-mod text;
 mod tick;
 mod why;
 

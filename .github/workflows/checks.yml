@@ -49,14 +49,13 @@ jobs:
               rustup component add rust-src
             run: CMAKE_PREFIX_PATH=$HOME/entt checks/cross
           - name: platforms
-            toolchain: "1.88"
             install: |
               sudo apt-get update && sudo apt-get install -y qemu-user gcc-aarch64-linux-gnu libc6-dev-arm64-cross
               rustup component add rust-src
-              rustup target add wasm32-unknown-unknown aarch64-unknown-linux-gnu
-            run: checks/platforms && checks/tsan
+              "$CONDA/bin/conda" create -y -p "$HOME/node" --override-channels -c conda-forge nodejs=26
+            run: PATH=$HOME/node/bin:$PATH checks/platforms && checks/tsan
     env:
-      RUSTUP_TOOLCHAIN: ${{ matrix.toolchain || '1.95' }}
+      RUSTUP_TOOLCHAIN: "1.100"
     steps:
       - uses: actions/checkout@v7
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile default
@@ -80,7 +79,7 @@ jobs:
       run:
         shell: bash
     env:
-      RUSTUP_TOOLCHAIN: "1.95"
+      RUSTUP_TOOLCHAIN: "1.100"
       OPTIONS: ${{ matrix.platform.options }}
       SHARED: ${{ matrix.shared }}
       TARGET: ${{ matrix.platform.target }}

@@ -1,7 +1,6 @@
 //! Saving, restoring, copying and hashing.
 
 use core::ffi::c_void;
-use core::ptr;
 
 use combat_tokens::SnapshotError;
 
@@ -17,8 +16,7 @@ pub(crate) unsafe fn give_snapshot(
     save: impl FnOnce(&mut [u8]) -> Result<usize, SnapshotError>,
 ) -> Result<ct_code, ct_code> {
     // A save only writes, so it never sees what the buffer held.
-    let bytes = &mut *(ptr::from_mut(outputs(bytes.cast::<u8>(), capacity)?) as *mut [u8]);
-    let size = output(size)?;
+    let (bytes, size) = (outputs(bytes.cast::<u8>(), capacity)?.assume_init_mut(), output(size)?);
     let saved = save(bytes);
     if let Ok(needed) | Err(SnapshotError::BufferTooShort { needed }) = saved {
         size.write(needed);

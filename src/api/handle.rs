@@ -1,11 +1,10 @@
 //! Small `Copy` names for agents, pools, lanes, cooldowns, slots and tickets.
 
 use core::fmt;
+use core::hint::cold_path;
 use core::num::NonZeroU16;
 
 use bitflags::Flags;
-
-use crate::store::rarely;
 
 /// An enemy, named by an index and a generation: the engine's own, or from
 /// [`spawn_agent`](crate::ArbiterIn::spawn_agent), whose generations may be any number.
@@ -89,7 +88,7 @@ impl Pool {
         if bits & UNUSED == 0 {
             Self(bits)
         } else {
-            rarely();
+            cold_path();
             Self(0)
         }
     }

@@ -1,5 +1,6 @@
 //! What jobs call: asking, keeping a ticket, and ending a claim.
 
+use core::hint::cold_path;
 use core::time::Duration;
 
 use super::ArbiterIn;
@@ -8,7 +9,6 @@ use crate::api::handle::{Agent, Lane, Pool, Which};
 use crate::api::status::{Outcome, Refusal, Status};
 use crate::calls::{ask, end, keep, repeat};
 use crate::rows::claim::State;
-use crate::store::rarely;
 use crate::store::storage::Storage;
 
 impl<S: Storage> ArbiterIn<S> {
@@ -70,7 +70,7 @@ impl<S: Storage> ArbiterIn<S> {
         let answer = match repeat::answer(&self.fight, agent, &ask) {
             Some(answer) => answer,
             None => {
-                rarely();
+                cold_path();
                 // A copy, so that only this branch needs the ask in memory.
                 ask::ask(&self.fight, agent, &ask.copied(), switching)
             }

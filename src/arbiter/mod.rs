@@ -59,16 +59,9 @@ impl<const AGENTS: usize, const POOLS: usize, const LANES: usize> Arbiter<AGENTS
     #[cfg(feature = "alloc")]
     pub fn boxed() -> alloc::boxed::Box<Self> {
         let () = Self::SIZES_ARE_WITHIN_LIMITS;
-        // `Box::new_zeroed` needs Rust 1.92.
-        let layout = core::alloc::Layout::new::<Self>();
-        // SAFETY: no size is zero, so nor is the layout's.
-        let memory = unsafe { alloc::alloc::alloc_zeroed(layout) };
-        if memory.is_null() {
-            alloc::alloc::handle_alloc_error(layout);
-        }
-        // SAFETY: the global allocator gave it, with this type's layout, and zeroes are valid as in `new`.
+        // SAFETY: as in `new`.
         #[cfg_attr(not(loom), expect(unused_mut))]
-        let mut arbiter = unsafe { alloc::boxed::Box::from_raw(memory.cast::<Self>()) };
+        let mut arbiter = unsafe { alloc::boxed::Box::<Self>::new_zeroed().assume_init() };
         // loom's atomics must be made one by one.
         #[cfg(loom)]
         arbiter.fight.clear_portion(&crate::store::extent::Portion {

@@ -13,7 +13,6 @@ use crate::inspect::stats::{self, AgentStats, Availability, PoolStats};
 use crate::inspect::table;
 use crate::log::Transition;
 use crate::store::storage::Storage;
-use crate::text::from_fn;
 
 impl<S: Storage> ArbiterIn<S> {
     /// The agent's ticket in a lane, or why it has none. It takes time in proportion to the line.
@@ -77,7 +76,7 @@ impl<S: Storage> ArbiterIn<S> {
     ///        1      0  waiting       16  the budget has no room (pool 0), held by agent 0, for up to 10000 ms
     /// ```
     pub fn table(&self, pool: Pool) -> impl fmt::Display {
-        from_fn(move |out| match self.fight.pools.id_of(pool) {
+        fmt::from_fn(move |out| match self.fight.pools.id_of(pool) {
             Ok(id) => table::write(&self.fight, id, out),
             Err(error) => writeln!(out, "{error}"),
         })

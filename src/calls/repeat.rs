@@ -1,5 +1,7 @@
 //! Answering an ask that the row has already stored. This is inlined into the game's loop.
 
+use core::hint::cold_path;
+
 use super::answer::Answer;
 use super::take;
 use crate::api::ask::Ask;
@@ -9,7 +11,6 @@ use crate::fight::Fight;
 use crate::pools::Traits;
 use crate::rows::claim::{BYPASSED, Claim, State};
 use crate::rows::stamped::Row;
-use crate::store::rarely;
 use crate::store::storage::Storage;
 
 /// The answer, if the ask takes an offer, or changes nothing but a priority, a bearing or the time of a renewal.
@@ -38,7 +39,7 @@ fn answer_for<S: Storage>(f: &Fight<S>, row: &Row<'_, S>, claim: Claim, ask: &As
         row.set_time(f.clock.now);
         return Some(Answer::Refused(claim.why().map_or(Refusal::NoClaim, Refusal::from)));
     }
-    rarely();
+    cold_path();
     let offer = Some(claim).filter(|claim| claim.is_just(State::Offered))?;
     if ask.is_scored() {
         row.set_priority(ask.priority);
@@ -51,7 +52,7 @@ fn answer_for<S: Storage>(f: &Fight<S>, row: &Row<'_, S>, claim: Claim, ask: &As
 fn keep_ticket<S: Storage>(f: &Fight<S>, row: &Row<'_, S>, ticket: Claim, ask: &Ask) -> Option<Answer> {
     if row.claim() != ticket {
         // The stamp may be some later claim's.
-        rarely();
+        cold_path();
         return None;
     }
     renew(f, row, ticket, ask);
@@ -63,7 +64,7 @@ fn keep_ticket<S: Storage>(f: &Fight<S>, row: &Row<'_, S>, ticket: Claim, ask: &
 fn store_extras(row: &Row<'_, impl Storage>, ask: &Ask) {
     if ask.has_extras() {
         // Most asks that have any say so at compile time, and then there is no branch.
-        rarely();
+        cold_path();
         store_near(row, ask);
         if ask.is_scored() {
             row.rescore(ask.priority);
@@ -85,7 +86,7 @@ pub(crate) fn renew<S: Storage>(f: &Fight<S>, row: &Row<'_, S>, claim: Claim, as
         return;
     }
     if claim.has(BYPASSED) {
-        rarely();
+        cold_path();
         if !f.pools[claim.pool()].is(Traits::BYPASSED) {
             return;
         }

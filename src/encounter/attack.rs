@@ -9,7 +9,6 @@ use super::tuning::{ASKED, Tuning};
 use crate::api::terms::{CHOICES, COOLDOWNS};
 use crate::kit::{Bearing, Scoring};
 use crate::rules_file::{Key, Value, same};
-use crate::text::message;
 use crate::{Ask, Cooldown, Error, Pool, Slots, Span};
 
 /// A choice that is not ready costs this, which is above every ask's `max_cost`. So the others keep their numbers.
@@ -51,7 +50,7 @@ impl Tuning<'_> {
         let owner = self.slot_owner(pool)?;
         for value in self.values(attack, key) {
             let Some(owner) = owner else {
-                let text = message!("`{}` has no slots, and nor has any pool above it", self.text(pool));
+                let text = format_args!("`{}` has no slots, and nor has any pool above it", self.text(pool));
                 return Err(self.fault(attack, key, Problem::NeverGranted, text));
             };
             let exists =
@@ -61,7 +60,7 @@ impl Tuning<'_> {
                     self.slots_called(pool, self.design.text(name)).map_err(|error| self.blame(attack, key, error))?
                 }
                 Value::Number(_) if self.design.slot_names(owner).next().is_some() => {
-                    let text = message!("the slots of `{}` have names, so give names", self.text(owner));
+                    let text = format_args!("the slots of `{}` have names, so give names", self.text(owner));
                     return Err(self.fault(attack, key, Problem::UnknownName, text));
                 }
                 Value::Number(bit) if exists(Slots::from_bits_retain(bit as u32)) => {
@@ -69,7 +68,7 @@ impl Tuning<'_> {
                 }
                 Value::Number(bit) => {
                     let text =
-                        message!("`{}` has no slot {}; they count from 0", self.text(owner), bit.trailing_zeros());
+                        format_args!("`{}` has no slot {}; they count from 0", self.text(owner), bit.trailing_zeros());
                     return Err(self.fault(attack, key, Problem::UnknownName, text));
                 }
                 _ => Slots::empty(),
@@ -99,7 +98,7 @@ impl Tuning<'_> {
         while let Some(item) = next {
             let last = choices.last().map_or(attack, |choice| choice.attack);
             let refuse = |why| {
-                let text = message!("`{}` {why}", self.text(item));
+                let text = format_args!("`{}` {why}", self.text(item));
                 Err(self.fault(last, Key::Fallback, Problem::BadSetting, text))
             };
             if choices.iter().any(|choice| choice.attack == item) {

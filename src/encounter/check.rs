@@ -6,7 +6,6 @@ use super::tuning::{ASKED, Tuning};
 use crate::kit::Squad;
 use crate::rules_file::{Key, Value, Word, key_at_fault, suggest};
 use crate::store::extent::MAX_LANES;
-use crate::text::message;
 use crate::{Error, Grant, PoolRules, Slots};
 
 impl Design {
@@ -44,7 +43,7 @@ impl Design {
         for tuning in tunings() {
             if let Some((name, _)) = names().find(|&(_, slot)| (tuning.supply(pool) - accepted).contains(slot)) {
                 let hint = suggest(name, names().filter(|&(_, slot)| accepted.contains(slot)).map(|(name, _)| name));
-                let text = message!("no attack accepts the slot `{name}`{hint}");
+                let text = format_args!("no attack accepts the slot `{name}`{hint}");
                 return Err(tuning.fault(pool, Key::Slots, Problem::UnknownName, text));
             }
         }
@@ -144,7 +143,7 @@ impl Tuning<'_> {
         for item in old.design.items.iter().copied().chain(grids) {
             let mut pairs = self.shape(item)?.into_iter().zip(old.shape(item)?);
             if let Some(((key, what, _), _)) = pairs.find(|(new, old)| new != old) {
-                let text = message!("{change} cannot change {what}, since a fight under way would lose by it");
+                let text = format_args!("{change} cannot change {what}, since a fight under way would lose by it");
                 return Err(self.fault(item, key, Problem::NeedsRestart, text));
             }
         }

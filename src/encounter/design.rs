@@ -10,7 +10,6 @@ use heapless::{String, Vec};
 use super::error::{EncounterError, Problem, Result};
 use crate::Slots;
 use crate::rules_file::{Key, Value, letters, same, suggest};
-use crate::text::message;
 
 pub(super) const NAME_BYTES: usize = 32;
 pub(super) const POOLS: usize = 64;
@@ -238,13 +237,12 @@ fn section(kind: Key) -> (Key, usize, &'static str, &'static str) {
 pub(super) fn spelling(text: &str) -> Result<String<NAME_BYTES, u8>> {
     let is_readable = letters(text).next().is_some() && !text.contains(char::is_control);
     text.trim().try_into().ok().filter(|_| is_readable).ok_or_else(|| {
-        let text = message!("a name is 1 to {NAME_BYTES} bytes of text on one line, and {text:?} is not");
+        let text = format_args!("a name is 1 to {NAME_BYTES} bytes of text on one line, and {text:?} is not");
         EncounterError::new(Problem::BadSetting, text)
     })
 }
 
 pub(super) fn unknown<'a>(thing: &str, typed: &str, known: impl Iterator<Item = &'a str> + Clone) -> EncounterError {
-    let hint = suggest(typed, known);
-    let text = message!("there is no {thing} `{}`{hint}", typed.escape_debug());
+    let text = format_args!("there is no {thing} `{}`{}", typed.escape_debug(), suggest(typed, known));
     EncounterError::new(Problem::UnknownName, text)
 }

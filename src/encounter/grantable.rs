@@ -5,7 +5,6 @@ use super::design::Item;
 use super::error::{Problem, Result};
 use super::tuning::Tuning;
 use crate::rules_file::Key;
-use crate::text::{from_fn, message};
 use crate::{Grant, PoolRules, Slots};
 
 impl Tuning<'_> {
@@ -18,7 +17,7 @@ impl Tuning<'_> {
             for earlier in allowed.clone().take(at) {
                 if self.always_wins(earlier, choice)? {
                     let (first, fallback) = (self.text(earlier.attack), self.text(choice.attack));
-                    let text = message!(
+                    let text = format_args!(
                         "`{fallback}` is never reached, as `{first}` fits whenever it does; give `{first}` a cooldown, \
                          a higher cost or other slots"
                     );
@@ -41,14 +40,14 @@ impl Tuning<'_> {
     /// Whether a choice fits while only its partners attack. With no fallback, its cost is clamped to fit.
     fn check_room(self, choice: &Choice, has_fallback: bool) -> Result<()> {
         let never = |key, why: core::fmt::Arguments<'_>| {
-            let text = message!("{why}, so the attack is never granted; to turn it off, set `ready = false`");
+            let text = format_args!("{why}, so the attack is never granted; to turn it off, set `ready = false`");
             Err(self.fault(choice.attack, key, Problem::NeverGranted, text))
         };
         let (asked, group) = (choice.pool, self.together(choice.pool));
         if asked.kind == Key::Rings && self.own_rules(asked.grid())?.capacity == 0 {
             return never(Key::Pool, format_args!("the grid of `{}` has a capacity of 0", self.text(asked)));
         }
-        let among = from_fn(|f| if group > 1 { write!(f, " for {group} together") } else { Ok(()) });
+        let among = core::fmt::from_fn(|f| if group > 1 { write!(f, " for {group} together") } else { Ok(()) });
         for pool in self.reach(asked)? {
             let (PoolRules { capacity, slots, .. }, name) = (self.own_rules(pool)?, self.text(pool));
             if capacity < group {

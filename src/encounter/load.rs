@@ -10,7 +10,6 @@ use super::{Attack, Encounter, Owner};
 use crate::api::terms::CHOICES;
 use crate::kit::{KitError, Scoring, Squad};
 use crate::rules_file::{Key, Per};
-use crate::text::message;
 use crate::{ArbiterIn, Ask, Cooldown, Error, StorageMut};
 
 /// Where a pool's handle is kept.
@@ -55,7 +54,7 @@ pub(super) struct Live<const OWNERS: usize> {
 
 fn check_rows(arbiter: &ArbiterIn<impl StorageMut>, rows: usize) -> Result<()> {
     let spare = arbiter.spare_pools();
-    let text = message!("the arbiter has room for {spare} more pools and cooldowns, and this needs {rows}");
+    let text = format_args!("the arbiter has room for {spare} more pools and cooldowns, and this needs {rows}");
     let problem = Problem::Refused(KitError::Arbiter(Error::PoolTableFull));
     if rows <= spare { Ok(()) } else { Err(EncounterError::new(problem, text)) }
 }

@@ -55,7 +55,6 @@ use self::load::{Live, Place, Ready};
 use self::tuning::{ASKED, Tuning};
 use crate::kit::{Enemy, Ring, Scoring, Squad};
 use crate::rules_file::{Key, Per};
-use crate::text::message;
 use crate::{Ask, Cooldown, Pool, Slots, Ticket};
 
 /// One of an encounter's attacks. It stays good through reloads, changes of difficulty, saves and loads.
@@ -265,6 +264,6 @@ impl<const OWNERS: usize> Encounter<OWNERS> {
 }
 
 fn lacks(thing: &str) -> EncounterError {
-    let text = message!("there is no such {thing}: the owner was removed, or is not the kind that has one");
+    let text = format_args!("there is no such {thing}: the owner was removed, or is not the kind that has one");
     EncounterError::new(Problem::UnknownOwner, text)
 }

@@ -7,7 +7,6 @@ use super::holdings::{Holdings, NO_POOL};
 use super::{Attack, Encounter};
 use crate::inspect::table::{self, Names, Numbers};
 use crate::rules_file::Key;
-use crate::text::from_fn;
 use crate::{ArbiterIn, Cooldown, Obstacle, Pool, Storage};
 
 impl<const OWNERS: usize> Encounter<OWNERS> {
@@ -34,17 +33,17 @@ impl<const OWNERS: usize> Encounter<OWNERS> {
 
     /// A pool's name and its owner's [index](super::Owner::index), as in `player #1`. A pool from elsewhere has its number.
     pub fn pool_name(&self, pool: Pool) -> impl Display {
-        from_fn(move |out| Names::pool(self, pool, out))
+        fmt::from_fn(move |out| Names::pool(self, pool, out))
     }
 
     /// What [`explain`](ArbiterIn::explain) or [`would_grant`](ArbiterIn::would_grant) found, with names for numbers.
     pub fn describe(&self, obstacle: Obstacle) -> impl Display {
-        from_fn(move |out| obstacle.write(self, out))
+        fmt::from_fn(move |out| obstacle.write(self, out))
     }
 
     /// The arbiter's [`table`](ArbiterIn::table) of a pool, with names for numbers.
     pub fn table(&self, arbiter: &ArbiterIn<impl Storage>, pool: Pool) -> impl Display {
-        from_fn(move |out| table::write_named(&arbiter.fight, pool, self, out))
+        fmt::from_fn(move |out| table::write_named(&arbiter.fight, pool, self, out))
     }
 
     /// What a pool is, and its owner's index.

@@ -8,7 +8,6 @@ use serde::{Deserialize, Deserializer};
 use super::design::{Design, Item, Name, Setting, Spot};
 use super::error::{EncounterError, Problem, Result};
 use crate::rules_file::{self, Key, Sink, Value};
-use crate::text::message;
 
 /// Files each value under the difficulty and the item whose table it is in.
 struct Filer<'a> {
@@ -60,7 +59,7 @@ impl Filer<'_> {
 }
 
 fn given_twice(name: &str) -> EncounterError {
-    let text = message!("`{name}` is given twice; names match in any case and with any separator");
+    let text = format_args!("`{name}` is given twice; names match in any case and with any separator");
     EncounterError::new(Problem::BadSetting, text)
 }
 

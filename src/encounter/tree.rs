@@ -8,7 +8,6 @@ use super::tuning::Tuning;
 use crate::Error;
 use crate::pools::MAX_DEPTH;
 use crate::rules_file::{Key, Per, Word};
-use crate::text::message;
 
 /// Who has a copy of a thing that needs both, if anyone does.
 pub(super) fn owner_of_both(one: Per, other: Per) -> Option<Per> {
@@ -83,7 +82,7 @@ impl Tuning<'_> {
 
     fn owners_clash(self, pool: Item, key: Key, own: Per, above: Per) -> super::EncounterError {
         let (own, above) = (own.word(), above.word());
-        let text = message!("it has one for each {own}, so its parent cannot have one for each {above}");
+        let text = format_args!("it has one for each {own}, so its parent cannot have one for each {above}");
         self.fault(pool, key, Problem::BadSetting, text)
     }
 
@@ -102,7 +101,7 @@ impl Tuning<'_> {
         for key in [Key::Parent, Key::SecondParent] {
             let Some(above) = self.above(pool, key)? else { continue };
             let refuse = |why| {
-                let text = message!("`{}` {why}", self.text(above));
+                let text = format_args!("`{}` {why}", self.text(above));
                 Err(self.fault(pool, key, Problem::BadSetting, text))
             };
             if self.second_parent(above)?.is_some() {

@@ -1,13 +1,12 @@
 //! A design at one difficulty: what it says of each item, as the library's own types.
 
-use core::fmt::Display;
+use core::fmt::{self, Display};
 
 use super::design::{Design, Item, Name, Spot};
 use super::error::{EncounterError, Problem, Result};
 use crate::kit::retune::in_tree;
 use crate::kit::{RingRules, Scoring, Split, SquadRules};
 use crate::rules_file::{Draft, Key, Value, Word};
-use crate::text::from_fn;
 use crate::{Delay, Grant, PoolRules, Scope, Slots, Span};
 
 /// The kinds of item that an attack may ask.
@@ -65,7 +64,7 @@ impl<'a> Tuning<'a> {
     pub fn fault(self, item: Item, key: Key, problem: Problem, text: impl Display) -> EncounterError {
         let spot = [(item, key), (item, item.kind), (item.whole(), item.whole().kind)];
         let spot = spot.into_iter().find_map(|(item, key)| self.spot(item, key));
-        let place = from_fn(|f| {
+        let place = fmt::from_fn(|f| {
             let under = spot.and_then(|spot| spot.difficulty);
             under.map_or(Ok(()), |name| write!(f, "difficulty.{}.", self.design.text(name)))?;
             write!(f, "{}.{}", item.whole().kind.name(), self.text(item))?;

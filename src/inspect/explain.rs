@@ -23,7 +23,6 @@ use crate::rows::claim::{ACCEPTED, Claim, ENDED, FollowUp, GROUPED, State};
 use crate::rules::lease;
 use crate::store::heap::Key;
 use crate::store::storage::Storage;
-use crate::text::from_fn;
 use crate::tick::{offer, overdue, take_in, urgent};
 use crate::why::Why;
 
@@ -70,9 +69,9 @@ impl Obstacle {
             (Refusal::Line, 0) => f.write_str("waiting for the next tick")?,
             (reason, _) => write!(f, "{reason}")?,
         }
-        self.pool.map_or(Ok(()), |pool| write!(f, " (pool {})", from_fn(|f| names.pool(pool, f))))?;
+        self.pool.map_or(Ok(()), |pool| write!(f, " (pool {})", fmt::from_fn(|f| names.pool(pool, f))))?;
         self.cooldown
-            .map_or(Ok(()), |cooldown| write!(f, " (cooldown {})", from_fn(|f| names.cooldown(cooldown, f))))?;
+            .map_or(Ok(()), |cooldown| write!(f, " (cooldown {})", fmt::from_fn(|f| names.cooldown(cooldown, f))))?;
         self.holder.map_or(Ok(()), |holder| write!(f, ", held by agent {}", holder.index()))?;
         self.remaining.map_or(Ok(()), |time| write!(f, ", for up to {} ms", time.as_millis()))?;
         self.first_in_line.map_or(Ok(()), |first| write!(f, "; {} ahead, led by agent {}", self.ahead, first.index()))

@@ -1,6 +1,6 @@
 //! A pool as text, for an overlay or a log.
 
-use core::fmt::{Display, Formatter, Result};
+use core::fmt::{Display, Formatter, Result, from_fn};
 use core::time::Duration;
 
 use super::stats::{self, PoolStats};
@@ -8,7 +8,6 @@ use super::{explain, members};
 use crate::api::handle::{Agent, Cooldown, Pool};
 use crate::fight::Fight;
 use crate::store::storage::Storage;
-use crate::text::from_fn;
 
 /// How many holders, and how many waiters, the table lists.
 const ROWS: usize = 16;

@@ -168,7 +168,7 @@ impl<S: StorageMut> Lines<S> {
                 }
                 self.queues[pool].sorted.push(&mut self.entries, row);
                 if pools[pool].parent().is_some() {
-                    let sleeps_at = Some(id).filter(|_| !pools[pools.root_of(pool)].is(Traits::TANGLED));
+                    let sleeps_at = (!pools[pools.root_of(pool)].is(Traits::TANGLED)).then_some(id);
                     self.link(pools, rows, pool, sleeps_at);
                 }
             }

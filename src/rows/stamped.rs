@@ -1,5 +1,7 @@
 //! All that a repeated ask reads and writes of its row, for the price of one bounds check.
 
+use core::hint::cold_path;
+
 use super::claim::Claim;
 use super::watch::Bounds;
 use super::{Hot, Rows};
@@ -7,7 +9,6 @@ use crate::api::ask::Stamp;
 use crate::api::handle::Lane;
 use crate::api::time::Instant;
 use crate::store::extent::PerRow;
-use crate::store::rarely;
 use crate::store::storage::Storage;
 use crate::store::table::Table;
 
@@ -34,7 +35,7 @@ impl<S: Storage> Rows<S> {
         then: impl Fn(Row<'_, S>, Claim) -> Option<T>,
     ) -> Option<T> {
         if index >= self.agent_count() {
-            rarely();
+            cold_path();
             return None;
         }
         // A stamp names its lane, so the first lane can be tried while the caller's pool handle is still being fetched.
@@ -42,7 +43,7 @@ impl<S: Storage> Rows<S> {
         if let Some(claim) = first.claim_if(stamp) {
             return then(first, claim);
         }
-        rarely();
+        cold_path();
         let other = Some(self.at(index, lane)).filter(|&at| at < self.count()).map(|at| Row { rows: self, at })?;
         other.claim_if(stamp).and_then(
             #[inline(always)]
@@ -75,7 +76,9 @@ impl<'a, S: Storage> Row<'a, S> {
 
     #[inline(always)]
     fn claim_if(&self, stamp: Stamp) -> Option<Claim> {
-        Some(self.claim()).filter(|_| self.hot().stamp.get() == stamp.0)
+        // The claim is read first, so that the stamp is no older than it.
+        let claim = self.claim();
+        (self.hot().stamp.get() == stamp.0).then_some(claim)
     }
 
     #[inline(always)]
@@ -94,7 +97,7 @@ impl<'a, S: Storage> Row<'a, S> {
     pub fn rescore(&self, priority: i32) {
         self.set_priority(priority);
         if !Bounds::include(self.memo(), priority) {
-            rarely();
+            cold_path();
             self.rows.changed.insert(self.at);
         }
     }

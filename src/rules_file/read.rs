@@ -11,7 +11,6 @@ use super::scalar::flag;
 use super::units::REVERSED;
 use super::words::{LANES, nearest};
 use crate::api::time::{Delay, Span};
-use crate::text::from_fn;
 
 /// What a file says for a key. `N` is how a name is held.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -111,7 +110,7 @@ impl Reader<'_> {
     }
 
     fn refuse<E: Error>(&self, found: impl Display) -> E {
-        E::custom(format_args!("{found}; expected {}", from_fn(|f| self.expecting(f))))
+        E::custom(format_args!("{found}; expected {}", fmt::from_fn(|f| self.expecting(f))))
     }
 
     fn scalar<E: Error>(mut self, found: Unexpected<'_>) -> Result<Value<()>, E> {
@@ -133,7 +132,7 @@ impl Reader<'_> {
 
     /// Not serde's `invalid_value`, whose message some formats cut down or turn round.
     fn wrong<E: Error>(&self, found: impl Display) -> E {
-        E::custom(format_args!("found {found}, expected {}", from_fn(|f| self.expecting(f))))
+        E::custom(format_args!("found {found}, expected {}", fmt::from_fn(|f| self.expecting(f))))
     }
 
     fn unknown_word<E: Error>(&self, text: &str, words: &[&str]) -> E {

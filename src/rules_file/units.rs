@@ -4,7 +4,6 @@ use core::fmt;
 use core::num::NonZeroU64;
 
 use crate::api::time::{Delay, Span};
-use crate::text::from_fn;
 
 /// A unit's size in steps, and its spellings. The first is the one that is written.
 struct Unit(NonZeroU64, &'static [&'static str]);
@@ -119,7 +118,7 @@ impl Scale {
 
     /// In the largest unit that leaves a whole number.
     fn show(&self, steps: u64) -> impl fmt::Display {
-        from_fn(move |f| match self.units.iter().find(|Unit(size, _)| steps % *size == 0) {
+        fmt::from_fn(move |f| match self.units.iter().find(|Unit(size, _)| steps % *size == 0) {
             Some(Unit(size, [spelling, ..])) if steps != 0 => write!(f, "{}{spelling}", steps / *size),
             _ => f.write_str(self.zero),
         })
@@ -149,7 +148,7 @@ pub(super) fn parse_span(text: &str) -> Result<Span, Fault> {
 }
 
 pub(super) fn show_span(span: Span) -> impl fmt::Display {
-    from_fn(move |f| if span == Span::FOREVER { f.write_str(NEVER) } else { write!(f, "{}", TIME.show(span.0)) })
+    fmt::from_fn(move |f| if span == Span::FOREVER { f.write_str(NEVER) } else { write!(f, "{}", TIME.show(span.0)) })
 }
 
 pub(super) fn parse_delay(text: &str) -> Result<Delay, Fault> {

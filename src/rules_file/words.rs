@@ -4,7 +4,6 @@ use core::fmt;
 
 use crate::api::rules::{Grant, Order, Scope};
 use crate::kit::Split;
-use crate::text::from_fn;
 
 /// What counts of a word: `at_tick` may also be typed as `AtTick`, `at-tick` or `At tick`.
 pub(crate) fn letters(word: &str) -> impl Iterator<Item = char> {
@@ -42,7 +41,7 @@ pub(super) fn nearest<'a>(typed: &str, known: impl Iterator<Item = &'a str>) -> 
 
 /// Ends a message about an unknown word with the nearest that is known, or else with all of them.
 pub(crate) fn suggest<'a>(typed: &str, known: impl Iterator<Item = &'a str> + Clone) -> impl fmt::Display {
-    from_fn(move |f| match nearest(typed, known.clone()) {
+    fmt::from_fn(move |f| match nearest(typed, known.clone()) {
         Some(near) => write!(f, "; did you mean `{near}`?"),
         None => {
             let is_new = |&(at, word): &(usize, &str)| !known.clone().take(at).any(|earlier| earlier == word);

@@ -50,11 +50,11 @@ impl Migration {
             OldAgent::KIND => Record::Agent(agent(Kind::read(head, body)?)),
             OldRow::KIND => Record::Row(self.row(Kind::read(head, body)?)?),
             OldEvent::KIND => {
-                let OldEvent { index, generation, what } = OldEvent::read(head, body)?;
+                let OldEvent { index, generation, what } = Kind::read(head, body)?;
                 Record::Event(EventRecord { index, generation, ..event(what) })
             }
             _ => {
-                let OldKeep { id, index, lane, .. } = OldKeep::read(head, body)?;
+                let OldKeep { id, index, lane, .. } = Kind::read(head, body)?;
                 Record::Next(NextRecord { cooldown: id, index, lane })
             }
         })

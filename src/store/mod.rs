@@ -10,11 +10,6 @@ pub(crate) mod sync;
 pub(crate) mod table;
 pub(crate) mod timers;
 
-/// Tells the compiler to lay the code out for the other branch.
-#[cold]
-#[inline(always)]
-pub(crate) const fn rarely() {}
-
 /// A hint, which stable Rust offers only on x86-64.
 #[inline(always)]
 #[cfg_attr(not(target_arch = "x86_64"), expect(unused_variables))]

@@ -20,7 +20,7 @@ use crate::why::Why;
 /// nor open one that is stopped.
 pub(crate) fn needed(pools: &Pools<impl Storage>, block: Block) -> impl Iterator<Item = usize> {
     let below = pools.reach(block.share.pool()).take_while(move |&id| id != block.at);
-    let needed = below.chain(Some(block.at).filter(|_| !block.why.is_for_slot()));
+    let needed = below.chain((!block.why.is_for_slot()).then_some(block.at));
     let is_stopped = pools.is_stopped(block.at);
     needed.filter(move |&id| !(is_stopped || block.share.has(BYPASSED) && id == block.share.pool()))
 }

@@ -12,7 +12,7 @@ struct Calendar([Vec<u32>; 128]);
 
 impl Calendar {
     fn new() -> Self {
-        Self([const { Vec::new() }; 128])
+        Self([const { Vec::new() }; _])
     }
 
     fn on(&mut self, frame: u32) -> &mut Vec<u32> {

@@ -20,7 +20,7 @@ struct Game {
 impl Game {
     fn empty() -> Self {
         let fight = Fight::sized(ct_sizes { agents: 8, pools: 16, lanes: 3 });
-        let mut game = Self { fight, encounter: Box::new(MaybeUninit::zeroed()) };
+        let mut game = Self { fight, encounter: Box::new_zeroed() };
         assert_eq!(game.load(SIEGE, CT_FORMAT_TOML as u32).unwrap_err().0, CT_ERROR_NOT_INITIALISED);
         assert_eq!(unsafe { ct_encounter_init(game.it()) }, CT_OK);
         game

@@ -62,7 +62,7 @@ impl Squad {
     /// For a death, [remove the agent](ArbiterIn::remove_agent) and [`update`](Self::update) instead.
     pub fn leave(&mut self, arbiter: &mut ArbiterIn<impl StorageMut>, agent: Agent) -> Result<(), KitError> {
         self.member(agent).ok_or(KitError::NotAMember)?;
-        self.rearrange(arbiter, |member| Some(member).filter(|_| member.agent != agent));
+        self.rearrange(arbiter, |member| (member.agent != agent).then_some(member));
         Ok(())
     }
 
