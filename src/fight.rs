@@ -2,8 +2,9 @@
 
 use crate::api::handle::Ticket;
 use crate::clock::Clock;
+use crate::history::{Change, History};
 use crate::lines::Lines;
-use crate::log::{Change, Log};
+use crate::log::Log;
 use crate::pools::Pools;
 use crate::rows::Rows;
 use crate::rows::claim::Claim;
@@ -27,6 +28,7 @@ tables! {
         pub pools: Pools<S>,
         pub lines: Lines<S>,
         pub log: Log<S>,
+        pub history: History<S>,
         pub cooldowns: Timers<S>,
         pub urgency: Urgency<S>,
         pub contests: Contests<S>,
@@ -114,7 +116,7 @@ impl<S: StorageMut> Fight<S> {
 
     #[inline(always)]
     pub fn record(&mut self, row: usize, pool: usize, change: Change) {
-        self.log.record(self.clock.now, self.rows.agent_in(row), self.pools.handle(pool), change);
+        self.history.record(self.clock.now, row, pool, change);
     }
 
     /// It copies only what one of the two uses. The rest is empty in both.

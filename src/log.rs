@@ -1,17 +1,12 @@
-//! What ticks write down: events for the game, and history for whoever debugs it.
+//! The last tick's events.
 
 use core::ops::Range;
-use core::time::Duration;
 
 use crate::api::handle::{Agent, Lane, Pool};
 use crate::api::status::{End, Event};
-use crate::api::time::Instant;
 use crate::store::extent::{One, PerEvent};
 use crate::store::storage::{Storage, StorageMut};
 use crate::store::table::{Table, tables};
-
-/// How many transitions the history keeps.
-const HISTORY: usize = 128;
 
 /// An [`Event`] in 14 bytes.
 #[derive(Clone, Copy, Default)]
@@ -38,29 +33,17 @@ impl Notice {
     }
 }
 
-#[derive(Clone, Copy, Default)]
-struct Entry {
-    at: Instant,
-    agent: Agent,
-    pool: u64,
-    change: Change,
-}
-
 #[derive(Default)]
 struct Counts {
     events: u32,
     /// How many of the events have been handed out by `unreviewed`.
     reviewed: u32,
-    /// How many transitions there have ever been.
-    transitions: u64,
 }
 
 tables! {
     struct Log {
         counts: Table<S, Counts, One>,
-        /// The latest transitions, in a ring. In quarters, since `Default` stops at 32.
-        history: Table<S, [[Entry; HISTORY / 4]; 4], One>,
-        /// The last tick's events. A row has at most one, so they always fit.
+        /// A row has at most one, so they always fit.
         notices: Table<S, Notice, PerEvent>,
     }
 }
@@ -84,13 +67,6 @@ impl<S: Storage> Log<S> {
 
     pub fn event(&self, at: usize) -> Option<Event> {
         self.notices.all().get(at).map(|notice| notice.event())
-    }
-
-    pub fn history(&self) -> impl DoubleEndedIterator<Item = Transition> + Clone {
-        (self.counts.transitions.saturating_sub(HISTORY as u64)..self.counts.transitions).map(|nth| {
-            let Entry { at, agent, pool, change } = self.history.as_flattened()[nth as usize % HISTORY];
-            Transition { at, agent, pool: Pool::from_bits(pool), change }
-        })
     }
 }
 
@@ -135,52 +111,5 @@ impl<S: StorageMut> Log<S> {
                 self.notices[at] = notice;
             }
         }
-    }
-
-    #[inline(always)]
-    pub fn record(&mut self, at: Instant, agent: Agent, pool: Pool, change: Change) {
-        let nth = self.counts.transitions;
-        self.history.as_flattened_mut()[nth as usize % HISTORY] = Entry { at, agent, pool: pool.to_bits(), change };
-        self.counts.transitions = nth.wrapping_add(1);
-    }
-}
-
-/// What happened to a claim.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Change {
-    /// It joined the line, moved to another pool's, or went back to its place from an offer.
-    #[default]
-    Joined,
-    /// Its turn began: it took an offer, or was granted on the spot.
-    Granted,
-    /// It was locked.
-    Locked,
-    /// It was unlocked.
-    Unlocked,
-    /// It ended.
-    Ended(End),
-    /// This many tickets were granted on the spot and ended between two ticks. The pool is the last that was asked.
-    BriefTurns(u16),
-    /// The tick made it an offer.
-    Offered,
-}
-
-/// One entry of the [history](crate::ArbiterIn::history).
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Transition {
-    pub(crate) at: Instant,
-    /// Whose claim it was.
-    pub agent: Agent,
-    /// The pool that it asked.
-    pub pool: Pool,
-    /// What happened.
-    pub change: Change,
-}
-
-impl Transition {
-    /// The game time at which it happened.
-    pub fn at(&self) -> Duration {
-        Duration::from_nanos(self.at)
     }
 }

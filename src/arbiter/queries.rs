@@ -6,12 +6,12 @@ use super::ArbiterIn;
 use crate::api::ask::Ask;
 use crate::api::error::Error;
 use crate::api::handle::{Agent, Lane, Pool, Ticket};
+use crate::history::Transition;
 use crate::inspect::audit::{self, Broken};
 use crate::inspect::explain::{self, Obstacle};
 use crate::inspect::members::{self, Holder, Waiter};
 use crate::inspect::stats::{self, AgentStats, Availability, PoolStats};
 use crate::inspect::table;
-use crate::log::Transition;
 use crate::store::storage::Storage;
 
 impl<S: Storage> ArbiterIn<S> {
@@ -114,7 +114,7 @@ impl<S: Storage> ArbiterIn<S> {
 
     /// The last 128 transitions, oldest first. A call's shows from the next tick. It is in no snapshot and no hash.
     pub fn history(&self) -> impl DoubleEndedIterator<Item = Transition> + Clone {
-        self.fight.log.history()
+        self.fight.history.iter(&self.fight.rows, &self.fight.pools)
     }
 
     /// Checks every invariant, and names the first that is broken. For tests and fuzzers: it visits every agent.

@@ -225,6 +225,7 @@ impl<S: Storage> Lines<S> {
     #[inline(always)]
     pub fn prefetch_row(&self, row: usize) {
         self.entries.prefetch(row);
+        self.entries.filings.prefetch(row);
     }
 
     #[inline(always)]

@@ -268,6 +268,11 @@ impl<S: Storage> Rows<S> {
     }
 
     #[inline(always)]
+    pub fn prefetch_agent(&self, row: usize) {
+        self.generations.prefetch(row);
+    }
+
+    #[inline(always)]
     pub fn prefetch_terms(&self, row: usize) {
         self.terms.prefetch(row);
         self.terms.prefetch(row + 1);

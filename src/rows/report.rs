@@ -5,16 +5,23 @@
 
 use super::Rows;
 use super::record::Ending;
+use crate::api::handle::{Agent, Pool};
 use crate::store::storage::{Storage, StorageMut};
 
 /// Beside the ending: the generations have been put by.
 const KEPT: u8 = 1 << 7;
 
-/// Of the agent and the pool that a report names.
-#[derive(Clone, Copy)]
+/// Of the agent and the pool that a report or a transition names.
+#[derive(Clone, Copy, Default)]
 pub(crate) struct Generations {
     pub agent: u32,
     pub pool: u32,
+}
+
+impl Generations {
+    pub fn names(self, rows: &Rows<impl Storage>, row: usize, pool: usize) -> (Agent, Pool) {
+        (Agent::new(rows.index_of(row) as u32, self.agent), Pool::new(pool, self.pool, rows.lane_of(row)))
+    }
 }
 
 impl<S: Storage> Rows<S> {

@@ -40,6 +40,11 @@ impl<S: Storage, Rows: Extent, Octets: Extent, Words: Extent> Timers<S, Rows, Oc
     }
 
     #[inline(always)]
+    pub fn prefetch(&self, id: usize) {
+        self.deadlines.prefetch(id);
+    }
+
+    #[inline(always)]
     pub fn get(&self, id: usize) -> Instant {
         !self.deadlines[id]
     }

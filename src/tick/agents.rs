@@ -37,6 +37,7 @@ pub(crate) fn vacate(f: &mut Fight<impl StorageMut>, index: usize, end: End) {
         chain.inspect(|&head| f.pools[pool].last_granted.set(head));
         f.lines.forget_row(row);
     }
+    f.history.keep_generations(&f.rows, &f.pools);
     f.rows.vacate(index);
     f.cooldowns.forget_agent(index);
     f.shoves.set_closeness(index, Closeness::default());

@@ -4,7 +4,7 @@ use super::{file, offer, turn};
 use crate::api::status::End;
 use crate::api::time::NEVER;
 use crate::fight::Fight;
-use crate::log::Change;
+use crate::history::Change;
 use crate::pools::Traits;
 use crate::rows::claim::{Claim, FollowUp, State};
 use crate::rows::record::{Ending, Facts};

@@ -2,7 +2,6 @@
 
 use super::take_in::{self, seize_then};
 use super::{drain, file, hunger, offer, prefetch, turn};
-use crate::api::handle::{Agent, Pool};
 use crate::api::status::End;
 use crate::api::terms::ReadTerms;
 use crate::api::time::{Instant, NEVER};
@@ -112,9 +111,7 @@ pub(super) fn report(f: &mut Fight<impl StorageMut>, row: usize) {
         return f.rows.timers.set(row, NEVER);
     }
     if let Some(loss) = f.rows.report(row) {
-        let generations = f.reported(row);
-        let agent = Agent::new(f.rows.index_of(row) as u32, generations.agent);
-        let pool = Pool::new(claim.pool(), generations.pool, f.rows.lane_of(row));
+        let (agent, pool) = f.reported(row).names(&f.rows, row, claim.pool());
         f.log.announce(agent, pool, Some(loss.end));
         f.rows.clear_report(row);
     }

@@ -108,6 +108,7 @@ pub(crate) fn pool(f: &mut Fight<impl StorageMut>, top: usize) {
 pub(super) fn free_row(f: &mut Fight<impl StorageMut>, id: usize) {
     f.lines.detach(&f.pools, id);
     f.pools.second_parent(id).inspect(|&second| f.lines.wake(second));
+    f.history.keep_generations(&f.rows, &f.pools);
     f.pools.remove(id);
     f.ties.set_owner(id, None);
     f.lapses.runs[id] = Run::default();

@@ -6,7 +6,7 @@ use crate::api::time::{Instant, LAST_INSTANT, NEVER, Span};
 use crate::calls::{end, turns};
 use crate::fight::Fight;
 use crate::fit::Want;
-use crate::log::Change;
+use crate::history::Change;
 use crate::pools::Traits;
 use crate::rows::claim::{BARRED, Claim, ENDED, State};
 use crate::rows::record::{Ending, Facts, Summary};
@@ -21,6 +21,7 @@ pub(crate) fn calls(f: &mut Fight<impl StorageMut>) {
     flagged(f);
     // Most offers are taken within a frame, and finding them here spares each a mark.
     for at in f.log.unreviewed() {
+        prefetch::offers(f, at);
         let (agent, pool) = f.log.names(at);
         let row = f.rows.at(agent.index() as usize, pool.lane());
         if f.rows.has_new_offer(row) {

@@ -4,7 +4,7 @@ use super::{offer, spans};
 use crate::api::terms::ReadTerms;
 use crate::api::time::Span;
 use crate::fight::Fight;
-use crate::log::Change;
+use crate::history::Change;
 use crate::pools::Traits;
 use crate::rows::claim::{Claim, FollowUp, State};
 use crate::rows::record::Facts;
