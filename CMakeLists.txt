@@ -1,6 +1,6 @@
 # Builds the C library with cargo, and gives one target to link: combat_tokens::combat_tokens. See docs/c-building.md.
 cmake_minimum_required(VERSION 3.21)
-project(combat_tokens VERSION 0.1.0 LANGUAGES C)
+project(combat_tokens VERSION 0.2.0 LANGUAGES C)
 
 include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)

@@ -6,7 +6,7 @@ set(COMBAT_TOKENS_SOURCE "" CACHE PATH "A checkout to build, in place of an inst
 if(COMBAT_TOKENS_SOURCE)
   add_subdirectory("${COMBAT_TOKENS_SOURCE}" combat_tokens)
 else()
-  find_package(combat_tokens 0.1 REQUIRED)
+  find_package(combat_tokens 0.2 REQUIRED)
 endif()
 find_package(EnTT REQUIRED)
 find_package(Threads REQUIRED)

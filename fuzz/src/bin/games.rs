@@ -2,6 +2,7 @@
 
 #![no_main]
 
+#[allow(dead_code, reason = "only the seeded tests reload a game")]
 #[path = "../../../tests/games/harness/mod.rs"]
 mod harness;
 
