@@ -21,7 +21,7 @@ fn every_variant_has_a_c_name() {
         ("Error", "api/error.rs", "code.rs"),
         ("SnapshotError", "envelope.rs", "code.rs"),
         ("KitError", "kit/error.rs", "code.rs"),
-        ("Change", "log.rs", "overlay.rs"),
+        ("Change", "history.rs", "overlay.rs"),
         ("Setting", "api/inherit.rs", "inherit.rs"),
     ] {
         let (core, c) = (source(&format!("../src/{defined_in}")), source(&format!("src/{converted_in}")));

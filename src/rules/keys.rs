@@ -6,7 +6,7 @@ use crate::api::handle::Agent;
 use crate::log::Log;
 use crate::rows::Rows;
 use crate::store::extent::{AgentWords, One, PerAgent};
-use crate::store::marks::{Marks, group_shift, ones};
+use crate::store::marks::{Cursor, Marks, group_shift, ones};
 use crate::store::storage::{Storage, StorageMut};
 use crate::store::sync::ALONE;
 use crate::store::table::{Table, tables};
@@ -145,15 +145,14 @@ impl<S: StorageMut> Keys<S> {
     #[inline(never)]
     fn forget_events(&mut self, rows: &Rows<S>) {
         self.state.events_noted = false;
-        let mut next = self.named.next(0);
-        while let Some(index) = next {
+        let mut cursor = Cursor::default();
+        while let Some(index) = cursor.next(&self.named) {
             if rows.is_live(index) {
                 self.named.remove(index);
             } else if !has_report(rows, index) {
                 self.named.remove(index);
                 self.free(index);
             }
-            next = self.named.next(index + 1);
         }
     }
 

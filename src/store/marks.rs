@@ -49,6 +49,17 @@ impl Batch {
     }
 }
 
+/// A walk over a set in ascending order, for a loop that needs `&mut` on the way.
+#[derive(Default)]
+pub(crate) struct Cursor(usize);
+
+impl Cursor {
+    #[inline]
+    pub fn next(&mut self, marks: &Marks<impl Storage, impl Extent>) -> Option<usize> {
+        marks.next(self.0).inspect(|id| self.0 = id + 1)
+    }
+}
+
 /// A set that the tick empties.
 pub(crate) trait Drain {
     fn is_empty(&self) -> bool;
@@ -138,7 +149,7 @@ impl<S: Storage, E: Extent> Marks<S, E> {
         groups.flat_map(|group| from.max(group << shift)..(group + 1) << shift).find(|&word| self.word(word) != 0)
     }
 
-    /// The lowest number from `from` on, for a loop that needs `&mut` on the way.
+    /// The lowest number from `from` on.
     #[inline]
     pub fn next(&self, from: usize) -> Option<usize> {
         match self.word(from / 64) >> (from % 64) {

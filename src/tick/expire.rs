@@ -1,7 +1,7 @@
 //! What falls due: leases, offers, bars and parked waiters for rows; gaps, refills and cooldowns for pools.
 
 use super::take_in::{self, seize_then};
-use super::{drain, file, hunger, offer, prefetch, turn};
+use super::{drain, file, hunger, offer, prefetch, serve, turn};
 use crate::api::status::End;
 use crate::api::terms::ReadTerms;
 use crate::api::time::{Instant, NEVER};
@@ -11,7 +11,7 @@ use crate::pools::Traits;
 use crate::pools::supply::GAP;
 use crate::rows::claim::{BARRED, Claim, State};
 use crate::rules::{cooldown, lease};
-use crate::store::marks::Batch;
+use crate::store::marks::{Batch, Cursor};
 use crate::store::storage::StorageMut;
 
 /// `earlier` is the time at which this tick began.
@@ -138,9 +138,8 @@ fn review_pool(f: &mut Fight<impl StorageMut>, id: usize, earlier: Instant) {
 
 /// After a later step has freed shared cooldowns, whose waiters must not lose their turns in this tick.
 pub(super) fn review_cooldowns(f: &mut Fight<impl StorageMut>) {
-    let mut next = f.pools.due.next(0);
-    while let Some(id) = next {
-        next = f.pools.due.next(id + 1);
+    let mut cursor = Cursor::default();
+    while let Some(id) = cursor.next(&f.pools.due) {
         if f.pools[id].is(Traits::SHARED_COOLDOWN) && cooldown::busy_until(&f.pools, &f.lines, id).is_none() {
             review_cooldown(f, id);
         }
@@ -149,9 +148,9 @@ pub(super) fn review_cooldowns(f: &mut Fight<impl StorageMut>) {
 
 #[inline(never)]
 fn review_cooldown(f: &mut Fight<impl StorageMut>, id: usize) {
-    drain(f, |f| &mut f.cooldowns.listeners, |f, pools| pools.iter().for_each(|pool| f.lines.wake(pool)));
+    serve::wake_listeners(f);
     if cooldown::busy_until(&f.pools, &f.lines, id).is_none() {
-        super::serve::contend_for(f, id);
+        serve::contend_for(f, id);
     } else if f.pools[id].supply().has(GAP) {
         // An offer would have cleared who is next, so it was taken on the spot or by a follow-up.
         if let Some(next) = f.cooldowns.take_next(id).filter(|&next| f.rows.known(next).is(State::Waiting)) {

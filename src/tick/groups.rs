@@ -11,6 +11,7 @@ use crate::fight::Fight;
 use crate::fit::{self, Block, Fit, Want};
 use crate::pools::supply::Supply;
 use crate::rows::claim::{ACCEPTED, GROUPED, State};
+use crate::store::marks::Cursor;
 use crate::store::storage::{Storage, StorageMut};
 use crate::store::sync::ALONE;
 use crate::why::Why;
@@ -144,9 +145,8 @@ fn wait_as_one(f: &mut Fight<impl StorageMut>, group: &Group, pool: usize, at: u
 /// Starts the turns of each group that has accepted, and takes back the offers of each that has lost a member.
 #[inline(never)]
 pub(super) fn settle(f: &mut Fight<impl StorageMut>) {
-    let mut next = f.lines.unsettled.next(0);
-    while let Some(pool) = next {
-        next = f.lines.unsettled.next(pool + 1);
+    let mut cursor = Cursor::default();
+    while let Some(pool) = cursor.next(&f.lines.unsettled) {
         let offers = |f: &Fight<_>| {
             let offers = f.lines.holders(pool).filter(|&row| f.rows.known(row).is(State::Offered));
             offers.fold((0, true, None), |(count, accepted, first), row| {

@@ -7,6 +7,7 @@
 use crate::api::time::{Instant, NEVER, Span};
 use crate::calls::turns::HUNGER_LASTS;
 use crate::fight::Fight;
+use crate::store::marks::Cursor;
 use crate::store::storage::{Storage, StorageMut};
 
 /// A frame short of [`HUNGER_LASTS`], so that a row that asks every frame needs no timer.
@@ -35,9 +36,8 @@ pub(super) fn sweep_if_due(f: &mut Fight<impl StorageMut>) {
 #[inline(never)]
 fn sweep(f: &mut Fight<impl StorageMut>) {
     f.lines.set_next_sweep(PERIOD.after(f.clock.now));
-    let mut next = f.lines.with_hungry.next(0);
-    while let Some(id) = next {
-        next = f.lines.with_hungry.next(id + 1);
+    let mut cursor = Cursor::default();
+    while let Some(id) = cursor.next(&f.lines.with_hungry) {
         if f.lines.first_hungry(id).is_none() {
             f.lines.with_hungry.remove(id);
         }

@@ -45,7 +45,9 @@ pub(crate) fn tick(f: &mut Fight<impl StorageMut>, dt: Span) {
     }
     serve::all(f, earlier);
     steal::all(f);
-    remove::abandoned_pools(f);
+    if !f.ties.abandoned.is_empty() {
+        remove::abandoned_pools(f);
+    }
     if f.log.event_count() != 0 {
         // An offer may have ended a run of jumps, or be open to interruption.
         f.urgency.stir();

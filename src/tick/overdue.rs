@@ -1,12 +1,12 @@
 //! A waiter that does not fit: whom it lets pass, and what is held for it once it has been passed too often.
 
-use super::file;
+use super::{file, serve};
 use crate::api::rules::Order;
 use crate::api::terms::ReadTerms;
 use crate::api::time::{Instant, NEVER};
 use crate::calls::take;
 use crate::fight::Fight;
-use crate::fit::{self, Block, Want};
+use crate::fit::{self, Block, Fit, Want};
 use crate::pools::supply::Supply;
 use crate::pools::{Pools, Traits};
 use crate::rows::claim::{BYPASSED, Claim};
@@ -144,6 +144,10 @@ fn await_cooldown(f: &mut Fight<impl StorageMut>, row: usize, cooling: Block) {
             return;
         }
     };
+    if serve::yields_any(f, row, Fit::first(share)) {
+        // The room would lie idle for a round of the cooldown for each who is to have it first.
+        return serve::give_way(f, row, pool);
+    }
     hold(f, Block::new(Why::Full, root, share));
     f.lines.set_aside(pool, row, root, None);
     for id in cooldown::shared(&f.pools, cooldowns).filter(|&id| id != cooling.at) {

@@ -11,6 +11,7 @@ use crate::pools::Traits;
 use crate::rows::claim::State;
 use crate::rules::offer::Run;
 use crate::store::list::List;
+use crate::store::marks::Cursor;
 use crate::store::storage::StorageMut;
 
 /// Visits a pool and all below it, parents first.
@@ -65,10 +66,9 @@ pub(crate) fn forget_hunger(f: &mut Fight<impl StorageMut>, top: usize) {
         forget_at(f, id);
         above = f.pools[id].parent();
     }
-    let mut next = f.lines.hungry_for_cooldown.next(0);
-    while let Some(id) = next {
+    let mut cursor = Cursor::default();
+    while let Some(id) = cursor.next(&f.lines.hungry_for_cooldown) {
         forget_at(f, id);
-        next = f.lines.hungry_for_cooldown.next(id + 1);
     }
 }
 
@@ -134,21 +134,20 @@ fn for_ties<S: StorageMut>(f: &mut Fight<S>, visit: impl Fn(&mut Fight<S>, usize
 /// New swings would keep such a pool for ever. The shut only just outlasts this tick, so a new tie need not lift it.
 #[cold]
 pub(super) fn shut_abandoned_pools(f: &mut Fight<impl StorageMut>, dt: Span) {
-    let (time, mut next) = (Span(dt.min(LONGEST_STEP).0 + Span::millis(1).0), f.ties.abandoned.next(0));
-    while let Some(id) = next {
+    let time = Span(dt.min(LONGEST_STEP).0 + Span::millis(1).0);
+    let mut cursor = Cursor::default();
+    while let Some(id) = cursor.next(&f.ties.abandoned) {
         retune::shut(f, id, time);
-        next = f.ties.abandoned.next(id + 1);
     }
 }
 
 /// Removes each pool that has lost its last tie, once no swing that it granted is under way.
-#[inline(always)]
+#[cold]
 pub(super) fn abandoned_pools(f: &mut Fight<impl StorageMut>) {
-    let mut next = if f.ties.abandoned.is_empty() { None } else { f.ties.abandoned.next(0) };
-    while let Some(id) = next {
+    let mut cursor = Cursor::default();
+    while let Some(id) = cursor.next(&f.ties.abandoned) {
         if !f.lines.holders(id).any(|row| f.rows.known(row).is(State::Locked)) {
             pool(f, id);
         }
-        next = f.ties.abandoned.next(id + 1);
     }
 }

@@ -32,6 +32,10 @@ struct Pace {
 
 #[inline(always)]
 pub(super) fn all(f: &mut Fight<impl StorageMut>, earlier: Instant) {
+    if !f.lines.hungry_for_shared.is_empty() {
+        // Whom a waiter must leave a cooldown to changes between ticks, and with the time.
+        wake_listeners(f);
+    }
     if f.lines.has_follow_ups() {
         follow_ups::serve(f, earlier);
     }
@@ -46,7 +50,7 @@ pub(super) fn all(f: &mut Fight<impl StorageMut>, earlier: Instant) {
 #[inline(never)]
 fn lines(f: &mut Fight<impl StorageMut>) {
     // Any offer may take a shared cooldown, and a sleeping waiter behind it is then cooling, and no longer blocked.
-    drain(f, |f| &mut f.cooldowns.listeners, |f, pools| pools.iter().for_each(|pool| f.lines.wake(pool)));
+    wake_listeners(f);
     let pace = Pace { all: f.lines.has_contenders(), has_turn: false };
     let first_event = f.log.event_count();
     drain(
@@ -92,6 +96,12 @@ fn lines(f: &mut Fight<impl StorageMut>) {
     if f.lines.has_follow_ups() {
         follow_ups::mark_lines(f);
     }
+}
+
+/// Wakes each pool in which a waiter that names a shared cooldown sleeps.
+#[inline(always)]
+pub(super) fn wake_listeners(f: &mut Fight<impl StorageMut>) {
+    drain(f, |f| &mut f.cooldowns.listeners, |f, pools| pools.iter().for_each(|pool| f.lines.wake(pool)));
 }
 
 /// Links a woken pool into its tree, and notes the tree for serving.
@@ -171,10 +181,7 @@ fn serve_one(f: &mut Fight<impl StorageMut>, row: usize, known: Claim, summary: 
         choose(f, Want { row, pool, terms: Plain(known.cost()), near: f.rows.near(row) })
     };
     match chosen {
-        Ok(fit) if summary.contains(Summary::NAMES_SHARED) && yields_any(f, row, fit) => {
-            f.lines.set_aside(pool, row, pool, None);
-            f.pools.due.insert::<ALONE>(pool);
-        }
+        Ok(fit) if summary.contains(Summary::NAMES_SHARED) && yields_any(f, row, fit) => give_way(f, row, pool),
         Ok(fit) => grant(f, row, pool, fit),
         Err(block) => overdue::pass_over(f, row, pool, block),
     }
@@ -196,6 +203,12 @@ pub(super) fn grant(f: &mut Fight<impl StorageMut>, row: usize, pool: usize, fit
 #[inline(never)]
 pub(super) fn yields_any(f: &Fight<impl Storage>, row: usize, fit: Fit) -> bool {
     cooldown::shared(&f.pools, f.rows.terms(row).choice(fit.share.choice()).cooldowns).any(|id| yields(f, row, id))
+}
+
+/// For a waiter that yields a cooldown. It has no effect, and the next tick looks at it again.
+pub(super) fn give_way(f: &mut Fight<impl StorageMut>, row: usize, pool: usize) {
+    f.lines.set_aside(pool, row, pool, None);
+    f.pools.due.insert::<ALONE>(pool);
 }
 
 /// Whether an agent with no line to wait in has been hungry for a shared cooldown for longer than `row` has waited. It can

@@ -16,6 +16,7 @@ use crate::rows::Rows;
 use crate::rows::claim::{Claim, State};
 use crate::rules::{cooldown, urgent};
 use crate::store::heap::{Heap, Key};
+use crate::store::marks::Cursor;
 use crate::store::storage::{Storage, StorageMut};
 use crate::store::sync::ALONE;
 use crate::why::Why;
@@ -45,9 +46,9 @@ pub(super) fn serve(f: &mut Fight<impl StorageMut>, earlier: Instant) {
 
 /// Takes out of their lines those that could jump as things stand.
 fn gather(f: &mut Fight<impl StorageMut>) -> Heap {
-    let (mut jumpers, mut next) = (Heap::default(), f.urgency.waiters.next(0));
-    while let Some(row) = next {
-        next = f.urgency.waiters.next(row + 1);
+    let mut jumpers = Heap::default();
+    let mut cursor = Cursor::default();
+    while let Some(row) = cursor.next(&f.urgency.waiters) {
         let (known, pool) = (f.rows.known(row), f.rows.known(row).pool());
         if !known.is(State::Waiting) || !f.rows.terms(row).is_urgent() || f.pools[pool].is(Traits::GROUPED) {
             f.urgency.waiters.remove(row);

@@ -41,6 +41,19 @@ fn a_pool_with_no_line_gets_a_cooldown_that_a_line_also_wants() {
 }
 
 #[test]
+fn no_room_is_held_for_a_waiter_while_others_have_its_cooldown_first() {
+    for (mut game, way) in games(LINES, secs(40)) {
+        let [lined, squad] = [way, Grant::SpotOrRefuse].map(|way| game.arbiter.add_pool(budget(1).grant(way)).unwrap());
+        let grenade = game.add_cooldown(Scope::Shared, secs(2));
+        let latecomer = Enemy { arrives: ms(500), ..fighter(lined, 1, 400).cooling(grenade) };
+        let grunts = std::iter::repeat_n(fighter(squad, 1, 100).cooling(grenade), 12);
+        let seen = watch(game, [fighter(lined, 1, 300), latecomer].into_iter().chain(grunts));
+        let silence = seen.starts([0, 1]).windows(2).map(|pair| pair[1] - pair[0]).max().unwrap();
+        assert!(silence < secs(3) && seen.finished()[1] >= 1, "{silence:?} of silence, and {:?}", seen.finished());
+    }
+}
+
+#[test]
 fn an_enemy_that_never_has_to_queue_leaves_a_cooldown_to_one_with_no_line() {
     for (mut game, _) in games([Grant::SpotOrQueue], secs(20)) {
         let ways = [Grant::SpotOrQueue, Grant::SpotOrRefuse];

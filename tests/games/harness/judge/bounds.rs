@@ -10,6 +10,8 @@ use crate::harness::record::{Deed, Fact, Record, Role};
 
 /// How many rounds an enemy may wait. In a round it and each rival have one turn, strictly one after another.
 const ROUNDS: u32 = 8;
+/// How many turns an enemy takes to get one that cannot be robbed, by default.
+const TURNS_UNTIL_SAFE: u32 = 5;
 /// How many urgent turns may pass each ordinary one, by default.
 const JUMPS: u32 = 4;
 /// With no line, turns are promised to enemies that ask this often.
@@ -77,7 +79,17 @@ pub fn patience(record: &Record, role: usize) -> Option<Duration> {
     let urgent = all().filter(|rival| rival.enemy.urgent).map(|rival| turn(record, rival)).max();
     let turns = all().map(|rival| turn(record, rival) + urgent.unwrap_or_default() * JUMPS);
     let round = turns.sum::<Duration>() + behind + shuffle(record, me) + me.enemy.rests;
-    Some(round * ROUNDS + disruption(record) + if scored { SCORES } else { Duration::ZERO })
+    // It needs a safe position, and one more if its first offer of an attack lapses. Thieves pass the line, so each of
+    // its turns may come only once every rival has had a safe one.
+    let rounds = if is_robbed_between_thinks(record, me) { (TURNS_UNTIL_SAFE + 1) * TURNS_UNTIL_SAFE } else { ROUNDS };
+    Some(round * rounds + disruption(record) + if scored { SCORES } else { Duration::ZERO })
+}
+
+/// Whether a creature's position can be stolen before it next thinks, and so before it can take the offer of an attack.
+fn is_robbed_between_thinks(record: &Record, me: &Role) -> bool {
+    let position = record.roles.iter().filter(|role| role.who == me.who && role.is_position);
+    let mut rules = position.filter_map(|role| record.asked(role).rules.steal);
+    rules.any(|steal| Duration::from(steal.after) < record.think(me))
 }
 
 /// How long one of a role's shared cooldowns may be kept for a rival with no line: until that has room, and each enemy in

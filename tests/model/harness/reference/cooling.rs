@@ -21,6 +21,7 @@ impl Model {
             let attempt = Attempt { holds: &round.holds, ..Attempt::new(id, &terms, Occasion::Line) };
             match self.check_pools(attempt, wanted) {
                 Err(block) => _ = self.set_aside(id, block, false, round),
+                Ok(fit) if self.leaves_a_cooldown(id, &terms, fit) => {}
                 Ok(fit) => {
                     self.hold(&self.counted_path(fit.pool), fit, &mut round.holds);
                     let shared = self.shared(&terms.choices[fit.choice].cooldowns);
