@@ -42,7 +42,8 @@ impl<'a> Records<'a> {
 impl Iterator for Records<'_> {
     type Item = Option<Record>;
 
-    #[inline(always)]
+    /// Not inlined: it is large, and there are ten loops over it.
+    #[inline(never)]
     fn next(&mut self) -> Option<Self::Item> {
         let head = self.body.next()?;
         Some(match &mut self.migration {

@@ -54,7 +54,10 @@ impl<T: Field + Default, const N: usize> Field for [T; N] {
     #[inline(always)]
     fn take(next: &mut impl FnMut() -> Option<u64>) -> Option<Self> {
         let mut fields = [T::default(); N];
-        fields.iter_mut().try_for_each(|field| T::take(next).map(|taken| *field = taken)).map(|()| fields)
+        for field in &mut fields {
+            *field = T::take(next)?;
+        }
+        Some(fields)
     }
 }
 

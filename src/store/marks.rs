@@ -12,13 +12,15 @@ use super::storage::Storage;
 use super::sync::{ALONE, Atomic64};
 use super::table::{Table, tables};
 
-const GROUPS: usize = 64 * 64;
+/// loom makes every atomic afresh for each schedule, and its few rows need only the first word.
+const HALF: usize = if cfg!(loom) { 1 } else { 32 };
+const GROUPS: usize = 2 * HALF * 64;
 
 #[derive(Default)]
 struct Upper {
     top: Atomic64,
     /// In two halves, since `Default` stops at 32.
-    middle: [[Atomic64; 32]; 2],
+    middle: [[Atomic64; HALF]; 2],
 }
 
 tables! {
@@ -93,7 +95,7 @@ impl<S: Storage, E: Extent> Marks<S, E> {
 
     #[inline(always)]
     fn middle(&self, at: usize) -> &Atomic64 {
-        &self.upper.middle[at / 32 % 2][at % 32]
+        &self.upper.middle[at / HALF % 2][at % HALF]
     }
 
     #[inline(always)]
