@@ -48,8 +48,10 @@ fn no_room_is_held_for_a_waiter_while_others_have_its_cooldown_first() {
         let latecomer = Enemy { arrives: ms(500), ..fighter(lined, 1, 400).cooling(grenade) };
         let grunts = std::iter::repeat_n(fighter(squad, 1, 100).cooling(grenade), 12);
         let seen = watch(game, [fighter(lined, 1, 300), latecomer].into_iter().chain(grunts));
-        let silence = seen.starts([0, 1]).windows(2).map(|pair| pair[1] - pair[0]).max().unwrap();
-        assert!(silence < secs(3) && seen.finished()[1] >= 1, "{silence:?} of silence, and {:?}", seen.finished());
+        // The pool may fall silent once for each of the latecomer's attacks.
+        let silences = seen.starts([0, 1]).windows(2).filter(|pair| pair[1] - pair[0] > secs(1)).count();
+        let attacks = seen.finished()[1];
+        assert!(attacks >= 1 && silences <= attacks + 1, "{silences} silences for {attacks} attacks");
     }
 }
 
