@@ -73,6 +73,7 @@ fn close_orphan(f: &mut Fight<impl StorageMut>, record: &Record) {
             take_in::row(f, row);
             f.lines.forget_row(row);
         }
+        f.history.keep_generations(&f.rows, &f.pools);
         f.rows.vacate(index);
     }
 }

@@ -1,6 +1,6 @@
 //! Holders that wait for the next move of a combo. They go ahead of the line, and keep their tickets meanwhile.
 
-use super::{drain, overdue, serve, turn};
+use super::{drain, overdue, turn, yielding};
 use crate::api::terms::ReadTerms;
 use crate::api::time::Instant;
 use crate::calls::follow_up::{enters_owed_pool, takes_owed_slot};
@@ -90,7 +90,7 @@ fn would_wait_for_ever(f: &Fight<impl Storage>, row: usize, block: Block) -> boo
 fn leaves_a_cooldown(f: &Fight<impl Storage>, row: usize, fit: Fit, earlier: Instant) -> bool {
     let cooldowns = f.rows.terms(row).choice(fit.share.choice()).cooldowns;
     cooldown::shared(&f.pools, cooldowns).any(|id| f.pools.pacing(id).opens_at.get() > earlier)
-        || serve::yields_any(f, row, fit)
+        || yielding::any_cooldown(f, row, fit)
 }
 
 fn grant(f: &mut Fight<impl StorageMut>, row: usize, held: Claim, share: Claim) {

@@ -3,7 +3,7 @@
 use arrayvec::ArrayVec;
 
 use super::overdue::{self, Waits};
-use super::{expire, serve, take_in};
+use super::{expire, serve, take_in, yielding};
 use crate::api::rules::MAX_GROUP;
 use crate::api::terms::ReadTerms;
 use crate::calls::take;
@@ -99,7 +99,8 @@ fn gather(f: &mut Fight<impl StorageMut>, pool: usize) -> Group {
         && let Some(row) = f.lines.first(&f.rows, pool)
     {
         let alone = place(f, [row], &|_| Supply::NONE);
-        let is_free = alone.as_ref().is_ok_and(|alone| fits(alone).all(|(_, fit)| !serve::yields_any(f, row, fit)));
+        let is_free =
+            alone.as_ref().is_ok_and(|alone| fits(alone).all(|(_, fit)| !yielding::any_cooldown(f, row, fit)));
         let larger = || place(f, fits(&group).map(|(row, _)| row).chain([row]), &|_| Supply::NONE);
         match if is_free && !group.is_empty() { larger() } else { alone } {
             Err(block) if !is_free && !block.why.is_block() => overdue::pass_over(f, row, pool, block),

@@ -21,6 +21,7 @@ mod steal;
 pub(crate) mod take_in;
 mod turn;
 pub(crate) mod urgent;
+mod yielding;
 
 use crate::api::time::Span;
 use crate::fight::Fight;

@@ -1,6 +1,6 @@
 //! A waiter that does not fit: whom it lets pass, and what is held for it once it has been passed too often.
 
-use super::{file, serve};
+use super::{file, yielding};
 use crate::api::rules::Order;
 use crate::api::terms::ReadTerms;
 use crate::api::time::{Instant, NEVER};
@@ -144,9 +144,9 @@ fn await_cooldown(f: &mut Fight<impl StorageMut>, row: usize, cooling: Block) {
             return;
         }
     };
-    if serve::yields_any(f, row, Fit::first(share)) {
+    if yielding::any_cooldown(f, row, Fit::first(share)) {
         // The room would lie idle for a round of the cooldown for each who is to have it first.
-        return serve::give_way(f, row, pool);
+        return yielding::stand_by(f, row, pool);
     }
     hold(f, Block::new(Why::Full, root, share));
     f.lines.set_aside(pool, row, root, None);

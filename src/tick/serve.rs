@@ -6,10 +6,10 @@
 //! Trees meet only at cooldowns. A tree whose first waiter names one stops, and *contends* with the others by that
 //! waiter's key, or the first tree would win every shared cooldown.
 
-use super::{drain, file, follow_ups, groups, offer, overdue, prefetch, urgent};
+use super::{drain, file, follow_ups, groups, offer, overdue, prefetch, urgent, yielding};
 use crate::api::terms::{Plain, ReadTerms};
 use crate::api::time::Instant;
-use crate::calls::{jump, take, turns};
+use crate::calls::{jump, take};
 use crate::fight::Fight;
 use crate::fit::{self, Block, Fit, Want};
 use crate::lines::entries::Place;
@@ -181,7 +181,9 @@ fn serve_one(f: &mut Fight<impl StorageMut>, row: usize, known: Claim, summary: 
         choose(f, Want { row, pool, terms: Plain(known.cost()), near: f.rows.near(row) })
     };
     match chosen {
-        Ok(fit) if summary.contains(Summary::NAMES_SHARED) && yields_any(f, row, fit) => give_way(f, row, pool),
+        Ok(fit) if summary.contains(Summary::NAMES_SHARED) && yielding::any_cooldown(f, row, fit) => {
+            yielding::stand_by(f, row, pool)
+        }
         Ok(fit) => grant(f, row, pool, fit),
         Err(block) => overdue::pass_over(f, row, pool, block),
     }
@@ -198,24 +200,6 @@ pub(super) fn grant(f: &mut Fight<impl StorageMut>, row: usize, pool: usize, fit
     if f.lines.has_set_aside() {
         f.pools.drawn_on(fit.share).for_each(|id| f.lines.count_offer(&f.pools, id));
     }
-}
-
-#[inline(never)]
-pub(super) fn yields_any(f: &Fight<impl Storage>, row: usize, fit: Fit) -> bool {
-    cooldown::shared(&f.pools, f.rows.terms(row).choice(fit.share.choice()).cooldowns).any(|id| yields(f, row, id))
-}
-
-/// For a waiter that yields a cooldown. It has no effect, and the next tick looks at it again.
-pub(super) fn give_way(f: &mut Fight<impl StorageMut>, row: usize, pool: usize) {
-    f.lines.set_aside(pool, row, pool, None);
-    f.pools.due.insert::<ALONE>(pool);
-}
-
-/// Whether an agent with no line to wait in has been hungry for a shared cooldown for longer than `row` has waited. It can
-/// ask only between ticks, so otherwise the line would always be first.
-pub(super) fn yields(f: &Fight<impl Storage>, row: usize, id: usize) -> bool {
-    let is_senior = |other| f.lines.entry(other).arrival < turns::waits_since(f, row);
-    f.lines.first_hungry(id).is_some_and(is_senior) || turns::is_kept(f.whole(), row, id)
 }
 
 /// Tells claims on the spot whether anyone in the tree is in line.

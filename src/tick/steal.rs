@@ -2,7 +2,7 @@
 
 use super::overdue::Waits;
 use super::rob::{self, Force, Victims};
-use super::{drain, offer, serve};
+use super::{drain, offer, serve, yielding};
 use crate::api::rules::Order;
 use crate::fight::Fight;
 use crate::lines::entries::{self, Entry};
@@ -43,7 +43,7 @@ fn steal(f: &mut Fight<impl StorageMut>) {
         let pool = f.rows.known(row).pool();
         match rob::plan(f, row, Force::Steal) {
             Some((fit, victims))
-                if !serve::yields_any(f, row, fit) && gets_past_own_line(f, row, pool, &victims, &thieves) =>
+                if !yielding::any_cooldown(f, row, fit) && gets_past_own_line(f, row, pool, &victims, &thieves) =>
             {
                 rob::rob(f, row, fit, victims);
                 f.lines.wake(pool);

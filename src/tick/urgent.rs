@@ -2,7 +2,7 @@
 
 use super::overdue::Waits;
 use super::rob::{self, Force, Victims};
-use super::{expire, serve};
+use super::{expire, yielding};
 use crate::api::rules::Order;
 use crate::api::terms::ReadTerms;
 use crate::api::time::Instant;
@@ -90,7 +90,7 @@ pub(crate) fn place(
     let share = jump::place(f, want, share, &supply, f.lines.waiting(root) > is_in_line.into())?;
     // Those who wait for a shared cooldown may be in other trees, where no count of jumps protects them.
     let cooldowns = want.terms.choice(share.choice()).cooldowns;
-    let is_awaited = |&id: &usize| f.lines.queued(id).next().is_some() || serve::yields(f, want.row, id);
+    let is_awaited = |&id: &usize| f.lines.queued(id).next().is_some() || yielding::cooldown(f, want.row, id);
     let awaited = cooldown::shared(&f.pools, cooldowns).find(is_awaited);
     awaited.map_or(Ok(share), |id| Err(Block::new(Why::YieldsCooldown, id, share)))
 }

@@ -298,6 +298,21 @@ fn the_history_follows_a_claim_from_the_line_to_its_end() {
 }
 
 #[test]
+fn the_history_names_agents_and_pools_that_have_been_replaced() {
+    let (mut fight, pool) = fight(budget(0));
+    let names = |fight: &Fight| fight.history().map(|entry| (entry.agent, entry.pool)).collect::<Vec<_>>();
+    fight.join(&[A], ask(pool));
+    fight.step(ms(10));
+    let successor = Agent::new(A.index(), A.generation() + 1);
+    fight.add_agent(successor).unwrap();
+    fight.join(&[successor], ask(pool));
+    fight.step(ms(10));
+    fight.remove_pool(pool).unwrap();
+    fight.add_pool(budget(0)).unwrap();
+    assert_eq!(names(&fight), [A, A, successor, successor].map(|agent| (agent, pool)));
+}
+
+#[test]
 fn turns_taken_and_ended_between_two_ticks_still_count() {
     for (mut fight, pool) in fights(WAYS_ON_THE_SPOT, budget(5).reissue(NO_TIME)) {
         for cost in [1, 4, 2] {
