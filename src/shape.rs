@@ -29,6 +29,8 @@ pub(crate) const MEETS: u32 = 1 << 24;
 
 /// What most trees leave out.
 pub(crate) const NESTED: u32 = CROSSES | GROUPED | MINIMUM | INTRICATE;
+/// What a pool keeps once it has had it, and a restore does not bring back. No result may depend on these.
+pub(crate) const STICKY: u32 = INTRICATE | MEETS;
 /// What most pools leave out that are a whole tree.
 pub(crate) const ALONE: u32 = NESTED | HAS_PARENT | HAS_CHILDREN | MEETS;
 /// What a pool leaves out that is a budget and nothing else.

@@ -13,7 +13,7 @@ use crate::calls::{jump, take};
 use crate::fight::Fight;
 use crate::fit::{self, Block, Fit, Want};
 use crate::lines::entries::Place;
-use crate::pools::Traits;
+use crate::pools::{Pools, Traits};
 use crate::rows::claim::Claim;
 use crate::rows::record::Summary;
 use crate::rules::cooldown;
@@ -66,6 +66,8 @@ fn lines(f: &mut Fight<impl StorageMut>) {
                 f.contests.touch(&f.pools, pool);
                 if f.pools[pool].uses_none_of(shape::ALONE) {
                     tree(f.narrow_mut::<{ shape::ALONE }>(), pool, pace);
+                } else if is_served_early(&f.pools, pool) {
+                    tree(f, pool, pace);
                 } else if f.pools.is_just_nested(pool) {
                     gather(f.narrow_mut::<{ shape::NESTED }>(), pool);
                 } else {
@@ -96,6 +98,12 @@ fn lines(f: &mut Fight<impl StorageMut>) {
     if f.lines.has_follow_ups() {
         follow_ups::mark_lines(f);
     }
+}
+
+/// Whether a pool is served as soon as it is woken, so that its offers come before those of the trees that are gathered.
+#[inline(always)]
+fn is_served_early(pools: &Pools<impl Storage>, pool: usize) -> bool {
+    pools[pool].uses_none_of(shape::ALONE & !shape::STICKY)
 }
 
 /// Wakes each pool in which a waiter that names a shared cooldown sleeps.
@@ -136,7 +144,7 @@ fn contenders(f: &mut Fight<impl StorageMut>, pace: Pace, first_event: usize) {
     // Whether a tree had to wait can depend on who happened to be awake, so the offers are put as if none had.
     f.log.sort_events(first_event, |agent, pool| {
         let (row, id) = (f.rows.at(agent.index() as usize, pool.lane()), pool.id());
-        (!f.pools[id].uses_none_of(shape::ALONE), f.pools.root_of(id), f.lines.offer_number(row, 0))
+        (!is_served_early(&f.pools, id), f.pools.root_of(id), f.lines.offer_number(row, 0))
     });
 }
 

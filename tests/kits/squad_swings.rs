@@ -53,6 +53,15 @@ fn once_it_is_unlocked_the_next_claim_is_against_the_new_enemy() {
 }
 
 #[test]
+fn once_it_is_unlocked_a_member_with_no_enemy_has_no_ticket() {
+    let (mut arbiter, mut squad, [first, ..], cap, swing) = mid_swing();
+    squad.set_enemy(&mut arbiter, None).unwrap();
+    arbiter.unlock(first, swing).unwrap();
+    assert_eq!(squad.claim(&arbiter, first, engage()), Status::Refused(combat_tokens::Refusal::NotReady));
+    assert_eq!(in_use(&arbiter, cap), 0);
+}
+
+#[test]
 fn a_swing_outlasts_several_changes_of_enemy() {
     let (mut arbiter, mut squad, [first, ..], cap, swing) = mid_swing();
     for enemy in [Some(GUARD), None, Some(Enemy { cap: Some(cap), ..PLAYER })] {

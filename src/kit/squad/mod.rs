@@ -183,11 +183,15 @@ impl Squad {
         Ok(self.member(agent).ok_or(Error::UnknownAgent)?.front.ok_or(Refusal::NotReady)?.pool)
     }
 
-    /// The ticket that a member still has against its last enemy.
+    /// The locked ticket that a member still has against its last enemy. One that has been unlocked is released.
     #[cold]
     #[inline(never)]
     fn last_swing(&self, arbiter: &ArbiterIn<impl Storage>, agent: Agent) -> Option<Ticket> {
-        arbiter.status(agent, self.member(agent)?.finishing?.pool).ticket()
+        let pool = self.member(agent)?.finishing?.pool;
+        if !arbiter.is_locked(agent, pool) {
+            arbiter.release(agent, pool);
+        }
+        arbiter.status(agent, pool).ticket()
     }
 
     /// The member's plan has changed: gives its slot back, or leaves the line.

@@ -60,7 +60,9 @@ fn count_with_headroom(
         if just_ticked || rules.grant != Grant::AtTick {
             same("the units in use", &u32::from(stats.in_use), &units)?;
         }
-        let new: Vec<_> = drawn.iter().filter(|ticket| !before.iter().any(|old| is_within(ticket, old))).collect();
+        // Only a tick makes offers. Until the next, one that went back can look open again, if its agent lacks partners.
+        let may_be_new = drawn.iter().filter(|ticket| just_ticked || !offers.contains(ticket));
+        let new: Vec<_> = may_be_new.filter(|ticket| !before.iter().any(|old| is_within(ticket, old))).collect();
         // An offer that looks the same as before may have been made afresh.
         let older = drawn.iter().filter(|ticket| !new.contains(ticket) && !offers.contains(ticket));
         let was_short = older.map(|ticket| u32::from(ticket.cost)).sum::<u32>() < rules.minimum.into();
